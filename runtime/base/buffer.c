@@ -1,0 +1,111 @@
+/* runtime/base/buffer.c: text building and hashing. The printf family follows the thread's locale,
+ * which the entry points of hypo.h set to "C". */
+#include "runtime/base/buffer.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool make_room(Buffer *buffer, size_t more)
+{
+    size_t total = buffer->length + more + 1;
+    if (!buffer->failed && total > buffer->capacity)
+        buffer->failed = !mem_grow(buffer->cx, &buffer->chars, &buffer->capacity, total, 1);
+    return !buffer->failed;
+}
+
+void buffer_add(Buffer *buffer, const char *chars, size_t length)
+{
+    if (!make_room(buffer, length))
+        return;
+    memcpy(buffer->chars + buffer->length, chars, length);
+    buffer->length += length;
+    buffer->chars[buffer->length] = '\0';
+}
+
+void buffer_puts(Buffer *buffer, const char *text)
+{
+    buffer_add(buffer, text, strlen(text));
+}
+
+void buffer_printf(Buffer *buffer, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, args);
+    va_end(args);
+    if (!make_room(buffer, length))
+        return;
+    va_start(args, format);
+    vsnprintf(buffer->chars + buffer->length, length + 1, format, args);
+    va_end(args);
+    buffer->length += length;
+}
+
+const char *buffer_text(const Buffer *buffer)
+{
+    return buffer->length ? buffer->chars : "";
+}
+
+void buffer_free(Buffer *buffer)
+{
+    mem_free(buffer->chars);
+    *buffer = (Buffer){.cx = buffer->cx};
+}
+
+/* %g drops trailing zeros, so starting at the digits that always survive gives the shortest. */
+static NumberText shortest_text(double x, bool single)
+{
+    NumberText text = {"nan"};
+    if (fabs(x) < 1e16 && x == floor(x)) {
+        snprintf(text.chars, sizeof text.chars, "%lld", (long long)x);
+        return text;
+    }
+    int digits = single ? 6 : 15;
+    if (single ? !isnormal((float)x) : !isnormal(x))
+        digits = 1;
+    for (; digits <= 17 && !isnan(x); digits++) {
+        snprintf(text.chars, sizeof text.chars, "%.*g", digits, x);
+        if ((single ? strtof(text.chars, NULL) : strtod(text.chars, NULL)) == x)
+            break;
+    }
+    return text;
+}
+
+NumberText number_text(double x)
+{
+    return shortest_text(x, false);
+}
+
+NumberText single_text(float x)
+{
+    return shortest_text(x, true);
+}
+
+/* Four independent lanes keep up with memory. Row histories hold these hashes, so a change here
+ * makes old rows look new. */
+uint64_t hash_bytes(const void *bytes, size_t length, uint64_t seed)
+{
+    const char *at = bytes;
+    uint64_t hash = mix_bits(seed + length + 1);
+    uint64_t word;
+    if (length >= 32) {
+        uint64_t lanes[4] = {hash, hash + 1, hash + 2, hash + 3};
+        for (; length >= 32; length -= 32)
+            for (int i = 0; i < 4; i++, at += 8) {
+                memcpy(&word, at, 8);
+                lanes[i] = mix_bits(lanes[i] ^ word);
+            }
+        for (int i = 0; i < 4; i++)
+            hash = mix_bits(hash ^ lanes[i]);
+    }
+    for (; length >= 8; length -= 8, at += 8) {
+        memcpy(&word, at, 8);
+        hash = mix_bits(hash ^ word);
+    }
+    for (word = 0; length > 0; length--)
+        word = word << 8 | (unsigned char)*at++;
+    return mix_bits(hash ^ word);
+}
