@@ -14,6 +14,7 @@ typedef struct {
     double divisor;           /* STORED_BYTE: a cell is its byte over this */
     const size_t *row_starts; /* STORED_SPARSE: row r is entries row_starts[r] .. [r + 1] - 1 */
     const uint32_t *columns;  /* STORED_SPARSE: from 0, rising within a row */
+    bool by_position;         /* row i is that of position i in the batch, whichever it picks */
 } Rows;
 
 enum { INPUT_X, INPUT_Y, INPUT_EXTRA, MAX_INPUTS = 4 }; /* the extra ones are for solvers */

@@ -1,0 +1,35 @@
+/* runtime/solve/design.h: the scores of a formula (structure.h) as a matrix that is never stored.
+ *
+ * Example i has the k scores A_i w + c_i, where A_i is k x p. Arrays here go row by row and by
+ * position in the batch. The batch's weights play no part, and no example is rejected. All is
+ * computed in 64 bits by the engine, on all cores. The formula must have scores. */
+#ifndef HYPO_DESIGN_H
+#define HYPO_DESIGN_H
+
+#include "runtime/solve/structure.h"
+
+/* Every A_i (m x k x p) and c_i (m x k). For a few examples at a time, if there are many. */
+bool design_rows(Context *cx, Formula *formula, const Batch *batch, double *rows, double *offsets);
+
+/* A_i w + c_i, m x k. With w = 0 these are the offsets. */
+bool design_scores(Context *cx, Formula *formula, const Batch *batch, const double *w,
+                   double *scores);
+
+/* A_i v, m x k, with no offset added or taken away. */
+bool design_times(Context *cx, Formula *formula, const Batch *batch, const double *v,
+                  double *products);
+
+/* The sum of A_i' u_i, p numbers; u is m x k. */
+bool design_transposed(Context *cx, Formula *formula, const Batch *batch, const double *u,
+                       double *sum);
+
+/* The sum of A_i' C_i A_i, p x p; `middles` holds the symmetric C_i, m x k x k. */
+bool design_gram(Context *cx, Formula *formula, const Batch *batch, const double *middles,
+                 double *gram);
+
+/* Each example's output (m) if its scores were `scores` (m x k), and the derivatives by them
+ * (m x k). */
+bool design_outputs(Context *cx, Formula *formula, const Batch *batch, const double *scores,
+                    double *outputs, double *slopes);
+
+#endif

@@ -1,0 +1,62 @@
+/* runtime/solve/solver.h: the rows of erm's table of solvers, and what they share. */
+#ifndef HYPO_SOLVER_H
+#define HYPO_SOLVER_H
+
+#include "runtime/solve/problem.h"
+#include "runtime/solve/structure.h"
+
+/* `structure` is that of problem->loss, and NULL where that is. */
+typedef struct {
+    const char *name;   /* for h.fit.solver */
+    const char *method; /* for explain: what it does, as a clause */
+    /* NULL if it applies; else why not, as a clause: "the loss is not a sum of squares". The batch
+     * may be empty. */
+    const char *(*obstacle)(const Problem *problem, const Structure *structure);
+    /* As erm_solve, which zeroes `fit` and names the solver in it beforehand. */
+    bool (*run)(Context *cx, const Problem *problem, const Structure *structure, double *w,
+                Fit *fit);
+} Solver;
+
+/* In the order in which they are tried. */
+extern const Solver finite_solver;
+extern const Solver gap_solver;
+extern const Solver least_squares_solver;
+extern const Solver gauss_newton_solver;
+extern const Solver interior_point_solver;
+extern const Solver newton_solver;
+extern const Solver lbfgs_solver;
+extern const Solver halfspace_solver;
+extern const Solver derivative_free_solver;
+
+/* l2 * sum w^2 + l1 * sum |w| over the penalised blocks. */
+double problem_penalty(const Problem *problem, const double *w);
+
+/* The mean loss plus the penalty, in 64 bits, whether or not the loss is compiled. It may be NaN or
+ * infinite; an example that the formula rejects is an error. */
+bool problem_objective(Context *cx, const Problem *problem, const double *w, double *objective);
+
+/* Always false: names the first example that is rejected at `w`, or whose loss is not finite. */
+bool problem_blame(Context *cx, const Problem *problem, const double *w);
+
+bool space_is_free(const Space *space);       /* all of R^p */
+bool space_is_continuous(const Space *space); /* no block is a grid or a list */
+
+/* `count` examples of a batch, from position `start`. */
+static inline Batch batch_part(const Batch *batch, size_t start, size_t count)
+{
+    Batch part = *batch;
+    part.count = count;
+    if (part.picks)
+        part.picks += start;
+    else
+        part.first += start;
+    return part;
+}
+
+/* A view for the engine, which takes inputs and results alike as tensors. */
+static inline Tensor doubles(const double *numbers, size_t count)
+{
+    return (Tensor){(void *)numbers, DOUBLE, VECTOR_OF(count)};
+}
+
+#endif
