@@ -1,0 +1,76 @@
+/* interp/list.h: lists. One whose items are all numbers, or all arrays of one shape, is always an
+ * Array, the empty list included; any other is a List. Scripts cannot tell the two apart. */
+#ifndef HYPO_LIST_H
+#define HYPO_LIST_H
+
+#include "interp/value.h"
+#include "runtime/array/tensor.h"
+
+typedef struct {
+    Object object;
+    Tensor tensor;   /* of rank 1 or more */
+    bool boolean;    /* its 1s and 0s are true and false */
+    size_t capacity; /* in elements, for push */
+    Value owner;     /* of the data, for a view; else NIL */
+} Array;
+
+typedef struct {
+    Object object;
+    VECTOR(Value) values;
+} List;
+
+extern const Type array_type, list_type;
+
+static inline Array *as_array(Value v)
+{
+    return as_type(v, &array_type);
+}
+
+static inline List *as_list(Value v)
+{
+    return as_type(v, &list_type);
+}
+
+static inline bool array_is_writable(const Array *array)
+{
+    return has_one_owner(array) && is_nil(array->owner);
+}
+
+static inline Value array_element(const Array *array, size_t i)
+{
+    double x = tensor_get(&array->tensor, i);
+    return array->boolean ? boolean(x != 0) : number(x);
+}
+
+#define MAX_ELEMENTS ((size_t)1 << 34)
+
+/* The caller fills the elements. */
+Array *array_new(Vm *vm, Shape shape, Precision precision);
+/* A copy, and a view of memory that `owner` keeps alive. Rank 0 gives a number. */
+Value array_copy(Vm *vm, const Tensor *tensor, bool boolean);
+Value array_view(Vm *vm, Value owner, const Tensor *tensor, bool boolean);
+/* The elements from `start`, seen as `shape`. */
+Value array_part(Vm *vm, Value array, size_t start, Shape shape);
+Value vector_of(Vm *vm, const double *numbers, size_t count);
+
+/* To build a list: list_new, list_add for each item, list_finish. list_add takes the item, and
+ * fails if that is FAILED. list_finish takes the list, and packs it if its items allow. */
+List *list_new(Vm *vm, size_t room);
+bool list_add(Vm *vm, List *list, Value item);
+Value list_finish(Vm *vm, List *list);
+Value list_of(Vm *vm, const Value *items, size_t count);
+
+/* The items of anything that has a length, as an unfinished List that the caller drops. */
+List *list_unpack(Vm *vm, Value v);
+
+/* Makes the list in `slot` one longer, in place if the slot is its only owner. */
+bool list_push(Vm *vm, Value *slot, Value item);
+
+/* A list of either form, in a formula too. */
+bool is_sequence(Value v);
+
+/* For lists, tuples, finite sets, finite classes and samples. Positions count from 0. */
+bool value_length(Vm *vm, Value v, size_t *length);
+Value value_item(Vm *vm, Value v, size_t position);
+
+#endif

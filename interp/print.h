@@ -1,0 +1,30 @@
+/* interp/print.h: values as text. */
+#ifndef HYPO_PRINT_H
+#define HYPO_PRINT_H
+
+#include "interp/value.h"
+
+struct Printer {
+    Vm *vm;
+    Buffer *out;
+    bool brief; /* long lists and sets are cut short */
+    int depth;  /* 1 for the value that was asked for; deeper ones take one line */
+};
+
+/* As `print` shows it if brief, and as `text` gives it if not. Failure shows in the buffer. */
+void value_print(Vm *vm, Buffer *out, Value v, bool brief);
+
+/* For a Type's print function: a value inside another, where a text is quoted. */
+void print_inner(Printer *printer, Value v);
+void print_field_name(Printer *printer, const Text *name);
+
+/* For messages: the value as it would be written, cut short. */
+Phrase value_phrase(Vm *vm, Value v);
+
+void print_text(Printer *printer, Value self);
+void print_array(Printer *printer, Value self);
+void print_list(Printer *printer, Value self);
+void print_tuple(Printer *printer, Value self);
+void print_set(Printer *printer, Value self);
+
+#endif

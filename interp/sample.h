@@ -1,0 +1,78 @@
+/* interp/sample.h: samples. A Store holds rows and never changes; a Sample is a choice of them, so
+ * slices, batches and folds copy no data. */
+#ifndef HYPO_SAMPLE_H
+#define HYPO_SAMPLE_H
+
+#include "interp/set.h"
+#include "runtime/array/batch.h"
+
+#define MAX_ROWS ((size_t)UINT32_MAX)
+
+/* The inputs or the labels of a store: for each row, the cells of a point of `set`. */
+typedef struct Cells {
+    Object object;
+    Set *set;
+    Rows rows;
+    size_t count;
+    bool complete;         /* every row is a member of the set; else some cells are missing */
+    Value owner;           /* keeps the memory of `rows` alive */
+    struct Cells *recoded; /* the same rows for the set of the last class that they met */
+} Cells;
+
+typedef struct {
+    Object object;
+    Cells *x, *y;    /* y is NULL without labels */
+    uint64_t source; /* a row is known everywhere by this hash and its number */
+    Array *numbers;  /* each stored row's number in the source; NULL: its own */
+    Tuple *kept;     /* a record of columns that are not features, by stored row; or NULL */
+    Text *file;      /* where it was read from, or NULL */
+    Text *label;     /* the name of the labels' column, or NULL */
+} Store;
+
+typedef struct {
+    Object object;
+    Store *store;
+    size_t count, first;   /* as in a Batch */
+    const uint32_t *picks; /* likewise */
+    Value picks_owner;
+    Array *weights; /* doubles by stored row, or NULL */
+} Sample;
+
+extern const Type cells_type, store_type, sample_type;
+
+static inline Sample *as_sample(Value v)
+{
+    return as_type(v, &sample_type);
+}
+
+static inline size_t sample_row(const Sample *sample, size_t position)
+{
+    return sample->picks ? sample->picks[position] : sample->first + position;
+}
+
+Cells *cells_new(Vm *vm, Set *set, Rows rows, size_t count, bool complete, Value owner);
+/* The point in a stored row. */
+Value cells_point(Vm *vm, const Cells *cells, size_t row);
+
+/* All the rows of a new store, whose optional fields the caller may still set. */
+Sample *sample_new(Vm *vm, Cells *x, Cells *y, uint64_t source);
+/* Examples start .. start + count - 1. */
+Sample *sample_slice(Vm *vm, const Sample *sample, size_t start, size_t count);
+/* The given stored rows. It takes `rows`, a block from memory.h, even on failure. */
+Sample *sample_of_rows(Vm *vm, const Sample *sample, uint32_t *rows, size_t count);
+
+/* For messages: "row 6 of titanic.csv". */
+Phrase sample_place(const Sample *sample, size_t position);
+
+/* A sample in the cells of a class's sets. */
+typedef struct {
+    Batch batch;
+    Cells *x, *y;
+} Fitted;
+
+/* Fails, naming row and column, unless every example is complete and lies in the sets. `labels`
+ * is NULL to leave the labels out. */
+bool sample_fit(Vm *vm, const Sample *sample, Set *domain, Set *labels, Fitted *fitted);
+void fitted_release(Fitted *fitted);
+
+#endif

@@ -1,0 +1,111 @@
+/* interp/vm.h: the interpreter, and one thread of execution in it. */
+#ifndef HYPO_VM_H
+#define HYPO_VM_H
+
+#include <pthread.h>
+
+#include "interp/bytecode.h"
+#include "interp/hypo.h"
+#include "interp/list.h"
+#include "interp/names.h"
+
+enum { MAX_CALL_DEPTH = 100000, MAX_REENTRY = 200, MAX_SITES = 10 };
+
+/* Registers live in segments that never move, so natives may keep pointers to them. A register
+ * outside every frame holds no object. */
+typedef struct Segment {
+    struct Segment *next;
+    Value *end;
+    Value slots[];
+} Segment;
+
+typedef struct Frame Frame;
+
+/* Runs as a frame ends. It takes the result, which may be FAILED, and gives the call's value. */
+typedef Value Finish(Vm *vm, Frame *frame, Value result);
+
+struct Frame {
+    const Closure *closure; /* kept alive by the callee in `*result`; NULL in the root frame */
+    const Instruction *pc;  /* the next instruction; stored before anything that can fail */
+    Value *registers, *result;
+    Segment *segment;
+    Finish *finish;
+    Value subject; /* owned; for `finish`, and only set with it */
+    int depth;
+    Frame *caller, *spare;
+};
+
+/* One call on the way to an error. */
+typedef struct {
+    Proto *proto;
+    Span span;
+    const char *callee; /* the function that it led into, or NULL */
+    size_t repeats;
+} Site;
+
+/* Where in the user's text an error arose, innermost first. */
+typedef struct {
+    bool taken, cut;
+    int count;
+    Site sites[MAX_SITES];
+    char names[MAX_SITES][64];
+} Backtrace;
+
+struct Vm {
+    Context *cx;
+    Hypo *hypo;
+    Frame *frame, root;
+    int reentry;
+    int formula_depth;   /* formulas under way, compiled or not */
+    bool shares_globals; /* other threads are running, so top-level variables are fixed */
+    struct Trace *trace; /* the formula being compiled, or NULL */
+    const struct NativeFunction *native; /* the one that is running */
+    List *yields;                        /* gathers iterates, or NULL */
+    /* Called before each instruction of a run that starts while it is set. */
+    bool (*hook)(Vm *vm);
+    void *hook_data;
+    Backtrace backtrace;
+};
+
+struct Hypo {
+    Runtime runtime;
+    Context cx;
+    Vm vm;
+    HypoOptions options;
+    pthread_mutex_t lock; /* recursive; guards the library and the caches of classes and samples */
+    struct Library *library;
+    Names globals; /* to Cell */
+    VECTOR(Cell *) cells;
+    VECTOR(struct Module *) modules;
+    atomic_ullong serial;
+    Value args; /* the script's, a list of texts */
+    bool exited;
+    int exit_status;
+    Buffer error;
+    void *c_locale;
+};
+
+bool vm_init(Vm *vm, Hypo *hypo, Context *cx);
+void vm_destroy(Vm *vm);
+
+/* Calls any function, hypothesis, loss or learner. */
+Value vm_call(Vm *vm, Value callee, const Value *args, size_t count);
+
+/* Runs the top frame until it returns, which is true unless it fails. With `stop`, that frame
+ * pauses there instead, and stays even on failure. */
+bool vm_execute(Vm *vm, const Instruction *stop);
+
+/* As fail(), giving FAILED. */
+Value vm_error(Vm *vm, const char *format, ...) PRINTF_LIKE(2);
+/* Adds a line "note: ..." to the error, if it is an ordinary one. Gives FAILED. */
+Value vm_note(Vm *vm, const char *format, ...) PRINTF_LIKE(2);
+/* As recover(). Use this one after vm_call, since it also forgets the place. */
+bool vm_recover(Vm *vm);
+
+/* Hands text to the host's output. */
+bool vm_write(Vm *vm, const char *chars, size_t length);
+
+/* The innermost file of the user's that is running, or NULL. */
+const Source *vm_user_source(const Vm *vm);
+
+#endif
