@@ -12,13 +12,17 @@ typedef struct {
     /* NULL if it applies; else why not, as a clause: "the loss is not a sum of squares". The batch
      * may be empty. */
     const char *(*obstacle)(const Problem *problem, const Structure *structure);
-    /* As erm_solve, which zeroes `fit` and names the solver in it beforehand. */
+    /* As erm_solve, which zeroes `fit` and names the solver in it beforehand. A solver that finds
+     * that the sample does not suit it sets that name to NULL, and the next one is tried. */
     bool (*run)(Context *cx, const Problem *problem, const Structure *structure, double *w,
                 Fit *fit);
+    /* May be NULL. Where `obstacle` finds none, it looks closer at the formula, and may set one. */
+    bool (*inspect)(Context *cx, const Problem *problem, const char **obstacle);
 } Solver;
 
 /* In the order in which they are tried. */
 extern const Solver finite_solver;
+extern const Solver mixed_solver;
 extern const Solver gap_solver;
 extern const Solver least_squares_solver;
 extern const Solver gauss_newton_solver;
@@ -40,6 +44,25 @@ bool problem_blame(Context *cx, const Problem *problem, const double *w);
 
 bool space_is_free(const Space *space);       /* all of R^p */
 bool space_is_continuous(const Space *space); /* no block is a grid or a list */
+bool space_is_box(const Space *space);        /* every block is an interval, or positive */
+bool space_has(const Space *space, BlockKind kind);
+
+/* The bounds that a continuous block puts on each entry by itself. */
+typedef struct {
+    double low, high;
+} Range;
+Range block_range(const Block *block);
+
+/* How many entries of the block make one member of its set. */
+static inline size_t block_run(const Block *block)
+{
+    if (block->kind == BLOCK_DEFINITE)
+        return block->width * block->width;
+    return block->kind < BLOCK_LISTED ? 1 : block->width;
+}
+
+/* Which choice of a grid or a list is nearest to one run of entries; the first among equals. */
+size_t block_nearest(const Block *block, const double *run);
 
 /* `count` examples of a batch, from position `start`. */
 static inline Batch batch_part(const Batch *batch, size_t start, size_t count)

@@ -1,0 +1,50 @@
+/* runtime/solve/problem.c: the objective as every solver reports it, and the example to blame when
+ * it is not a number. */
+#include <math.h>
+
+#include "runtime/solve/solver.h"
+
+double problem_penalty(const Problem *problem, const double *w)
+{
+    double penalty = 0;
+    if (problem->l2 == 0 && problem->l1 == 0)
+        return 0;
+    for (size_t b = 0; b < problem->space.block_count; b++) {
+        const Block *block = &problem->space.blocks[b];
+        for (size_t j = block->start; block->penalized && j < block->start + block->count; j++)
+            penalty += (problem->l2 * fabs(w[j]) + problem->l1) * fabs(w[j]);
+    }
+    return penalty;
+}
+
+bool problem_objective(Context *cx, const Problem *problem, const double *w, double *objective)
+{
+    Tensor parameters = doubles(w, problem->space.count);
+    double mean;
+    if (problem->loss ? !formula_mean(cx, problem->loss, &parameters, &problem->batch, &mean, NULL)
+                      : !problem->risk(cx, problem->caller, w, &mean))
+        return false;
+    *objective = mean + problem_penalty(problem, w);
+    return true;
+}
+
+bool problem_blame(Context *cx, const Problem *problem, const double *w)
+{
+    size_t count = problem->batch.count, row = 0;
+    if (!problem->loss)
+        return fail(cx, "the mean loss is not finite at any parameters that were tried");
+    double *losses = mem_alloc(cx, count, sizeof *losses);
+    Tensor parameters = doubles(w, problem->space.count), values = doubles(losses, count);
+    if (losses && formula_values(cx, problem->loss, &parameters, &problem->batch, &values)) {
+        while (row < count && isfinite(losses[row]))
+            row++;
+        if (row == count) {
+            fail(cx, "the objective or its derivatives are not finite, though each loss is");
+        } else {
+            fail(cx, "the loss is %s", number_text(losses[row]).chars);
+            cx->fault.row = row;
+        }
+    }
+    mem_free(losses);
+    return false;
+}
