@@ -26,7 +26,7 @@ typedef enum {
     AST_SET,      /* items* */
     AST_RECORD,   /* items*, each an AST_NAMED */
     AST_NAMED,    /* text, right: a field, a named argument, or a parameter (right may be NULL) */
-    AST_COLLECT,  /* [left for ...]: body is an AST_FOR; see AST_KEEP */
+    AST_COLLECT,  /* [x for ...]: body is an AST_FOR, whose body is a FOR, an IF or the KEEP */
     AST_KEEP,     /* left: adds to the list; the innermost body of AST_COLLECT's FORs and IFs */
     AST_UNARY,    /* op left */
     AST_BINARY,   /* left op right; `x |> f(a)` is already the call f(x, a) */
@@ -93,7 +93,7 @@ struct Ast {
     AstKind kind;
     Operator op;
     Span span;
-    Span mark; /* the name that is declared, or the field's name */
+    Span mark; /* the name that is declared, the field's name, or the call right of a `|>` */
     bool parenthesized, has_parameters;
     uint16_t height; /* of the tree below; at most MAX_NESTING, so that passes may recurse */
     double number;
