@@ -1,26 +1,154 @@
 # Builds Hypo. All output goes to $(BUILD).
+#
+#   make           builds build/hypo and build/libhypo.a, and installs nothing
+#   make deps      installs the Debian packages that are missing
+#   make demo      learns from the iris data
+#   make test      runs test-units, test-scripts and test-docs
+#   make lint      checks the layout of the code, and runs clang-tidy
+#   make format    lays the code out
+#
+# CC=clang picks the compiler. SANITIZE=1 builds under ASan and UBSan, in build/sanitize.
+
+ifdef SANITIZE
+BUILD ?= build/sanitize
+CFLAGS ?= -O1 -g1
+override CFLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Werror -Wmissing-prototypes -Wstrict-prototypes -Wshadow
-LIBRARIES := gsl sleef zlib
-ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -pthread -fPIC -fvisibility=hidden \
-             -fno-math-errno $(WARNINGS) $(CFLAGS)
-LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lglpk -ldl -lm -pthread
+LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -I$(BUILD)
+ALL_CFLAGS = $(LANGUAGE) -pthread -fPIC -fvisibility=hidden -fno-math-errno $(WARNINGS) $(CFLAGS)
+LDLIBS = -Wl,--as-needed -lgsl -lgslcblas -lsleef -lglpk -lz -ldl -lm -pthread
+
+MAKEFLAGS += --no-builtin-rules
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+.PHONY: all deps demo test test-units test-scripts test-docs lint format clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/hypo
+
+clean:
+	rm -rf $(BUILD)
+
+# Packages. Each comes with the command, header or library that shows it to be there.
+
+BUILD_NEEDS := gcc:$(firstword $(CC)) libc6-dev:stdio.h bison:bison flex:flex m4:m4 \
+               libgsl-dev:gsl/gsl_version.h libsleef-dev:sleef.h libglpk-dev:glpk.h \
+               zlib1g-dev:zlib.h libopenblas0-pthread:libopenblas.so.0
+TEST_NEEDS := libcriterion-dev:criterion/criterion.h
+LINT_NEEDS := clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
+
+missing = $(shell for need in $1; do sign=$${need#*:}; case $$sign in \
+            (*.h) $(CC) $(CPPFLAGS) -E -include $$sign -x c /dev/null;; \
+            (*.so.*) test -e "$$($(CC) -print-file-name=$$sign)";; \
+            (*) command -v $$sign;; \
+          esac >/dev/null 2>&1 || echo $${need%%:*}; done)
+require = @set -- $(call missing,$1); test -z "$$*" || \
+          { echo "Missing packages: $$*. On Debian, 'make $2' installs them." >&2; exit 1; }
+APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -q
+
+deps:
+	@set -- $(call missing,$(BUILD_NEEDS) $(TEST_NEEDS) \
+	                       $(if $(filter lint format,$(MAKECMDGOALS)),$(LINT_NEEDS))); \
+	test -z "$$*" || { $(APT) update && $(APT) install -y --no-install-recommends "$$@"; }
+
+# Everything is built after this file, which changes when the compiler or its flags do.
+SETTINGS := $(BUILD)/settings
+SETTINGS_NOW := $(CC) $(CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS)
+ifneq ($(file <$(SETTINGS)),$(SETTINGS_NOW))
+$(SETTINGS): FORCE
+endif
+$(SETTINGS): | $(filter deps,$(MAKECMDGOALS))
+	$(call require,$(BUILD_NEEDS),deps)
+	@mkdir -p $(@D) && echo '$(SETTINGS_NOW)' >$@
+
+# The library and the command.
 
 SOURCES := $(wildcard grammar/*.c runtime/*/*.c interp/*.c stdlib/*.c)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+GENERATED := $(BUILD)/grammar/lexer.c $(BUILD)/grammar/parser.c $(BUILD)/embedded.c
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
+COMMAND := $(patsubst %.c,$(BUILD)/%.o,$(wildcard interp/cli/*.c))
+EMBEDDED := $(sort $(wildcard stdlib/*.ml stdlib/data/*))
+COMPILE = $(CC) $(CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+
+-include runtime/array/kernels.mk
+
+$(BUILD)/hypo: $(COMMAND) $(BUILD)/libhypo.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 $(BUILD)/libhypo.a: $(OBJECTS)
-	rm -f $@ && $(AR) rcs $@ $^
+	@rm -f $@ && $(AR) rcs $@ $^
+
+$(OBJECTS) $(COMMAND) $(GENERATED): $(SETTINGS)
+$(filter $(BUILD)/grammar/%,$(OBJECTS)): | $(BUILD)/grammar/parser.h
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+	$(COMPILE)
 
-# One Criterion program for each file of tests/unit.
-$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libhypo.a
-	$(CC) $(CFLAGS) $^ -lcriterion $(LDLIBS) -o $@
+$(GENERATED:.c=.o): %.o: %.c
+	$(COMPILE)
 
-.SECONDARY:
+$(BUILD)/grammar/parser.c $(BUILD)/grammar/parser.h &: grammar/parser.y $(SETTINGS)
+	@mkdir -p $(@D)
+	bison -Wall -Werror --defines=$(BUILD)/grammar/parser.h -o $(BUILD)/grammar/parser.c $<
+
+$(BUILD)/grammar/lexer.c: grammar/lexer.l
+	@mkdir -p $(@D)
+	flex -o $@ $<
+
+# The folders stand for the files that have left them.
+$(BUILD)/embedded.c: $(EMBEDDED) $(wildcard stdlib stdlib/data) stdlib/embed.sh
+	@sh stdlib/embed.sh $(EMBEDDED) >$@
+
+demo: $(BUILD)/hypo
+	$(BUILD)/hypo examples/iris.ml
+
+# Tests. Each file of tests/unit is one Criterion program.
+
+UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+
+$(BUILD)/can-test: $(SETTINGS)
+	$(call require,$(TEST_NEEDS),deps)
+	@touch $@
+
+$(UNITS:=.o): $(BUILD)/can-test
+
+$(UNITS): %: %.o $(BUILD)/libhypo.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcriterion $(LDLIBS) -o $@
+
+test: $(UNITS) $(BUILD)/hypo
+	@tests/run $(BUILD) units scripts docs
+
+test-units: $(UNITS)
+test-scripts test-docs: $(BUILD)/hypo
+test-units test-scripts test-docs:
+	@tests/run $(BUILD) $(@:test-%=%)
+
+# Lint. A file is tidied again when it or any header changes.
+
+C_FILES := $(sort $(shell find $(wildcard grammar runtime interp stdlib tests examples) -name '*.[ch]'))
+SHELL_FILES := .ci/run tests/run stdlib/embed.sh
+
+$(BUILD)/can-lint: $(SETTINGS)
+	$(call require,$(TEST_NEEDS) $(LINT_NEEDS),deps lint)
+	@touch $@
+
+$(BUILD)/tidy/%: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(BUILD)/grammar/parser.h $(BUILD)/can-lint
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) -fno-caret-diagnostics
+	@mkdir -p $(@D) && touch $@
+
+lint: $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES)))
+	@clang-format --dry-run --Werror $(C_FILES)
+	shellcheck $(SHELL_FILES)
+
+format: $(BUILD)/can-lint
+	@clang-format -i $(C_FILES)
+
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
