@@ -5,7 +5,7 @@ set -eu
 echo '#include "stdlib/embedded.h"'
 count=0 table=
 for file in "$@"; do
-    echo "static const unsigned char file$count[] = {"
+    echo "static const unsigned char file${count}[] = {"
     od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g'
     echo '0};'
     table="$table {\"$file\", (const char *)file$count, sizeof file$count - 1},"
