@@ -1,0 +1,79 @@
+/* runtime/data/reader.h: the stages of reading a table; private to this folder.
+ *
+ * layout.c looks at the first rows, columns.c decides what becomes of each column, rows.c parses
+ * chunks into the matrices, and table.c has it parse again if the whole file belies a guess. */
+#ifndef HYPO_READER_H
+#define HYPO_READER_H
+
+#include "runtime/data/chunks.h"
+#include "runtime/data/numeral.h"
+#include "runtime/data/table.h"
+
+enum { HEAD_BYTES = 16 << 10 };
+
+typedef enum {
+    KIND_SKIPPED,
+    KIND_EMPTY,           /* it has no name, and so far no content */
+    KIND_NUMBERS,         /* declared */
+    KIND_MEMBERS,         /* of a declared set of texts */
+    KIND_GUESSED_NUMBERS, /* texts are counted, and left as NaN */
+    KIND_GUESSED_TEXTS,
+    KIND_SLIPPED, /* numbers but for a few texts, the first of which is to be reported */
+} ColumnKind;
+
+typedef struct {
+    bool quick; /* the fast path may store any finite number here */
+    ColumnKind kind;
+    ColumnRole role;
+    uint32_t slot;      /* in the matrix of its role */
+    uint32_t kept_slot; /* from 1; 0: not kept. A feature may be kept too. */
+    const ColumnSet *set;
+    const Matcher *members;
+    size_t missing, texts; /* of a guessed column, counted by the last parse */
+} Column;
+
+typedef struct {
+    const TableRequest *request;
+    char separator;
+    Notation notation;
+    bool has_header;
+    RowStart body;
+    size_t width;
+    Slice *names;
+    Column *columns;
+    size_t widths[ROLE_KEPT + 1];
+    Matcher *matchers;
+    size_t matcher_count;
+    Arena arena;
+} TableReader;
+
+/* Fills in all up to `columns`, with a guess at each one's kind. `start` is past any byte-order
+ * mark. Unless `whole`, the file is the start of a longer text, and `*enough` says if it will do.
+ */
+bool find_layout(Context *cx, TableReader *reader, const DataFile *file, size_t start, bool whole,
+                 bool *enough);
+/* The decimal mark that numerals have shown, or 0 if they leave it in doubt. */
+char choose_decimal(const TableReader *reader, unsigned shown);
+bool assign_columns(Context *cx, TableReader *reader, const char *name);
+/* Fills a zeroed table, and the counts in the reader's columns and notation. */
+bool parse_rows(Context *cx, TableReader *reader, const DataFile *file, const Chunk *chunks,
+                size_t count, DataTable *table);
+
+bool looks_like_libsvm(Context *cx, const DataFile *file, size_t start, bool *answer);
+bool libsvm_read(Context *cx, const DataFile *file, size_t start, const TableRequest *request,
+                 DataTable *table);
+
+/* Notes a row's line, if the marks do not imply it. Rows come in order. */
+static inline bool mark_line(Context *cx, LineMarks *marks, size_t row, size_t line)
+{
+    const LineMark *last = marks->count ? &marks->items[marks->count - 1] : NULL;
+    return (last && line - last->line == row - last->row) || PUSH(cx, marks, (LineMark){row, line});
+}
+
+/* Adds the marks of a chunk whose rows follow `rows` others. */
+bool append_marks(Context *cx, LineMarks *marks, const LineMarks *more, size_t rows);
+
+bool fail_no_rows(Context *cx, const char *name);
+bool check_row_count(Context *cx, const char *name, size_t rows);
+
+#endif

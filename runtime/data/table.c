@@ -1,0 +1,233 @@
+/* runtime/data/table.c: reads a table whole or in pieces, and checks the guesses made on the way.
+ */
+#include "runtime/data/reader.h"
+
+enum { PIECE_BYTES = 16 * CHUNK_BYTES, SLIPS_ONE_IN = 20, FEWEST_NUMBERS_BY_A_SLIP = 3 };
+
+bool fail_no_rows(Context *cx, const char *name)
+{
+    return fail(cx, "%s has no rows of data", name);
+}
+
+bool check_row_count(Context *cx, const char *name, size_t rows)
+{
+    return rows <= MAX_ROWS || fail(cx, "%s has more than %zu rows", name, MAX_ROWS);
+}
+
+bool append_marks(Context *cx, LineMarks *marks, const LineMarks *more, size_t rows)
+{
+    for (size_t i = 0; i < more->count; i++)
+        if (!mark_line(cx, marks, rows + more->items[i].row, more->items[i].line))
+            return false;
+    return true;
+}
+
+size_t line_of_row(const LineMarks *marks, size_t row)
+{
+    size_t low = 0, high = marks->count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (marks->items[middle].row <= row)
+            low = middle;
+        else
+            high = middle;
+    }
+    return marks->items[low].line + (row - marks->items[low].row);
+}
+
+void table_free(DataTable *table)
+{
+    mem_free(table->parts[ROLE_FEATURE].cells);
+    mem_free(table->parts[ROLE_LABEL].cells);
+    mem_free(table->row_starts);
+    mem_free(table->sparse_columns);
+    mem_free(table->kept_chars);
+    mem_free(table->kept_starts);
+    mem_free(table->lines.items);
+    arena_free(&table->arena);
+    *table = (DataTable){0};
+}
+
+static void reader_free(TableReader *reader)
+{
+    for (size_t i = 0; i < reader->matcher_count; i++)
+        matcher_free(&reader->matchers[i]);
+    arena_free(&reader->arena);
+}
+
+static ColumnKind true_kind(const Column *column, size_t rows)
+{
+    size_t cells = rows - column->missing, numbers = cells - column->texts;
+    if (!column->texts)
+        return numbers ? KIND_GUESSED_NUMBERS : column->kind;
+    bool slips = column->texts == 1 ? numbers >= FEWEST_NUMBERS_BY_A_SLIP
+                                    : column->texts * SLIPS_ONE_IN <= cells;
+    return slips ? KIND_SLIPPED : KIND_GUESSED_TEXTS;
+}
+
+/* Corrects the kinds of the guessed columns, and says whether any was wrong. */
+static bool revise_kinds(TableReader *reader, size_t rows)
+{
+    bool revised = false;
+    for (Column *column = reader->columns; column < reader->columns + reader->width; column++) {
+        if (column->kind != KIND_GUESSED_NUMBERS && column->kind != KIND_GUESSED_TEXTS)
+            continue;
+        ColumnKind kind = true_kind(column, rows);
+        revised |= kind != column->kind;
+        column->kind = kind;
+    }
+    return revised;
+}
+
+/* Corrects the decimal mark, and says whether that changes how any cell was read. */
+static bool revise_decimal(TableReader *reader)
+{
+    Notation *notation = &reader->notation;
+    char decimal = choose_decimal(reader, notation->shown);
+    bool matters = !notation->both || notation->shown & (SAW_OPEN_POINT | SAW_OPEN_COMMA);
+    bool revised = matters && decimal != notation->decimal;
+    notation->decimal = decimal;
+    return revised;
+}
+
+/* The first parse finds the decimal mark, and a parse with that mark finds the kinds. A fault that
+ * only the whole file shows is reported by a last parse, which stops at its first cell. */
+static bool parse_until_settled(Context *cx, TableReader *reader, const DataFile *file,
+                                const Cutting *cutting, DataTable *table)
+{
+    for (int turn = 0;; turn++) {
+        reader->notation.shown = 0;
+        if (!parse_rows(cx, reader, file, cutting->chunks.items, cutting->chunks.count, table))
+            return false;
+        if (!(turn == 0 && revise_decimal(reader)) && !revise_kinds(reader, table->rows))
+            return table->rows || fail_no_rows(cx, file->name);
+        if (turn == 3)
+            return fail_file_changed(cx, file);
+        table_free(table);
+    }
+}
+
+bool table_read(Context *cx, const DataFile *file, const TableRequest *request, DataTable *table)
+{
+    size_t start;
+    bool sparse = false, enough;
+    *table = (DataTable){0};
+    if (!file_check_text(cx, file, &start) ||
+        (!request->separator && !looks_like_libsvm(cx, file, start, &sparse)))
+        return false;
+    if (sparse)
+        return libsvm_read(cx, file, start, request, table);
+    TableReader reader = {.request = request};
+    Cutting cutting = {0};
+    bool ok = find_layout(cx, &reader, file, start, true, &enough) &&
+              assign_columns(cx, &reader, file->name) &&
+              cut_into_chunks(cx, file, reader.body, reader.separator, &cutting) &&
+              parse_until_settled(cx, &reader, file, &cutting, table);
+    table->hash = cutting.hash;
+    mem_free(cutting.chunks.items);
+    reader_free(&reader);
+    return ok;
+}
+
+struct TableStream {
+    Feed *feed;
+    TableReader reader;
+    Buffer window; /* reader.body is the place in it of the first row not yet given */
+};
+
+static DataFile window_file(const TableStream *stream)
+{
+    return file_in_memory(stream->feed->name, (Slice){stream->window.chars, stream->window.length});
+}
+
+static bool widen_window(Context *cx, TableStream *stream)
+{
+    size_t length = stream->window.length;
+    return feed_fill(cx, stream->feed, &stream->window,
+                     length < PIECE_BYTES / 2 ? PIECE_BYTES : 2 * length);
+}
+
+TableStream *table_stream_open(Context *cx, Feed *feed, const TableRequest *request)
+{
+    TableStream *stream = NEW(cx, TableStream, 1);
+    if (!stream)
+        return NULL;
+    *stream = (TableStream){.feed = feed, .reader = {.request = request}, .window = {.cx = cx}};
+    bool ok = true;
+    for (bool enough = false; ok && !enough;) {
+        size_t start;
+        ok = widen_window(cx, stream);
+        DataFile file = window_file(stream);
+        ok = ok && file_check_text(cx, &file, &start) &&
+             find_layout(cx, &stream->reader, &file, start, feed->ended, &enough);
+    }
+    if (ok && assign_columns(cx, &stream->reader, feed->name))
+        return stream;
+    table_stream_close(stream);
+    return NULL;
+}
+
+/* Earlier pieces cannot be read again, so the decimal mark must not change once open numerals
+ * have been given out. */
+static bool parse_piece(Context *cx, TableReader *reader, const DataFile *file, const Chunk *chunks,
+                        size_t count, DataTable *piece)
+{
+    bool committed = reader->notation.shown & (SAW_OPEN_POINT | SAW_OPEN_COMMA);
+    unsigned shown = reader->notation.shown;
+    reader->notation.shown = 0;
+    if (!parse_rows(cx, reader, file, chunks, count, piece))
+        return false;
+    shown = reader->notation.shown |= shown;
+    if (!revise_decimal(reader))
+        return true;
+    if (committed)
+        return fail(cx,
+                    "%s:%zu: from about here the numbers have another decimal mark\nnote: say "
+                    "which it is: decimal = \".\" or decimal = \",\"",
+                    file->name, chunks->line);
+    table_free(piece);
+    reader->notation.shown = 0;
+    bool ok = parse_rows(cx, reader, file, chunks, count, piece);
+    reader->notation.shown = shown;
+    return ok;
+}
+
+/* The last chunk of a window may end within a row, so it waits for the next. */
+static bool take_piece(Context *cx, TableStream *stream, DataTable *piece)
+{
+    TableReader *reader = &stream->reader;
+    DataFile file = window_file(stream);
+    Cutting cutting = {0};
+    bool ended = stream->feed->ended;
+    bool ok = cut_into_chunks(cx, &file, reader->body, reader->separator, &cutting);
+    size_t count = ok ? cutting.chunks.count - !ended : 0;
+    if (count) {
+        const Chunk *last = &cutting.chunks.items[count - 1];
+        ok = parse_piece(cx, reader, &file, cutting.chunks.items, count, piece);
+        stream->window.length -= last->end;
+        memmove(stream->window.chars, stream->window.chars + last->end, stream->window.length);
+        reader->body = (RowStart){0, last->line + last->lines};
+    }
+    mem_free(cutting.chunks.items);
+    return ok;
+}
+
+bool table_stream_next(Context *cx, TableStream *stream, DataTable *piece)
+{
+    *piece = (DataTable){0};
+    while (!piece->rows && (stream->window.length || !stream->feed->ended)) {
+        table_free(piece);
+        if (!take_piece(cx, stream, piece) || !widen_window(cx, stream))
+            return false;
+    }
+    return true;
+}
+
+void table_stream_close(TableStream *stream)
+{
+    if (!stream)
+        return;
+    reader_free(&stream->reader);
+    buffer_free(&stream->window);
+    mem_free(stream);
+}
