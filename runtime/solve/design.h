@@ -32,4 +32,22 @@ bool design_gram(Context *cx, Formula *formula, const Batch *batch, const double
 bool design_outputs(Context *cx, Formula *formula, const Batch *batch, const double *scores,
                     double *outputs, double *slopes);
 
+/* For Derive functions. */
+
+/* An affine node without its offset; and its offset alone. */
+NodeId linear_part(Context *cx, Graph *graph, NodeId affine);
+NodeId offset_part(Context *cx, Graph *graph, NodeId affine);
+/* The gradient of one entry of a vector. */
+NodeId entry_gradient(Context *cx, Formula *formula, NodeId vector, size_t entry);
+/* Vectors end to end; a NO_NODE among them gives NO_NODE. */
+NodeId joined(Context *cx, Graph *graph, const NodeId *vectors, size_t count);
+NodeId flattened(Context *cx, Graph *graph, NodeId node);
+NodeId total_outer(Context *cx, Graph *graph, NodeId a, NodeId b);
+/* The same values in a node that varies, since a plan fills rows only for those. */
+NodeId for_each_example(Context *cx, Graph *graph, NodeId node);
+/* A 64-bit plan, or NULL if an output is NO_NODE; and the `free` of a Derive that makes one. */
+Plan *derived_plan(Context *cx, Formula *formula, const NodeId *outputs, size_t count,
+                   NodeId fault);
+void derived_plan_free(void *plan);
+
 #endif

@@ -21,10 +21,15 @@ typedef struct {
     Form form;
     bool convex, concave;
     bool nonnegative, nonpositive;
-    bool smooth;  /* twice differentiable wherever it is finite */
+    bool log_convex, log_concave; /* it is not negative, and its logarithm is so */
+    bool smooth;                  /* twice differentiable wherever it is finite */
     bool stepped; /* constant between jumps: its gradient is 0 wherever it has one */
-    bool jumps;   /* it adds or multiplies a parametric step, such as floor(w) or w > 0 */
 } Facts;
+
+/* Fills in the facts of nodes 0 .. last. */
+void facts_find(const Graph *graph, NodeId last, Facts *facts);
+/* Whether the gradient flows through operand i: not for conditions, positions and steps. */
+bool passes_gradient(Prim prim, int i);
 
 typedef struct {
     const Facts *facts; /* by node, up to the output */
@@ -35,6 +40,12 @@ typedef struct {
     NodeId scores;      /* all of them as one vector; NO_NODE if the parameters are not used */
     /* The output with the scores read from INPUT_EXTRA, as the vector `given_scores`. */
     NodeId of_scores, given_scores;
+
+    /* Where score j is the sum over f of features[f] * w[places[j * width + f]], plus an offset,
+     * and each parameter has one place. That is so of any single score, and of W @ x + b. */
+    NodeId features; /* a vector of `width`, free of parameters; else NO_NODE */
+    size_t width;
+    const size_t *places;
 
     /* Where the output is sum(residuals^2) + rest, and rest is free of parameters. A factor that
      * may be negative is under a square root, so the residuals of such an example are NaN. */
@@ -53,5 +64,8 @@ typedef struct {
 
 /* Worked out once, and kept with the formula. It may be called inside a Derive function. */
 const Structure *structure_of(Context *cx, Formula *formula);
+
+/* Finds `residuals` and the three fields after it. */
+bool squares_find(Context *cx, Graph *graph, NodeId output, Structure *structure);
 
 #endif
