@@ -1,0 +1,103 @@
+/* runtime/solve/dense.c: small dense linear algebra, with the same bits on every processor. */
+#include "runtime/solve/dense.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef double Pair __attribute__((vector_size(16), aligned(8), may_alias));
+enum { STRIDE = 8 };
+
+double dense_dot(const double *a, const double *b, size_t n)
+{
+    size_t i = 0;
+    Pair s0 = {0}, s1 = {0}, s2 = {0}, s3 = {0};
+    for (; i + STRIDE <= n; i += STRIDE) {
+        const Pair *x = (const Pair *)(a + i), *y = (const Pair *)(b + i);
+        s0 += x[0] * y[0], s1 += x[1] * y[1], s2 += x[2] * y[2], s3 += x[3] * y[3];
+    }
+    Pair pair = (s0 + s1) + (s2 + s3);
+    double sum = pair[0] + pair[1];
+    for (; i < n; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+void dense_add(double *y, double factor, const double *x, size_t n)
+{
+    size_t i = 0;
+    for (; i + 4 <= n; i += 4) {
+        Pair *to = (Pair *)(y + i);
+        const Pair *from = (const Pair *)(x + i);
+        to[0] += factor * from[0], to[1] += factor * from[1];
+    }
+    for (; i < n; i++)
+        y[i] += factor * x[i];
+}
+
+void dense_copy(double *to, const double *from, size_t n)
+{
+    memcpy(to, from, n * sizeof *to);
+}
+
+void dense_clear(double *x, size_t n)
+{
+    memset(x, 0, n * sizeof *x);
+}
+
+bool dense_is_finite(const double *x, size_t n)
+{
+    bool finite = true;
+    for (size_t i = 0; i < n; i++)
+        finite &= isfinite(x[i]) != 0;
+    return finite;
+}
+
+double dense_form(const double *a, const double *x, size_t n)
+{
+    double sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += x[i] * dense_dot(a + i * n, x, n);
+    return sum;
+}
+
+bool dense_factor(double *a, size_t n, double least)
+{
+    for (size_t i = 0; i < n; i++) {
+        double *row = a + i * n;
+        for (size_t j = 0; j < i; j++)
+            row[j] = (row[j] - dense_dot(row, a + j * n, j)) / a[j * n + j];
+        double pivot = row[i] - dense_dot(row, row, i);
+        if (!(pivot > least * fabs(row[i])))
+            return false;
+        row[i] = sqrt(pivot);
+    }
+    return true;
+}
+
+/* The entries before `first` are 0 at the start, and are not wanted at the end. */
+static void solve_from(const double *factor, size_t n, size_t first, double *x)
+{
+    for (size_t i = first; i < n; i++)
+        x[i] = (x[i] - dense_dot(factor + i * n + first, x + first, i - first)) / factor[i * n + i];
+    for (size_t i = n; i-- > first;) {
+        x[i] /= factor[i * n + i];
+        dense_add(x + first, -x[i], factor + i * n + first, i - first);
+    }
+}
+
+void dense_solve(const double *factor, size_t n, double *x)
+{
+    solve_from(factor, n, 0, x);
+}
+
+void dense_invert(const double *factor, size_t n, double *inverse)
+{
+    for (size_t i = 0; i < n; i++) {
+        double *row = inverse + i * n;
+        dense_clear(row, n);
+        row[i] = 1;
+        solve_from(factor, n, i, row);
+        for (size_t j = 0; j < i; j++)
+            row[j] = inverse[j * n + i];
+    }
+}

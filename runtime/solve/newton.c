@@ -1,0 +1,451 @@
+/* runtime/solve/newton.c: Newton's method with a line search, proximal under l1 and constraints.
+ *
+ * The decrement is the decrease that the model's slope promises; half of it estimates the gap to
+ * the minimum. Near an attained minimum each step cuts it many times over. Where the infimum is
+ * not attained, as for separable labels, it falls only by a factor of e, and nothing is `exact`.
+ *
+ * A large sample gives the start and the curvature from a part of its rows. Gradients always come
+ * from all of them, and the part grows whenever the steps converge slowly, so an unlucky part can
+ * cost time but not accuracy. */
+#include <math.h>
+
+#include "runtime/solve/quadratic.h"
+#include "runtime/solve/scaling.h"
+
+#define DEFAULT_TOLERANCE 1e-10
+#define WARM_TOLERANCE 1e-3
+#define FAST_CONTRACTION 0.1
+#define LEAST_RIDGE 1e-12
+#define CHEAP_WORK 5e5 /* in cells of the design; no part of it is worth taking */
+enum { MOST_ITERATIONS = 500, KINKED_ITERATIONS = 60, WARM_ITERATIONS = 20, SPREAD_ROWS = 8192 };
+
+typedef struct {
+    Objective objective; /* first, so that `measure` finds the rest */
+    Centring centring;
+    Curvature curvature;
+    Quadratic quadratic;
+    Point here, next;
+    double *hessian, *gradient, *centred_step; /* in the centred variables */
+    double *step, decrement;
+    double damping;  /* the multiple of the spreads that is added to the Hessian */
+    double *spreads; /* NULL until they are needed */
+    double *added;
+    bool fused;  /* each evaluation gives the curvature too */
+    size_t rows; /* that the curvature is taken from */
+    bool blank;  /* there is no curvature at all */
+} Newton;
+
+typedef struct {
+    size_t iterations;
+    bool converged, attained;
+} Outcome;
+
+static bool is_linear(const Newton *newton)
+{
+    return newton->objective.structure->features != NO_NODE;
+}
+
+static bool is_partial(const Newton *newton)
+{
+    return newton->rows < newton->objective.problem->batch.count;
+}
+
+static bool measure_with_curvature(Context *cx, Objective *objective, Point *point)
+{
+    Newton *newton = (Newton *)objective;
+    const Problem *problem = objective->problem;
+    if (point->gradient)
+        return curvature_at(cx, objective, &newton->centring, &problem->batch, &newton->curvature,
+                            point);
+    Tensor w = doubles(point->w, objective->count);
+    return formula_mean(cx, problem->loss, &w, &problem->batch, &point->value, NULL);
+}
+
+static void unpack_blocks(Newton *newton)
+{
+    const Structure *structure = newton->objective.structure;
+    size_t k = structure->score_count, width = structure->width, n = newton->objective.count;
+    const double *block = newton->curvature.blocks;
+    for (size_t j = 0; j < k; j++)
+        for (size_t l = j; l < k; l++, block += width * width)
+            for (size_t f = 0; f < width; f++)
+                for (size_t g = j == l ? f : 0; g < width; g++) {
+                    size_t a = structure->places[j * width + f];
+                    size_t b = structure->places[l * width + g];
+                    newton->hessian[a * n + b] = newton->hessian[b * n + a] = block[f * width + g];
+                }
+}
+
+/* A softmax does not change when all scores rise together. Curvature is put along each such
+ * direction, or else rounding would decide how far the steps wander in it. */
+static void pin_common_shifts(Newton *newton)
+{
+    const Structure *structure = newton->objective.structure;
+    size_t k = structure->score_count, width = structure->width, n = newton->objective.count;
+    for (size_t f = 0; f < width; f++) {
+        const size_t *places = structure->places + f;
+        double sum = 0, trace = 0;
+        for (size_t j = 0; j < k; j++) {
+            trace += newton->hessian[places[j * width] * (n + 1)];
+            for (size_t l = 0; l < k; l++)
+                sum += newton->hessian[places[j * width] * n + places[l * width]];
+        }
+        for (size_t j = 0; fabs(sum) < LEAST_RIDGE * trace && j < k; j++)
+            for (size_t l = 0; l < k; l++)
+                newton->hessian[places[j * width] * n + places[l * width]] +=
+                    trace / (double)(k * k);
+    }
+}
+
+static bool measure_curvature(Context *cx, Newton *newton)
+{
+    Objective *objective = &newton->objective;
+    const Batch *all = &objective->problem->batch;
+    cx->random = objective->draws;
+    if (!is_linear(newton)) {
+        Tensor w = doubles(newton->here.w, objective->count);
+        return formula_hessian(cx, objective->problem->loss, &w, all, newton->hessian);
+    }
+    if (!newton->fused) {
+        uint32_t *picks = mem_alloc(cx, is_partial(newton) ? newton->rows : 0, sizeof *picks);
+        if (!picks)
+            return false;
+        Batch part = batch_spread(all, newton->rows, picks);
+        Point unused = {newton->here.w, 0, newton->next.gradient};
+        bool ok =
+            curvature_at(cx, objective, &newton->centring, &part, &newton->curvature, &unused);
+        mem_free(picks);
+        if (!ok)
+            return false;
+    }
+    unpack_blocks(newton);
+    return true;
+}
+
+static bool update_hessian(Context *cx, Newton *newton)
+{
+    const Objective *objective = &newton->objective;
+    size_t n = objective->count;
+    if (!measure_curvature(cx, newton))
+        return false;
+    if (!dense_is_finite(newton->hessian, n * n))
+        dense_clear(newton->hessian, n * n); /* the damping then makes it a gradient step */
+    for (size_t j = 0; j < n; j++) {
+        newton->hessian[j * n + j] += 2 * objective->problem->l2 * objective->penalized[j];
+        if (is_partial(newton) && newton->hessian[j * n + j] == 0 &&
+            newton->here.gradient[j] != 0) {
+            newton->rows = SIZE_MAX; /* the part has missed a rare feature */
+            return update_hessian(cx, newton);
+        }
+    }
+    if (is_linear(newton) && objective->structure->score_count > 1 &&
+        space_is_free(&objective->problem->space))
+        pin_common_shifts(newton);
+    return true;
+}
+
+static bool need_spreads(Context *cx, Newton *newton)
+{
+    if (newton->spreads)
+        return true;
+    newton->spreads = objective_numbers(cx, &newton->objective, newton->objective.count);
+    if (!newton->spreads ||
+        !find_spreads(cx, &newton->objective, &newton->centring, SPREAD_ROWS, newton->spreads))
+        return false;
+    for (size_t j = 0; j < newton->objective.count; j++)
+        if (newton->spreads[j] == 0)
+            newton->spreads[j] = 1;
+    return true;
+}
+
+/* Variables without curvature get that at which their step would use up the objective. */
+static bool find_added_diagonal(Context *cx, Newton *newton)
+{
+    size_t n = newton->objective.count, straight = 0;
+    for (size_t j = 0; j < n; j++)
+        straight += newton->hessian[j * n + j] == 0;
+    newton->blank = straight == n;
+    dense_clear(newton->added, n);
+    if (straight == 0 && newton->damping == 0)
+        return true;
+    if (!need_spreads(cx, newton))
+        return false;
+    double steepness = 0, usual = 0;
+    for (size_t j = 0; j < n; j++) {
+        usual = fmax(usual, fabs(newton->hessian[j * n + j]) / newton->spreads[j]);
+        if (newton->hessian[j * n + j] == 0)
+            steepness += newton->gradient[j] * newton->gradient[j] / newton->spreads[j];
+    }
+    double stand_in = fmax(steepness / fabs(newton->here.value), 1e-6 * usual);
+    if (!isnormal(stand_in))
+        stand_in = 1;
+    for (size_t j = 0; j < n; j++)
+        newton->added[j] = newton->spreads[j] *
+                           (newton->damping + (newton->hessian[j * n + j] == 0 ? stand_in : 0));
+    return true;
+}
+
+static bool find_step(Context *cx, Newton *newton)
+{
+    size_t n = newton->objective.count;
+    dense_copy(newton->gradient, newton->here.gradient, n);
+    centre_gradient(&newton->centring, newton->gradient);
+    if (!find_added_diagonal(cx, newton) ||
+        !quadratic_step(cx, &newton->quadratic, newton->hessian, newton->added, newton->here.w,
+                        newton->gradient, newton->centred_step))
+        return false;
+    newton->decrement = -objective_slope(&newton->objective, newton->here.w, newton->gradient,
+                                         newton->centred_step);
+    dense_copy(newton->step, newton->centred_step, n);
+    uncentre_step(&newton->centring, newton->step);
+    return true;
+}
+
+/* Curvature from a part of the rows is kept for as long as it makes the steps converge fast. */
+static bool plan_step(Context *cx, Newton *newton, double last_decrement, double last_length)
+{
+    if (is_partial(newton) && last_length > 0) {
+        if (!find_step(cx, newton))
+            return false;
+        if (last_length == 1 && newton->decrement <= FAST_CONTRACTION / 2 * last_decrement)
+            return true;
+        if (last_length < 0.5 || last_decrement < 0.02 * fabs(newton->here.value))
+            newton->rows *= 4;
+    }
+    return update_hessian(cx, newton) && find_step(cx, newton);
+}
+
+/* After a short step, adds the curvature that would have given it; after a full one, relaxes. */
+static bool adapt_damping(Context *cx, Newton *newton, double length)
+{
+    if (length >= 0.2 && newton->damping == 0)
+        return true;
+    if (!need_spreads(cx, newton))
+        return false;
+    double size = 0;
+    for (size_t j = 0; j < newton->objective.count; j++)
+        size += newton->spreads[j] * newton->centred_step[j] * newton->centred_step[j];
+    double curvature = newton->decrement / size;
+    if (length < 1)
+        newton->damping += (1 / length - 1) * curvature;
+    else
+        newton->damping /= 10 * length;
+    if (!isfinite(newton->damping) || newton->damping < 1e-3 * curvature)
+        newton->damping = 0;
+    return true;
+}
+
+/* The last step is too small for a search to judge, but it doubles the digits of the parameters. */
+static bool take_last_step(Context *cx, Newton *newton, Outcome *outcome)
+{
+    Point last = {newton->next.w, 0, NULL};
+    if (!(newton->decrement > 0) || (is_partial(newton) && newton->objective.unconstrained))
+        return true;
+    if (!objective_along(cx, &newton->objective, &newton->here, newton->step, 1, &last))
+        return false;
+    if (last.value <= newton->here.value + 1e-13 * fabs(newton->here.value)) {
+        dense_copy(newton->here.w, last.w, newton->objective.count);
+        newton->here.value = last.value;
+        outcome->iterations++;
+    }
+    return true;
+}
+
+/* Whether a step that brings no descent is lost in the rounding of the objective or of w. */
+static bool is_at_rounding_level(const Newton *newton)
+{
+    size_t n = newton->objective.count;
+    double rounding = 0;
+    for (size_t j = 0; j < n; j++)
+        rounding += fabs(newton->hessian[j * n + j]) * newton->here.w[j] * newton->here.w[j];
+    return newton->decrement <= 1e-8 * fabs(newton->here.value) + 1e-26 * rounding;
+}
+
+static bool iterate(Context *cx, Newton *newton, size_t limit, Outcome *outcome)
+{
+    Objective *objective = &newton->objective;
+    double tolerance = objective->problem->tolerance;
+    tolerance = tolerance > 0 ? tolerance : DEFAULT_TOLERANCE;
+    double first_value = newton->here.value, last_decrement = 0, length = 0;
+    for (;; outcome->iterations++) {
+        double value = newton->here.value;
+        double negligible = 1e-3 * tolerance * objective_scale(value, first_value);
+        if (!plan_step(cx, newton, last_decrement, length))
+            return false;
+        if (newton->damping > 0 && newton->decrement <= fmax(negligible, tolerance * fabs(value))) {
+            newton->damping = 0; /* a damped step says nothing of the gap */
+            if (!find_step(cx, newton))
+                return false;
+        }
+        double decrement = newton->decrement;
+        outcome->attained = !newton->blank && !newton->quadratic.at_open_end &&
+                            (decrement <= 1e-24 * fabs(value) ||
+                             (length == 1 && decrement <= FAST_CONTRACTION * last_decrement));
+        outcome->converged =
+            decrement <= negligible || (outcome->attained && decrement <= tolerance * fabs(value));
+        if (outcome->iterations == limit)
+            return true;
+        if (outcome->converged)
+            return take_last_step(cx, newton, outcome);
+        if (!line_search(cx, objective, &newton->here, newton->step, &newton->next, &length))
+            return false;
+        if (length == 0 && is_partial(newton)) {
+            newton->rows = SIZE_MAX;
+            continue;
+        }
+        if (length == 0) {
+            outcome->converged = newton->damping == 0 && is_at_rounding_level(newton);
+            return true;
+        }
+        swap_points(&newton->here, &newton->next);
+        last_decrement = decrement;
+        if (!adapt_damping(cx, newton, length) ||
+            !report_progress(cx, (Progress){"erm", outcome->iterations + 1, 0, newton->here.value}))
+            return false;
+    }
+}
+
+static bool is_large(const Problem *problem, const Structure *structure, double rows_per_parameter)
+{
+    double rows = (double)problem->batch.count, count = (double)problem->space.count;
+    return structure->features != NO_NODE && rows >= rows_per_parameter * count &&
+           rows * count >= CHEAP_WORK;
+}
+
+static bool prepare(Context *cx, Newton *newton, const Problem *problem, const Structure *structure)
+{
+    Objective *objective = &newton->objective;
+    size_t n = problem->space.count;
+    if (!objective_init(cx, objective, problem, structure, DOUBLE) ||
+        !centring_find(cx, objective, &newton->centring) ||
+        !quadratic_init(cx, objective, LEAST_RIDGE, &newton->quadratic) ||
+        (is_linear(newton) && !curvature_init(cx, objective, &newton->curvature)))
+        return false;
+    newton->here = objective_point(cx, objective);
+    newton->next = objective_point(cx, objective);
+    newton->hessian = objective_numbers(cx, objective, n * n);
+    double **vectors[] = {&newton->gradient, &newton->centred_step, &newton->step, &newton->added};
+    for (size_t i = 0; i < COUNT_OF(vectors); i++)
+        *vectors[i] = objective_numbers(cx, objective, n);
+    newton->rows = SIZE_MAX;
+    if (is_large(problem, structure, 300) && n >= 16)
+        newton->rows = (size_t)fmax((double)problem->batch.count / 12, 100 * (double)n);
+    newton->fused = is_linear(newton) && !is_partial(newton);
+    if (newton->fused)
+        objective->measure = measure_with_curvature;
+    return !objective->arena.failed;
+}
+
+static bool solve(Context *cx, const Problem *problem, const Structure *structure, double *w,
+                  double *value, Outcome *outcome);
+
+/* Moves `w` to the minimum over a tenth of the rows, if that has one. */
+static bool start_warm(Context *cx, Objective *objective, double *w)
+{
+    Problem part = *objective->problem;
+    size_t rows = part.batch.count / 10;
+    uint32_t *picks = ARENA_NEW(cx, &objective->arena, uint32_t, rows);
+    double *warm = objective_numbers(cx, objective, objective->count), value;
+    if (objective->arena.failed)
+        return false;
+    part.batch = batch_spread(&part.batch, rows, picks);
+    part.tolerance = WARM_TOLERANCE;
+    part.iterations = WARM_ITERATIONS;
+    dense_copy(warm, w, objective->count);
+    Outcome outcome = {0};
+    if (!solve(cx, &part, objective->structure, warm, &value, &outcome))
+        return false;
+    if (outcome.converged && outcome.attained)
+        dense_copy(w, warm, objective->count);
+    return true;
+}
+
+static bool find_start(Context *cx, Newton *newton, const double *w)
+{
+    Objective *objective = &newton->objective;
+    const Problem *problem = objective->problem;
+    const Structure *structure = objective->structure;
+    if (is_large(problem, structure, 300) && (structure->convex || !problem->start_given) &&
+        (problem->iterations == 0 || problem->iterations >= WARM_ITERATIONS)) {
+        dense_copy(newton->here.w, w, objective->count);
+        if (!start_warm(cx, objective, newton->here.w) ||
+            !objective_at(cx, objective, &newton->here))
+            return false;
+        if (isfinite(newton->here.value))
+            return true;
+    }
+    dense_copy(newton->here.w, w, objective->count);
+    return objective_at(cx, objective, &newton->here);
+}
+
+static bool solve(Context *cx, const Problem *problem, const Structure *structure, double *w,
+                  double *value, Outcome *outcome)
+{
+    size_t limit = problem->iterations ? problem->iterations : MOST_ITERATIONS;
+    if (!structure->smooth && limit > KINKED_ITERATIONS)
+        limit = KINKED_ITERATIONS;
+    Newton newton = {0};
+    bool ok = prepare(cx, &newton, problem, structure) && find_start(cx, &newton, w) &&
+              (isinf(newton.here.value) || iterate(cx, &newton, limit, outcome));
+    if (ok) {
+        dense_copy(w, newton.here.w, problem->space.count);
+        *value = newton.here.value;
+        /* A saddle, or a model that could not be factored. */
+        if (newton.quadratic.ridge > (newton.objective.unconstrained ? 1e-3 : 1e100))
+            outcome->converged = false;
+    }
+    arena_free(&newton.objective.arena);
+    return ok;
+}
+
+static bool newton_descend(Context *cx, const Problem *problem, const Structure *structure,
+                           double *w, Fit *fit)
+{
+    Outcome outcome = {0};
+    if (!solve(cx, problem, structure, w, &fit->objective, &outcome))
+        return false;
+    fit->iterations = outcome.iterations;
+    fit->converged = outcome.converged;
+    fit->exact = structure->convex && outcome.converged && outcome.attained &&
+                 problem->tolerance <= 1e4 * DEFAULT_TOLERANCE;
+    return fit->converged || structure->smooth || bfgs_descend(cx, problem, structure, w, fit);
+}
+
+static bool run_newton(Context *cx, const Problem *problem, const Structure *structure, double *w,
+                       Fit *fit)
+{
+    return descend_from_starts(cx, problem, structure, newton_descend, w, fit);
+}
+
+/* The most parameters for which the Hessian pays. It pays better under l1 and constraints, which
+ * slow down the methods that do without it. */
+static size_t most_parameters(const Problem *problem, const Structure *structure)
+{
+    bool plain = problem->l1 == 0 && space_is_free(&problem->space);
+    if (structure->features == NO_NODE)
+        return structure->convex ? 256 : structure->smooth ? 48 : 0;
+    if (structure->score_count > 64)
+        return 0;
+    if (!plain)
+        return 1536;
+    return structure->score_count == 1 && !batch_is_sparse(&problem->batch) ? 768 : 256;
+}
+
+static const char *newton_obstacle(const Problem *problem, const Structure *structure)
+{
+    const char *obstacle = gradient_obstacle(problem, structure);
+    if (obstacle)
+        return obstacle;
+    if (structure->piecewise_linear)
+        return "the loss has no curvature";
+    if (problem->space.count > most_parameters(problem, structure))
+        return "second derivatives would cost more than they save";
+    return NULL;
+}
+
+const Solver newton_solver = {
+    .name = "newton",
+    .method = "Newton's method with a line search, in centred and scaled variables",
+    .obstacle = newton_obstacle,
+    .run = run_newton,
+};

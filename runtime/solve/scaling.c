@@ -1,0 +1,342 @@
+/* runtime/solve/scaling.c: centring, column scales and whitening, and second derivatives in those
+ * variables. The shift enters a plan as further parameters, after the formula's own. */
+#include "runtime/solve/scaling.h"
+
+#include <math.h>
+
+#include "runtime/solve/design.h"
+
+enum {
+    CENTRE_ROWS = 8,
+    PROBES = 12,
+    PROBED_NUMBERS = 1 << 22, /* the most scores that a probe holds */
+    WHITENED_WIDTH = 1100,
+    WHITENING_ROWS = 12, /* for each feature */
+};
+#define WHITENING_FLOOR 1e-6
+
+typedef enum { JOB_FEATURES, JOB_GRAM, JOB_CURVATURE, JOB_COUNT } Job;
+
+static NodeId centred_features(Context *cx, Formula *formula, const Structure *structure, int pivot)
+{
+    Graph *graph = formula->graph;
+    NodeId features = structure->features;
+    if (pivot < 0)
+        return features;
+    NodeId shift =
+        graph_parameter(cx, graph, formula->parameter_count, VECTOR_OF(structure->width));
+    NodeId level = graph_slice(cx, graph, features, 0, (size_t)pivot, 1);
+    return graph_binary(cx, graph, PRIM_SUB, features,
+                        graph_binary(cx, graph, PRIM_MUL, shift, level));
+}
+
+/* The second derivatives of the output by scores j <= l, as a vector. */
+static NodeId score_curvature(Context *cx, Graph *graph, const Structure *structure)
+{
+    size_t k = structure->score_count;
+    NodeId given = structure->given_scores, slopes, all = NO_NODE, *rows = NEW(cx, NodeId, k);
+    bool ok = rows && graph_derivatives(cx, graph, structure->of_scores, &given, 1, &slopes);
+    for (size_t j = 0; ok && j < k; j++) {
+        NodeId slope = graph_reshape(cx, graph, graph_slice(cx, graph, slopes, 0, j, 1), SCALAR);
+        ok = slope != NO_NODE && graph_derivatives(cx, graph, slope, &given, 1, &rows[j]);
+        rows[j] = ok ? graph_slice(cx, graph, rows[j], 0, j, k - j) : NO_NODE;
+    }
+    if (ok)
+        all = joined(cx, graph, rows, k);
+    mem_free(rows);
+    return all == NO_NODE ? all : graph_substitute(cx, graph, all, &given, &structure->scores, 1);
+}
+
+static void *make_plan(Context *cx, Formula *formula, int variant)
+{
+    const Structure *structure = structure_of(cx, formula);
+    if (!structure)
+        return NULL;
+    Graph *graph = formula->graph;
+    Job job = (Job)(variant % JOB_COUNT);
+    NodeId features = centred_features(cx, formula, structure, variant / JOB_COUNT - 1);
+    if (job != JOB_CURVATURE) {
+        NodeId output = job == JOB_GRAM ? total_outer(cx, graph, features, features)
+                                        : for_each_example(cx, graph, features);
+        return derived_plan(cx, formula, &output, 1, NO_NODE);
+    }
+    NodeId curved = graph_binary(cx, graph, structure->score_count > 1 ? PRIM_OUTER : PRIM_MUL,
+                                 score_curvature(cx, graph, structure), features);
+    NodeId outputs[3] = {total_outer(cx, graph, flattened(cx, graph, curved), features)};
+    outputs[1] = graph_unary(cx, graph, PRIM_TOTAL, formula->output);
+    outputs[2] = graph_gradient(cx, graph, outputs[1], formula->parameter_count);
+    return derived_plan(cx, formula, outputs, COUNT_OF(outputs), formula->fault);
+}
+
+/* `parameters` holds the formula's, and has room for the shift. */
+static bool run_job(Context *cx, const Objective *objective, const Centring *centring, Job job,
+                    double *parameters, const Batch *batch, const Tensor *results)
+{
+    static const Derive derive = {make_plan, derived_plan_free};
+    size_t width = objective->structure->width;
+    int variant = (int)job + (centring->shift ? JOB_COUNT * ((int)centring->pivot + 1) : 0);
+    const Plan *plan = formula_derive(cx, objective->problem->loss, &derive, variant);
+    if (centring->shift)
+        dense_copy(parameters + objective->count, centring->shift, width);
+    Tensor given = doubles(parameters, objective->count + width);
+    return plan &&
+           plan_run(cx, plan, parameters ? &given : NULL, batch, random_bits(&cx->random), results);
+}
+
+static bool may_be_intercept(const Objective *objective, size_t feature)
+{
+    const Structure *structure = objective->structure;
+    const Problem *problem = objective->problem;
+    const Space *space = &problem->space;
+    for (size_t j = 0; j < structure->score_count; j++) {
+        size_t place = structure->places[j * structure->width + feature];
+        const Block *block = space->blocks;
+        while (place >= block->start + block->count)
+            block++;
+        if (!space_is_free(&(Space){block, 1, block->count}) ||
+            (block->penalized && problem->l1 + problem->l2 > 0))
+            return false;
+    }
+    return true;
+}
+
+/* The mean of one column of a few rows. That of equal numbers is exact. */
+static double column_mean(const double *column, size_t rows, size_t width, bool *constant)
+{
+    double sum = 0;
+    *constant = true;
+    for (size_t i = 1; i < rows; i++) {
+        sum += column[i * width] - column[0];
+        *constant &= column[i * width] == column[0];
+    }
+    return column[0] + sum / (double)rows;
+}
+
+bool centring_find(Context *cx, Objective *objective, Centring *centring)
+{
+    const Structure *structure = objective->structure;
+    *centring = (Centring){.structure = structure};
+    if (structure->features == NO_NODE || structure->draws)
+        return true;
+    uint32_t picks[CENTRE_ROWS];
+    Batch few = batch_spread(&objective->problem->batch, CENTRE_ROWS, picks);
+    size_t width = structure->width, pivot = width;
+    double *rows = objective_numbers(cx, objective, few.count * width);
+    Tensor result = doubles(rows, few.count * width);
+    if (!rows || !run_job(cx, objective, centring, JOB_FEATURES, NULL, &few, &result))
+        return false;
+    for (size_t f = width; f-- > 0;) { /* offsets are declared last, as a rule */
+        bool constant;
+        rows[f] = column_mean(rows + f, few.count, width, &constant);
+        if (pivot == width && constant && rows[f] != 0 && may_be_intercept(objective, f))
+            pivot = f;
+    }
+    if (pivot == width || !dense_is_finite(rows, width))
+        return true;
+    *centring = (Centring){structure, pivot, rows, rows[pivot]};
+    for (size_t f = 0; f < width; f++)
+        rows[f] = f == pivot ? 0 : rows[f] / centring->level;
+    return true;
+}
+
+void centre_gradient(const Centring *centring, double *gradient)
+{
+    const Structure *structure = centring->structure;
+    for (size_t j = 0; centring->shift && j < structure->score_count; j++) {
+        const size_t *places = structure->places + j * structure->width;
+        double by_intercept = gradient[places[centring->pivot]];
+        for (size_t f = 0; f < structure->width; f++)
+            gradient[places[f]] -= centring->shift[f] * by_intercept;
+    }
+}
+
+void uncentre_step(const Centring *centring, double *step)
+{
+    const Structure *structure = centring->structure;
+    for (size_t j = 0; centring->shift && j < structure->score_count; j++) {
+        const size_t *places = structure->places + j * structure->width;
+        double moved = 0;
+        for (size_t f = 0; f < structure->width; f++)
+            moved += centring->shift[f] * step[places[f]];
+        step[places[centring->pivot]] -= moved;
+    }
+}
+
+/* With random signs u, the square of an entry of A' u has the column's sum of squares as its mean
+ * (Hutchinson 1989). That needs no dense row, so it suits sparse samples. */
+static bool probe_spreads(Context *cx, Objective *objective, const Centring *centring,
+                          const Batch *batch, double *signs, double *spreads)
+{
+    size_t count = objective->count, numbers = batch->count * objective->structure->score_count;
+    double *raw = signs + numbers, *centred = raw + count;
+    Random random = random_stream(0, 0);
+    dense_clear(spreads, count);
+    for (int probe = 0; probe < PROBES; probe++) {
+        for (size_t i = 0; i < numbers; i++)
+            signs[i] = (random_uniform(&random) - 0.5) * sqrt(12); /* unlike +-1, never cancel */
+        if (!design_transposed(cx, objective->problem->loss, batch, signs, raw))
+            return false;
+        dense_copy(centred, raw, count);
+        centre_gradient(centring, centred);
+        for (size_t j = 0; j < count; j++)
+            if (fabs(centred[j]) > 1e-13 * fabs(raw[j]) && isfinite(centred[j] * centred[j]))
+                spreads[j] += centred[j] * centred[j] / (PROBES * (double)batch->count);
+    }
+    return true;
+}
+
+bool find_spreads(Context *cx, Objective *objective, const Centring *centring, size_t rows,
+                  double *spreads)
+{
+    const Batch *all = &objective->problem->batch;
+    size_t k = objective->structure->score_count;
+    rows = (size_t)fmin(fmin((double)rows, (double)all->count), 1 + PROBED_NUMBERS / (double)k);
+    uint32_t *picks = mem_alloc(cx, rows, sizeof *picks);
+    double *signs = picks ? mem_alloc(cx, rows * k + 2 * objective->count, sizeof *signs) : NULL;
+    Batch batch = signs ? batch_spread(all, rows, picks) : *all;
+    bool ok = signs && probe_spreads(cx, objective, centring, &batch, signs, spreads);
+    mem_free(picks);
+    mem_free(signs);
+    return ok;
+}
+
+static size_t block_numbers(const Structure *structure)
+{
+    size_t k = structure->score_count;
+    return k * (k + 1) / 2 * structure->width * structure->width;
+}
+
+bool curvature_init(Context *cx, Objective *objective, Curvature *curvature)
+{
+    const Structure *structure = objective->structure;
+    curvature->parameters = objective_numbers(cx, objective, objective->count + structure->width);
+    curvature->blocks = objective_numbers(cx, objective, block_numbers(structure));
+    return !objective->arena.failed;
+}
+
+bool curvature_at(Context *cx, Objective *objective, const Centring *centring, const Batch *batch,
+                  Curvature *curvature, Point *point)
+{
+    size_t count = objective->count, numbers = block_numbers(objective->structure);
+    Tensor results[] = {doubles(curvature->blocks, numbers), doubles(&point->value, 1),
+                        doubles(point->gradient, count)};
+    dense_copy(curvature->parameters, point->w, count);
+    if (!run_job(cx, objective, centring, JOB_CURVATURE, curvature->parameters, batch, results))
+        return false;
+    double weight = batch_weight(batch), share = 1 / weight;
+    point->value /= weight;
+    for (size_t j = 0; j < count; j++)
+        point->gradient[j] *= share;
+    for (size_t i = 0; i < numbers; i++)
+        curvature->blocks[i] *= share;
+    return true;
+}
+
+/* Moves the shift to the weighted means of the whole sample. */
+static bool centre_exactly(Context *cx, Objective *objective, Scaling *scaling)
+{
+    const Structure *structure = objective->structure;
+    const Batch *batch = &objective->problem->batch;
+    Centring *centring = &scaling->centring;
+    size_t k = structure->score_count;
+    double *weights = NEW(cx, double, (batch->count * k)), *sums = scaling->room;
+    for (size_t i = 0; weights && i < batch->count; i++)
+        weights[i * k] = batch->weights ? batch->weights[batch_row(batch, i)] : 1;
+    bool ok = weights && design_transposed(cx, objective->problem->loss, batch, weights, sums);
+    mem_free(weights);
+    double intercept = sums[structure->places[centring->pivot]];
+    for (size_t f = 0; ok && intercept != 0 && f < structure->width; f++)
+        centring->shift[f] = f == centring->pivot ? 0 : sums[structure->places[f]] / intercept;
+    return ok;
+}
+
+/* Leaves `inverse` NULL if the features' Gram matrix overflows. */
+static bool whiten(Context *cx, Objective *objective, double curvature, Scaling *scaling)
+{
+    const Structure *structure = objective->structure;
+    size_t width = structure->width, rows = WHITENING_ROWS * width + 1024;
+    uint32_t *picks = ARENA_NEW(cx, &objective->arena, uint32_t, rows);
+    double *gram = objective_numbers(cx, objective, width * width);
+    double *inverse = objective_numbers(cx, objective, width * width);
+    if (objective->arena.failed)
+        return false;
+    Batch batch = batch_spread(&objective->problem->batch, rows, picks);
+    Tensor result = doubles(gram, width * width);
+    if (!run_job(cx, objective, &scaling->centring, JOB_GRAM, scaling->room, &batch, &result))
+        return false;
+    double factor = curvature / batch_weight(&batch);
+    for (size_t i = 0; i < width * width; i++)
+        gram[i] *= factor;
+    for (size_t f = 0; f < width; f++) {
+        double *entry = &gram[f * width + f];
+        double ridge = 2 * objective->problem->l2 * objective->penalized[structure->places[f]];
+        *entry = ridge + (*entry > 0 ? *entry * (1 + WHITENING_FLOOR) : curvature);
+    }
+    if (dense_factor(gram, width, 0)) {
+        dense_invert(gram, width, inverse);
+        scaling->inverse = inverse;
+    }
+    return true;
+}
+
+bool scaling_find(Context *cx, Objective *objective, ScalingKind kind, double curvature,
+                  Scaling *scaling)
+{
+    const Structure *structure = objective->structure;
+    const Problem *problem = objective->problem;
+    size_t count = objective->count;
+    bool linear = structure->features != NO_NODE;
+    *scaling = (Scaling){.diagonal = objective_numbers(cx, objective, count)};
+    scaling->room = objective_numbers(cx, objective, 2 * count);
+    if (objective->arena.failed || !centring_find(cx, objective, &scaling->centring) ||
+        (scaling->centring.shift && !centre_exactly(cx, objective, scaling)))
+        return false;
+    if (kind == SCALE_BEST && linear && objective->unconstrained &&
+        structure->width <= WHITENED_WIDTH && !whiten(cx, objective, curvature, scaling))
+        return false;
+    if (scaling->inverse)
+        return true;
+    if (!find_spreads(cx, objective, &scaling->centring, linear ? SIZE_MAX : 1024,
+                      scaling->diagonal))
+        return false;
+    double mean = 0;
+    for (size_t j = 0; j < count; j++)
+        mean += scaling->diagonal[j] / (double)count;
+    for (size_t j = 0; j < count; j++) {
+        double spread = scaling->diagonal[j], penalized = objective->penalized[j];
+        if (spread == 0 || (kind == SCALE_NONE && penalized != 0))
+            spread = mean > 0 ? mean : 1;
+        scaling->diagonal[j] = curvature * spread + 2 * problem->l2 * penalized;
+    }
+    return true;
+}
+
+static bool apply_inverse(Context *cx, const Objective *objective, const Scaling *scaling,
+                          double *v)
+{
+    const Structure *structure = objective->structure;
+    size_t width = structure->width, count = objective->count;
+    Shape shape = MATRIX_OF(structure->score_count, width);
+    Tensor operands[] = {{scaling->room, DOUBLE, shape},
+                         {scaling->inverse, DOUBLE, MATRIX_OF(width, width)}};
+    Tensor result = {scaling->room + count, DOUBLE, shape};
+    for (size_t i = 0; i < count; i++)
+        scaling->room[i] = v[structure->places[i]];
+    if (!operation_run(cx, &(Operation){.prim = PRIM_MATMUL}, operands, 2, &result))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        v[structure->places[i]] = scaling->room[count + i];
+    return true;
+}
+
+bool scaling_apply(Context *cx, const Objective *objective, const Scaling *scaling,
+                   const double *movable, double *v)
+{
+    centre_gradient(&scaling->centring, v);
+    if (scaling->inverse && !apply_inverse(cx, objective, scaling, v))
+        return false;
+    for (size_t j = 0; !scaling->inverse && j < objective->count; j++)
+        v[j] *= (movable ? movable[j] : 1) / scaling->diagonal[j];
+    uncentre_step(&scaling->centring, v);
+    return true;
+}
