@@ -47,7 +47,6 @@
     X(LIST, list)             /* a = the list of c registers from b */                             \
     X(TUPLE, tuple)           /* likewise a tuple, or a record with the keys k */                  \
     X(SET, set)               /* a = the set of the items of b */                                  \
-    X(PRODUCT, product)       /* a = b * c, where b is itself a product that is to stay flat */    \
     X(GATHER, gather)         /* a = an unfinished list */                                         \
     X(KEEP, keep)             /* adds b to it */                                                   \
     X(PACK, pack)             /* a = the finished list b */                                        \
@@ -80,6 +79,7 @@ enum {
     IN_CELL = 4,
     PUSHES = 8,
     CHAINED = 16,
+    EXTENDS = 32, /* MUL: b is the a * b of a * b * c, so a product of sets stays flat */
     ON_TRUE = 4,
     IS_BIAS = 4,
 };

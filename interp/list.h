@@ -44,6 +44,10 @@ static inline Value array_element(const Array *array, size_t i)
 
 #define MAX_ELEMENTS ((size_t)1 << 34)
 
+/* Without its first axis, and with a new one. */
+Shape shape_of_item(const Shape *shape);
+Shape shape_of_list(size_t length, const Shape *item);
+
 /* The caller fills the elements. */
 Array *array_new(Vm *vm, Shape shape, Precision precision);
 /* A copy, and a view of memory that `owner` keeps alive. Rank 0 gives a number. */
@@ -63,14 +67,23 @@ Value list_of(Vm *vm, const Value *items, size_t count);
 /* The items of anything that has a length, as an unfinished List that the caller drops. */
 List *list_unpack(Vm *vm, Value v);
 
+/* Each leaves in `slot` a list that only the slot owns: an unfinished List; or an Array with room
+ * for `capacity` elements, which `item` can be put into. */
+bool list_make_writable(Vm *vm, Value *slot);
+bool array_make_writable(Vm *vm, Value *slot, Value item, size_t capacity);
+/* Writes a number, or all of an array, from element `start`. */
+void array_put(const Array *array, size_t start, Value v);
+
 /* Makes the list in `slot` one longer, in place if the slot is its only owner. */
 bool list_push(Vm *vm, Value *slot, Value item);
 
 /* A list of either form, in a formula too. */
 bool is_sequence(Value v);
 
-/* For lists, tuples, finite sets, finite classes and samples. Positions count from 0. */
+/* For lists, tuples, finite sets, finite classes and samples. Positions count from 0. A text has a
+ * length, but no items to count. */
 bool value_length(Vm *vm, Value v, size_t *length);
+bool value_count(Vm *vm, Value v, size_t *count);
 Value value_item(Vm *vm, Value v, size_t position);
 
 #endif

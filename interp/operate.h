@@ -20,11 +20,37 @@ Value value_numeric(Vm *vm, Value v);
 Value value_apply(Vm *vm, const Operation *op, const Value *operands, size_t count);
 Value value_unary(Vm *vm, Prim prim, Value a);
 Value value_binary(Vm *vm, Prim prim, Value a, Value b);
+/* value_binary that takes both operands, for building an expression. */
+Value combine(Vm *vm, Prim prim, Value a, Value b);
+/* Reduces all elements, and takes the operand. */
+Value reduce_all(Vm *vm, Prim prim, Value a);
 Value value_reshape(Vm *vm, Value a, Shape shape);
 Value value_slice(Vm *vm, Value a, int axis, size_t start, size_t length);
 
+bool prim_gives_booleans(Prim prim);
+
+/* The list of map(how, items) over up to three operands; one that is no list serves every item. */
+typedef Value ItemMap(Vm *vm, int how, const Value *items, size_t count);
+Value map_items(Vm *vm, ItemMap *map, int how, const Value *operands, size_t count);
+
+/* The elementwise primitive that an operator applies to numbers, or PRIM_COUNT. It says whether the
+ * operands change places, as for `>`. */
+Prim operator_prim(Operator op, bool *swapped);
+
 /* Any operator of the language; a unary one ignores `b`. */
 Value value_operate(Vm *vm, Operator op, Value a, Value b);
+
+/* A * B. With `extends`, `a` is a product that gets one more factor. */
+Value sets_multiply(Vm *vm, Value a, Value b, bool extends);
+
+/* A count, or a tuple or list of counts, as a shape. */
+bool value_to_shape(Vm *vm, Value v, Shape *shape);
+
+/* same(a, b): one boolean. */
+Value value_same(Vm *vm, Value a, Value b);
+
+/* `v` as booleans, for `and`, `or` and `not`. The numbers 0 and 1 count too. */
+Value value_truth(Vm *vm, Value v);
 
 /* `then` where one boolean is true and else `otherwise`: in a formula, two values of one form. */
 Value value_choose(Vm *vm, Value condition, Value then, Value otherwise);
@@ -37,6 +63,14 @@ Value value_field(Vm *vm, Value v, Text *name);
 bool value_position(Vm *vm, Value v, Value key, size_t length, size_t *position);
 /* The vector of checked positions from 1 that a range, a list or a mask picks. */
 Array *value_positions(Vm *vm, Value v, Value key, size_t length);
+
+/* Whether a key is `:` or a range within 1..length, and if so which items from 0 it picks. */
+bool key_is_span(Value key, size_t length, size_t *start, size_t *count);
+/* Whether a key is a mask over all the elements of a matrix or larger array. */
+bool key_masks_all(Value key, const Shape *shape);
+
+/* In a formula: marks the examples whose positions are not whole numbers from 1 to `length`. */
+bool require_positions(Vm *vm, Value positions, size_t length);
 
 /* slot[keys...] = v, in place where the slot is the only owner; or with STORE_PUSH, pushes v on
  * that list. STORE_CHAINED says that the keys stood in several brackets. */

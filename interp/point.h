@@ -16,8 +16,10 @@ bool point_to_cells(Vm *vm, const Set *set, Value point, double *cells);
 /* The error for cells that set_holds_cells() rejects: "maths is 21, which is not in 1..20". */
 bool fail_outside(Vm *vm, const Set *set, const double *cells);
 
-/* `x` in the form in which the formulas of a class on `set` receive it. */
+/* `x` in the form in which the formulas of a class on `set` receive it; and likewise the point
+ * with the given cells. */
 Value point_adopt(Vm *vm, Set *set, Value x);
+Value point_for_formula(Vm *vm, Set *set, Value cells);
 
 Value point_features(Vm *vm, Set *set, Value point);
 Value point_in_set(Vm *vm, const Set *set, Value point);

@@ -30,7 +30,7 @@ struct Set {
     bool plain;   /* no part is coded, so the cells are the features */
     int depth;
     Text *name; /* from `domain` or `labels`, or NULL */
-    double low, high;
+    double low, high; /* bounds on each cell, where the set is not made of others */
     double size, log_size; /* INFINITY where the set is; only `size` can overflow */
     size_t count, cells, dim;
     Shape shape;
@@ -57,6 +57,11 @@ static inline bool set_is_finite(const Set *set)
     return set->log_size < INFINITY;
 }
 
+static inline bool set_is_of_numbers(const Set *set)
+{
+    return set->numeric && set->shape.rank == 0;
+}
+
 /* Each gives a set that the caller drops, or NULL. */
 Set *set_real(Vm *vm);
 Set *set_positive(Vm *vm);
@@ -65,6 +70,7 @@ Set *set_range(Vm *vm, double low, double high);
 Set *set_grid(Vm *vm, double low, double high, size_t count);
 Set *set_listed(Vm *vm, const Value *members, size_t count); /* repeats are dropped */
 Set *set_of_items(Vm *vm, Value list);
+Set *set_union(Vm *vm, Set *a, const Set *b); /* of listed sets; the members of `a` stay first */
 Set *set_product(Vm *vm, Set *keys, const Value *factors, size_t count); /* keys: a record set */
 Set *set_power(Vm *vm, Set *base, Shape shape);
 Set *set_ball(Vm *vm, size_t dimension, double radius);
@@ -84,6 +90,8 @@ size_t set_find(const Set *set, Value member);
 
 /* Whether `set->cells` numbers are the cells of a member. */
 bool set_holds_cells(const Set *set, const double *cells);
+/* True only if every member of `inner` is one of `outer`, with the same cells. */
+bool set_includes(const Set *outer, const Set *inner);
 /* For a finite set: the position from 0 of a member's cells, and the cells at a position. */
 double set_position_of_cells(const Set *set, const double *cells);
 void set_cells_at(const Set *set, size_t position, double *cells);
@@ -92,5 +100,7 @@ void set_features_of_cells(const Set *set, const double *cells, double *features
 /* The smallest part of the set that a cell belongs to. Its name ("age", "x[2]") is added to `name`
  * unless that is NULL. */
 const Set *set_leaf(const Set *set, size_t cell, Buffer *name);
+/* The same for all cells at once. */
+void set_leaves(const Set *set, const Set **leaves);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct Trace {
     List *borrowed; /* the arrays that the graph points into */
     bool refused;   /* the error means "cannot be compiled", and not "wrong" */
     size_t depth, branches, placeholders;
+    struct Trace *outer; /* set aside while the library makes a class on first use */
 } Trace;
 
 extern const Type symbol_type;
@@ -45,6 +46,9 @@ Value trace_value(Vm *vm, NodeId node, bool boolean);
 Value trace_member(Vm *vm, Set *coding, Value position);
 /* The node of a number, a boolean, an array or a Symbol. */
 NodeId trace_node(Vm *vm, Value v);
+
+/* PRIM_AND or PRIM_OR of two conditions, of which the first may be NO_NODE. */
+NodeId trace_join(Vm *vm, Prim prim, NodeId a, NodeId b);
 
 /* Marks the examples for which a boolean, or any of an array of them, is false. It takes
  * `condition`, which may be FAILED. */

@@ -122,6 +122,12 @@ static inline double as_scalar(Value v)
     return is_number(v) ? v.number : (double)(v.bits & 1);
 }
 
+/* A whole number, 0 or more. */
+static inline bool is_count(Value v)
+{
+    return v.number >= 0 && v.number <= 0x1p53 && v.number == floor(v.number);
+}
+
 static inline bool is_object(Value v)
 {
     return v.bits >= OBJECT_BITS;

@@ -9,7 +9,7 @@
 #include "interp/list.h"
 #include "interp/names.h"
 
-enum { MAX_CALL_DEPTH = 100000, MAX_REENTRY = 200, MAX_SITES = 10 };
+enum { MAX_CALL_DEPTH = 100000, MAX_REENTRY = 200, MAX_VALUE_NESTING = 1000, MAX_SITES = 10 };
 
 /* Registers live in segments that never move, so natives may keep pointers to them. A register
  * outside every frame holds no object. */
@@ -55,7 +55,7 @@ struct Vm {
     Context *cx;
     Hypo *hypo;
     Frame *frame, root;
-    int reentry;
+    int reentry, nesting;
     int formula_depth;   /* formulas under way, compiled or not */
     bool shares_globals; /* other threads are running, so top-level variables are fixed */
     struct Trace *trace; /* the formula being compiled, or NULL */
@@ -101,6 +101,9 @@ Value vm_error(Vm *vm, const char *format, ...) PRINTF_LIKE(2);
 Value vm_note(Vm *vm, const char *format, ...) PRINTF_LIKE(2);
 /* As recover(). Use this one after vm_call, since it also forgets the place. */
 bool vm_recover(Vm *vm);
+
+/* Guards C recursion into a value. After success, the caller takes 1 from vm->nesting. */
+bool vm_descend(Vm *vm);
 
 /* Hands text to the host's output. */
 bool vm_write(Vm *vm, const char *chars, size_t length);

@@ -1,0 +1,150 @@
+/* interp/fuse.c: see fuse.h. */
+#include "interp/fuse.h"
+
+#include "interp/operate.h"
+#include "interp/vm.h"
+
+/* A smaller array stays in the cache between operators, where waiting gains nothing. */
+enum { PENDING_FROM = 1024 };
+
+/* Until it runs, a slot below 0 is the value of link -1 - slot. */
+typedef struct {
+    Value operands[MAX_CHAIN_OPERANDS];
+    ChainLink links[MAX_CHAIN_LINKS];
+    int operand_count, link_count;
+    Tensor form; /* the shape and precision of the result */
+} Chain;
+
+typedef struct {
+    Object object;
+    Chain chain;
+} Pending;
+
+static void pending_children(Object *object, Visitor *visitor)
+{
+    Chain *chain = &((Pending *)object)->chain;
+    visit_values(visitor, chain->operands, (size_t)chain->operand_count);
+}
+
+static const Type pending_type = {.name = "a list of numbers", .children = pending_children};
+
+static Chain *as_chain(Value v)
+{
+    Pending *pending = as_type(v, &pending_type);
+    return pending ? &pending->chain : NULL;
+}
+
+static int add_operand(Chain *chain, Value v)
+{
+    for (int slot = 0; slot < chain->operand_count; slot++)
+        if (identical(chain->operands[slot], v))
+            return slot;
+    chain->operands[chain->operand_count] = retain(v);
+    return chain->operand_count++;
+}
+
+static int add_input(Chain *chain, Value v)
+{
+    const Chain *inner = as_chain(v);
+    if (!inner)
+        return add_operand(chain, v);
+    int before = chain->link_count;
+    for (int i = 0; i < inner->link_count; i++) {
+        ChainLink link = inner->links[i];
+        for (int j = 0; j < prim_arity(link.prim); j++)
+            link.slots[j] = link.slots[j] < 0 ? link.slots[j] - before
+                                              : add_operand(chain, inner->operands[link.slots[j]]);
+        chain->links[chain->link_count++] = link;
+    }
+    return -chain->link_count;
+}
+
+/* Takes the chain's operands. */
+static Value run(Vm *vm, Chain *chain)
+{
+    Tensor tensors[MAX_CHAIN_OPERANDS];
+    double numbers[MAX_CHAIN_OPERANDS];
+    Array *result = NULL;
+    for (int i = 0; i < chain->operand_count; i++) {
+        Array *array = as_array(chain->operands[i]);
+        numbers[i] = as_scalar(chain->operands[i]);
+        tensors[i] = array ? array->tensor : (Tensor){&numbers[i], DOUBLE, SCALAR};
+        if (!result && array && array_is_writable(array))
+            result = hold(array);
+    }
+    for (int i = 0; i < chain->link_count; i++)
+        for (int *slot = chain->links[i].slots; slot < chain->links[i].slots + 3; slot++)
+            *slot = *slot < 0 ? chain->operand_count - 1 - *slot : *slot;
+    if (!result)
+        result = array_new(vm, chain->form.shape, chain->form.precision);
+    bool ok = result && chain_run(vm->cx, chain->links, (size_t)chain->link_count, tensors,
+                                  (size_t)chain->operand_count, &result->tensor);
+    release_values(chain->operands, (size_t)chain->operand_count);
+    if (ok) {
+        result->boolean = prim_gives_booleans(chain->links[chain->link_count - 1].prim);
+        return boxed(result);
+    }
+    drop(result);
+    return FAILED;
+}
+
+static bool settle(Vm *vm, Value *slot)
+{
+    if (!as_chain(*slot))
+        return true;
+    Chain chain = {.form = as_chain(*slot)->form};
+    add_input(&chain, *slot);
+    replace(slot, NIL);
+    return replace(slot, run(vm, &chain));
+}
+
+/* The form that all the operands share, if they fit in one chain. */
+static const Tensor *common_form(const Value *operands, size_t count)
+{
+    const Tensor *form = NULL;
+    int operand_count = 0, link_count = 1;
+    for (size_t i = 0; i < count; i++) {
+        const Chain *chain = as_chain(operands[i]);
+        const Array *array = as_array(operands[i]);
+        operand_count += chain ? chain->operand_count : 1;
+        link_count += chain ? chain->link_count : 0;
+        if (is_scalar(operands[i]))
+            continue;
+        const Tensor *own = chain ? &chain->form : array ? &array->tensor : NULL;
+        if (!own || (form && (own->precision != form->precision ||
+                              !shape_equal(&own->shape, &form->shape))))
+            return NULL;
+        form = own;
+    }
+    return operand_count <= MAX_CHAIN_OPERANDS && link_count <= MAX_CHAIN_LINKS ? form : NULL;
+}
+
+Value fuse(Vm *vm, Prim prim, Value *operands, size_t count, bool feeds)
+{
+    const Tensor *form = prim == PRIM_COUNT ? NULL : common_form(operands, count);
+    if (!form) {
+        for (size_t i = 0; i < count; i++)
+            if (!settle(vm, &operands[i]))
+                return FAILED;
+        return ABSENT;
+    }
+    Chain chain;
+    chain.form = *form;
+    chain.operand_count = chain.link_count = 0;
+    ChainLink link = {.prim = prim};
+    for (size_t i = 0; i < count; i++)
+        link.slots[i] = add_input(&chain, operands[i]);
+    if (prim == PRIM_POW && operands[1].number == 2)
+        link = (ChainLink){PRIM_MUL, {link.slots[0], link.slots[0]}};
+    chain.links[chain.link_count++] = link;
+    for (size_t i = 0; i < count; i++)
+        replace(&operands[i], NIL);
+    if (!feeds || shape_count(&chain.form.shape) < PENDING_FROM)
+        return run(vm, &chain);
+    Pending *pending = object_new(vm, &pending_type, sizeof(Pending));
+    if (pending)
+        pending->chain = chain;
+    else
+        release_values(chain.operands, (size_t)chain.operand_count);
+    return boxed(pending);
+}

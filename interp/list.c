@@ -1,0 +1,376 @@
+/* interp/list.c: arrays and other lists, and the packing that turns one into the other. */
+#include "interp/list.h"
+
+#include <string.h>
+
+#include "interp/operate.h"
+#include "interp/print.h"
+#include "interp/trace.h"
+
+/* Elements up to this size lie in the array's own block. */
+enum { INLINE_BYTES = 320 };
+
+static void array_children(Object *object, Visitor *visitor)
+{
+    visit_values(visitor, &((Array *)object)->owner, 1);
+}
+
+static void array_destroy(Object *object)
+{
+    Array *array = (Array *)object;
+    if (is_nil(array->owner) && array->tensor.data != array + 1)
+        mem_free(array->tensor.data);
+}
+
+static bool array_length(Vm *vm, Value self, size_t *length)
+{
+    (void)vm;
+    *length = as_array(self)->tensor.shape.dims[0];
+    return true;
+}
+
+Shape shape_of_item(const Shape *shape)
+{
+    Shape item = {.rank = shape->rank - 1};
+    memcpy(item.dims, shape->dims + 1, (size_t)item.rank * sizeof(size_t));
+    return item;
+}
+
+Shape shape_of_list(size_t length, const Shape *item)
+{
+    Shape shape = {item->rank + 1, {length}};
+    memcpy(shape.dims + 1, item->dims, (size_t)item->rank * sizeof(size_t));
+    return shape;
+}
+
+static Value array_item(Vm *vm, Value self, size_t position)
+{
+    const Array *array = as_object(self);
+    if (array->tensor.shape.rank == 1)
+        return array_element(array, position);
+    Shape shape = shape_of_item(&array->tensor.shape);
+    return array_part(vm, self, position * shape_count(&shape), shape);
+}
+
+const Type array_type = {
+    .name = "a list of numbers",
+    .children = array_children,
+    .destroy = array_destroy,
+    .print = print_array,
+    .length = array_length,
+    .item = array_item,
+};
+
+static Array *array_with_room(Vm *vm, Shape shape, Precision precision, size_t capacity)
+{
+    size_t bytes = capacity * precision_size(precision);
+    bool inside = bytes <= INLINE_BYTES;
+    Array *array = object_new(vm, &array_type, sizeof(Array) + (inside ? bytes + 1 : 0));
+    if (!array)
+        return NULL;
+    array->owner = NIL;
+    array->capacity = capacity;
+    array->tensor = (Tensor){inside ? array + 1 : mem_alloc(vm->cx, 1, bytes), precision, shape};
+    if (array->tensor.data)
+        return array;
+    drop(array);
+    return NULL;
+}
+
+Array *array_new(Vm *vm, Shape shape, Precision precision)
+{
+    double count = 1;
+    for (int axis = 0; axis < shape.rank; axis++)
+        count *= shape.dims[axis] ? (double)shape.dims[axis] : 1;
+    if (count <= (double)MAX_ELEMENTS)
+        return array_with_room(vm, shape, precision, shape_count(&shape));
+    vm_error(vm, "%s is too large: the limit is %zu elements", shape_text(&shape).chars,
+             MAX_ELEMENTS);
+    return NULL;
+}
+
+Value array_copy(Vm *vm, const Tensor *tensor, bool booleans)
+{
+    if (tensor->shape.rank == 0)
+        return booleans ? boolean(tensor_get(tensor, 0) != 0) : number(tensor_get(tensor, 0));
+    Array *array = array_new(vm, tensor->shape, tensor->precision);
+    if (array) {
+        array->boolean = booleans;
+        tensor_copy(&array->tensor, tensor);
+    }
+    return boxed(array);
+}
+
+Value array_view(Vm *vm, Value owner, const Tensor *tensor, bool booleans)
+{
+    if (tensor->shape.rank == 0)
+        return array_copy(vm, tensor, booleans);
+    Array *array = object_new(vm, &array_type, sizeof(Array));
+    if (array) {
+        bool through_view = as_array(owner) && !is_nil(as_array(owner)->owner);
+        array->owner = retain(through_view ? as_array(owner)->owner : owner);
+        array->tensor = *tensor;
+        array->boolean = booleans;
+    }
+    return boxed(array);
+}
+
+/* A view of a small part would keep the whole alive, and make its next update a full copy. */
+Value array_part(Vm *vm, Value array, size_t start, Shape shape)
+{
+    const Array *whole = as_object(array);
+    if (start == 0 && shape_equal(&shape, &whole->tensor.shape))
+        return retain(array);
+    size_t size = precision_size(whole->tensor.precision), count = shape_count(&shape);
+    Tensor part = {(char *)whole->tensor.data + start * size, whole->tensor.precision, shape};
+    if (count * size <= INLINE_BYTES || 8 * count < shape_count(&whole->tensor.shape))
+        return array_copy(vm, &part, whole->boolean);
+    return array_view(vm, array, &part, whole->boolean);
+}
+
+Value vector_of(Vm *vm, const double *numbers, size_t count)
+{
+    return array_copy(vm, &(Tensor){(double *)numbers, DOUBLE, VECTOR_OF(count)}, false);
+}
+
+static void list_children(Object *object, Visitor *visitor)
+{
+    List *list = (List *)object;
+    visit_values(visitor, list->values.items, list->values.count);
+}
+
+static void list_destroy(Object *object)
+{
+    mem_free(((List *)object)->values.items);
+}
+
+static bool list_length(Vm *vm, Value self, size_t *length)
+{
+    (void)vm;
+    *length = as_list(self)->values.count;
+    return true;
+}
+
+static Value list_item(Vm *vm, Value self, size_t position)
+{
+    (void)vm;
+    return retain(as_list(self)->values.items[position]);
+}
+
+const Type list_type = {
+    .name = "a list",
+    .children = list_children,
+    .destroy = list_destroy,
+    .print = print_list,
+    .length = list_length,
+    .item = list_item,
+};
+
+List *list_new(Vm *vm, size_t room)
+{
+    List *list = object_new(vm, &list_type, sizeof(List));
+    if (!list || RESERVE(vm->cx, &list->values, room))
+        return list;
+    drop(list);
+    return NULL;
+}
+
+bool list_add(Vm *vm, List *list, Value item)
+{
+    if (!failed(item) && PUSH(vm->cx, &list->values, item))
+        return true;
+    release(item);
+    return false;
+}
+
+void array_put(const Array *array, size_t start, Value v)
+{
+    const Tensor *to = &array->tensor;
+    if (is_scalar(v)) {
+        tensor_set(to, start, as_scalar(v));
+        return;
+    }
+    const Tensor *from = &as_array(v)->tensor;
+    char *data = (char *)to->data + start * precision_size(to->precision);
+    tensor_copy(&(Tensor){data, to->precision, from->shape}, from);
+}
+
+static bool is_single(Value v)
+{
+    return as_array(v) && as_array(v)->tensor.precision == SINGLE;
+}
+
+/* The shape that all the items have, if they can be the rows of one array. */
+static bool common_shape(const Value *items, size_t count, Shape *shape)
+{
+    Shape other;
+    *shape = SCALAR;
+    if (count > 0 && (!value_shape(items[0], shape) || shape->rank == MAX_RANK))
+        return false;
+    for (size_t i = 1; i < count; i++)
+        if (is_scalar(items[i]) ? shape->rank > 0
+                                : !value_shape(items[i], &other) || !shape_equal(shape, &other))
+            return false;
+    return true;
+}
+
+static Value stack_symbols(Vm *vm, const Value *items, size_t count, const Shape *shape)
+{
+    List *rows = list_new(vm, count);
+    bool ok = rows != NULL;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = list_add(vm, rows, value_reshape(vm, items[i], shape_of_list(1, shape)));
+    Value stack =
+        ok ? value_apply(vm, &(Operation){.prim = PRIM_CONCAT}, rows->values.items, count) : FAILED;
+    drop(rows);
+    return stack;
+}
+
+static Value stack(Vm *vm, const Value *items, size_t count, const Shape *shape)
+{
+    bool booleans = count > 0, singles = count > 0;
+    for (size_t i = 0; i < count; i++) {
+        if (as_symbol(items[i]))
+            return stack_symbols(vm, items, count, shape);
+        booleans = booleans && value_is_boolean(items[i]);
+        singles = singles && is_single(items[i]);
+    }
+    Array *array = array_new(vm, shape_of_list(count, shape), singles ? SINGLE : DOUBLE);
+    if (!array)
+        return FAILED;
+    array->boolean = booleans;
+    for (size_t i = 0, width = shape_count(shape); i < count; i++)
+        array_put(array, i * width, items[i]);
+    return boxed(array);
+}
+
+Value list_finish(Vm *vm, List *list)
+{
+    Shape shape;
+    if (!list || !common_shape(list->values.items, list->values.count, &shape))
+        return boxed(list);
+    Value array = stack(vm, list->values.items, list->values.count, &shape);
+    drop(list);
+    return array;
+}
+
+Value list_of(Vm *vm, const Value *items, size_t count)
+{
+    Shape shape;
+    if (common_shape(items, count, &shape))
+        return stack(vm, items, count, &shape);
+    List *list = list_new(vm, count);
+    for (size_t i = 0; list && i < count; i++)
+        list->values.items[list->values.count++] = retain(items[i]);
+    return boxed(list);
+}
+
+List *list_unpack(Vm *vm, Value v)
+{
+    size_t length;
+    if (!value_count(vm, v, &length))
+        return NULL;
+    List *list = list_new(vm, length);
+    for (size_t i = 0; list && i < length; i++) {
+        if ((i % 4096 == 4095 && !keep_going(vm->cx)) ||
+            !list_add(vm, list, value_item(vm, v, i))) {
+            drop(list);
+            return NULL;
+        }
+    }
+    return list;
+}
+
+bool list_make_writable(Vm *vm, Value *slot)
+{
+    return (as_list(*slot) && has_one_owner(as_list(*slot))) ||
+           replace(slot, boxed(list_unpack(vm, *slot)));
+}
+
+bool array_make_writable(Vm *vm, Value *slot, Value item, size_t capacity)
+{
+    const Array *array = as_object(*slot);
+    bool widens = as_array(item) && !is_single(item) && !value_is_boolean(item);
+    Precision precision = widens ? DOUBLE : array->tensor.precision;
+    bool booleans = array->boolean && value_is_boolean(item);
+    if (!array_is_writable(array) || capacity > array->capacity ||
+        precision != array->tensor.precision) {
+        size_t count = shape_count(&array->tensor.shape);
+        Array *copy = array_with_room(vm, array->tensor.shape, precision,
+                                      capacity > count ? capacity + capacity / 2 : count);
+        if (!copy)
+            return false;
+        tensor_copy(&copy->tensor, &array->tensor);
+        replace(slot, boxed(copy));
+    }
+    as_array(*slot)->boolean = booleans;
+    return true;
+}
+
+static bool push_row(Vm *vm, Value *slot, Value row, const Shape *shape)
+{
+    size_t count = shape_count(&as_array(*slot)->tensor.shape);
+    if (!array_make_writable(vm, slot, row, count + shape_count(shape)))
+        return false;
+    array_put(as_array(*slot), count, row);
+    as_array(*slot)->tensor.shape.dims[0]++;
+    return true;
+}
+
+static bool push_symbolic_row(Vm *vm, Value *slot, Value row, const Shape *shape)
+{
+    Value parts[] = {*slot, value_reshape(vm, row, shape_of_list(1, shape))};
+    Value longer = value_apply(vm, &(Operation){.prim = PRIM_CONCAT}, parts, 2);
+    release(parts[1]);
+    return replace(slot, longer);
+}
+
+bool list_push(Vm *vm, Value *slot, Value item)
+{
+    Shape shape, given;
+    if (!is_sequence(*slot))
+        return fail(vm->cx, "push: list must be a list, not %s", value_kind(*slot).chars);
+    if (value_shape(*slot, &shape)) {
+        if (shape.dims[0] == 0)
+            return replace(slot, list_of(vm, &item, 1));
+        Shape row = shape_of_item(&shape);
+        if (value_shape(item, &given) && shape_equal(&row, &given))
+            return as_symbol(*slot) || as_symbol(item) ? push_symbolic_row(vm, slot, item, &row)
+                                                       : push_row(vm, slot, item, &row);
+    }
+    return list_make_writable(vm, slot) && list_add(vm, as_list(*slot), retain(item));
+}
+
+bool is_sequence(Value v)
+{
+    return as_array(v) || as_list(v) || (as_symbol(v) && as_symbol(v)->shape.rank > 0);
+}
+
+bool value_length(Vm *vm, Value v, size_t *length)
+{
+    if (as_symbol(v) && as_symbol(v)->coding)
+        trace_refuse(vm, "the length of a text that depends on the example");
+    else if (is_object(v) && type_of(v)->length && (!as_symbol(v) || is_sequence(v)))
+        return type_of(v)->length(vm, v, length);
+    else if (!failed(v))
+        vm_error(vm, "%s has no length", value_kind(v).chars);
+    return false;
+}
+
+bool value_count(Vm *vm, Value v, size_t *count)
+{
+    if (is_object(v) && type_of(v)->item && (!as_symbol(v) || is_sequence(v)))
+        return type_of(v)->length(vm, v, count);
+    if (!failed(v))
+        vm_error(vm, "%s has no items", value_kind(v).chars);
+    if (as_text(v))
+        vm_note(vm, "words(text, separator) cuts a text into a list");
+    return false;
+}
+
+Value value_item(Vm *vm, Value v, size_t position)
+{
+    if (is_object(v) && type_of(v)->item)
+        return type_of(v)->item(vm, v, position);
+    return vm_error(vm, "%s has no items", value_kind(v).chars);
+}
