@@ -52,7 +52,7 @@
     X(PACK, pack)             /* a = the finished list b */                                        \
     X(UNPACK, unpack)         /* c registers from a = the parts of b */                            \
     X(EACH_START, each_start) /* readies the loop over a */                                        \
-    X(CLOSURE, closure)       /* a = the function k with the captured tuple b */                   \
+    X(CLOSURE, closure)       /* a = function k, or number c of the group k, capturing b */                   \
     X(SIBLING, sibling)       /* a = function number b of the running function's group */          \
     X(NAME_SET, name_set)     /* a = the set b, named k */                                         \
     X(CLASS, class)           /* a = an unfinished class on b and c, named k */                    \
@@ -93,8 +93,14 @@ typedef struct Cell {
     Text *name;
     bool variable, declaration;
     struct LibraryEntry *entry; /* compiled on first use, for a name of the library */
-    struct Cell *neighbour;     /* while its file is compiled and run; see scope.c */
+    struct Cell *neighbour;     /* while its file is compiled and run; see compiler/scope.c */
 } Cell;
+
+/* Another thread may be giving a name of the library its value. */
+static inline Value cell_value(const Cell *cell)
+{
+    return (Value){__atomic_load_n(&cell->value.bits, __ATOMIC_ACQUIRE)};
+}
 
 typedef struct {
     uint8_t op, flags;
@@ -147,7 +153,8 @@ typedef struct Proto {
     size_t direct_count; /* a call with this many unnamed arguments needs no binding */
     Role role;
     Signature signature;
-    Span *spans;
+    VECTOR(Span) spans;       /* one for each instruction */
+    Arena names;              /* holds the signature */
     VECTOR(Value) constants; /* owns what the instructions point to */
     Source *source;
     Span declaration;

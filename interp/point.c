@@ -23,7 +23,7 @@ static Value read_cells(Vm *vm, Value cells, size_t start, Shape shape, bool boo
     return trace_value(vm, graph_reshape(vm->cx, graph, part, shape), booleans);
 }
 
-static Value decode_at(Vm *vm, Set *set, Value cells, size_t start)
+Value point_decode_at(Vm *vm, Set *set, Value cells, size_t start)
 {
     if (set->numeric)
         return read_cells(vm, cells, start, set->shape, set->boolean);
@@ -36,7 +36,7 @@ static Value decode_at(Vm *vm, Set *set, Value cells, size_t start)
     Tuple *parts = tuple_blank(vm, set->keys, set->count);
     bool ok = parts != NULL;
     for (size_t i = 0; ok && i < set->count; start += set_part(set, i++)->cells)
-        ok = replace(&parts->items[i], decode_at(vm, set_part(set, i), cells, start));
+        ok = replace(&parts->items[i], point_decode_at(vm, set_part(set, i), cells, start));
     if (ok && set->kind != SET_POWER) {
         parts->domain = hold(set);
         return boxed(parts);
@@ -48,7 +48,7 @@ static Value decode_at(Vm *vm, Set *set, Value cells, size_t start)
 
 Value point_decode(Vm *vm, Set *set, Value cells)
 {
-    return failed(cells) ? FAILED : decode_at(vm, set, cells, 0);
+    return failed(cells) ? FAILED : point_decode_at(vm, set, cells, 0);
 }
 
 Value point_from_cells(Vm *vm, Set *set, const double *cells)

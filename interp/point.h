@@ -6,6 +6,7 @@
 
 /* The point whose cells are the vector `cells`. A missing text is nil. */
 Value point_decode(Vm *vm, Set *set, Value cells);
+Value point_decode_at(Vm *vm, Set *set, Value cells, size_t start);
 Value point_from_cells(Vm *vm, Set *set, const double *cells);
 
 /* The cells of a point, which may be written as a record, a tuple or a list. Its form is checked,

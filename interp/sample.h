@@ -3,6 +3,7 @@
 #ifndef HYPO_SAMPLE_H
 #define HYPO_SAMPLE_H
 
+#include "interp/history.h"
 #include "interp/set.h"
 #include "runtime/array/batch.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     Cells *x, *y;    /* y is NULL without labels */
     uint64_t source; /* a row is known everywhere by this hash and its number */
     Array *numbers;  /* each stored row's number in the source; NULL: its own */
+    History *history; /* other rows that went into its numbers, as through `transform`; or NULL */
     Tuple *kept;     /* a record of columns that are not features, by stored row; or NULL */
     Text *file;      /* where it was read from, or NULL */
     Text *label;     /* the name of the labels' column, or NULL */
@@ -50,8 +52,17 @@ static inline size_t sample_row(const Sample *sample, size_t position)
     return sample->picks ? sample->picks[position] : sample->first + position;
 }
 
+/* The number that an example has in its source. */
+static inline size_t sample_identity(const Sample *sample, size_t position)
+{
+    const Array *numbers = sample->store->numbers;
+    size_t row = sample_row(sample, position);
+    return numbers ? (size_t)tensor_get(&numbers->tensor, row) : row;
+}
+
 Cells *cells_new(Vm *vm, Set *set, Rows rows, size_t count, bool complete, Value owner);
-/* The point in a stored row. */
+/* A stored row as a vector of cells, and as a point. */
+Value cells_row(Vm *vm, const Cells *cells, size_t row);
 Value cells_point(Vm *vm, const Cells *cells, size_t row);
 
 /* All the rows of a new store, whose optional fields the caller may still set. */
@@ -60,6 +71,14 @@ Sample *sample_new(Vm *vm, Cells *x, Cells *y, uint64_t source);
 Sample *sample_slice(Vm *vm, const Sample *sample, size_t start, size_t count);
 /* The given stored rows. It takes `rows`, a block from memory.h, even on failure. */
 Sample *sample_of_rows(Vm *vm, const Sample *sample, uint32_t *rows, size_t count);
+
+/* Examples' cells as values: a matrix of features, or else a list of points. */
+Value sample_features(Vm *vm, const Sample *sample, const Cells *cells);
+Value sample_points(Vm *vm, const Sample *sample, const Cells *cells);
+/* The list of `count` points whose cells are the rows of `cells`, a matrix that it takes. */
+Value points_of_cells(Vm *vm, Set *set, Array *cells, size_t count);
+
+void print_sample(Printer *printer, Value self);
 
 /* For messages: "row 6 of titanic.csv". */
 Phrase sample_place(const Sample *sample, size_t position);
@@ -71,7 +90,7 @@ typedef struct {
 } Fitted;
 
 /* Fails, naming row and column, unless every example is complete and lies in the sets. `labels`
- * is NULL to leave the labels out. */
+ * is NULL to leave the labels out. Release `fitted` after a failure too. */
 bool sample_fit(Vm *vm, const Sample *sample, Set *domain, Set *labels, Fitted *fitted);
 void fitted_release(Fitted *fitted);
 

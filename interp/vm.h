@@ -25,9 +25,10 @@ typedef struct Frame Frame;
 typedef Value Finish(Vm *vm, Frame *frame, Value result);
 
 struct Frame {
-    const Closure *closure; /* kept alive by the callee in `*result`; NULL in the root frame */
+    const Closure *closure; /* kept alive by the callee in `*result`; NULL for a call from C */
     const Instruction *pc;  /* the next instruction; stored before anything that can fail */
     Value *registers, *result;
+    Value *top; /* only in a frame without a closure: where its registers end */
     Segment *segment;
     Finish *finish;
     Value subject; /* owned; for `finish`, and only set with it */
@@ -37,18 +38,17 @@ struct Frame {
 
 /* One call on the way to an error. */
 typedef struct {
-    Proto *proto;
+    Source *source;
     Span span;
-    const char *callee; /* the function that it led into, or NULL */
+    char callee[64]; /* the name of the function that it led into, or empty */
     size_t repeats;
 } Site;
 
 /* Where in the user's text an error arose, innermost first. */
 typedef struct {
-    bool taken, cut;
+    bool taken;
     int count;
     Site sites[MAX_SITES];
-    char names[MAX_SITES][64];
 } Backtrace;
 
 struct Vm {

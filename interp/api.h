@@ -1,0 +1,23 @@
+/* interp/api.h: what the functions of hypo.h share. */
+#ifndef HYPO_API_H
+#define HYPO_API_H
+
+#include <locale.h>
+
+#include "interp/vm.h"
+
+struct HypoValue {
+    Value value;
+};
+
+/* An interpreter with an empty library, which hypo_open() fills. */
+Hypo *interpreter_new(const HypoOptions *options);
+
+/* Each function of hypo.h does its work between these two. api_leave words any error. */
+locale_t api_enter(Hypo *hypo);
+HypoStatus api_leave(Hypo *hypo, locale_t hosts, bool ok);
+
+/* Takes `v`, which may be FAILED, and gives it to the host unless `handle` is NULL. */
+bool hand_over(Hypo *hypo, Value v, HypoValue **handle);
+
+#endif

@@ -1,0 +1,173 @@
+/* interp/compiled.c: see compiled.h. */
+#include "interp/compiled.h"
+
+#include <string.h>
+
+#include "interp/operate.h"
+#include "interp/point.h"
+#include "interp/print.h"
+
+static void compiled_children(Object *object, Visitor *visitor)
+{
+    visit_object(visitor, ((Compiled *)object)->output);
+    visit_object(visitor, ((Compiled *)object)->borrowed);
+}
+
+static void compiled_destroy(Object *object)
+{
+    if (((Compiled *)object)->formula)
+        formula_free(((Compiled *)object)->formula);
+}
+
+static const Type compiled_type = {
+    .name = "a formula", .children = compiled_children, .destroy = compiled_destroy};
+
+Value answer(Vm *vm, const Question *question, Value h, Value x, Value y)
+{
+    Value args[] = {h, point_for_formula(vm, question->domain, x),
+                    question->labels ? point_decode(vm, question->labels, y) : NIL};
+    Value result = FAILED;
+    vm->formula_depth++;
+    if (!failed(h) && !failed(args[1]) && !failed(args[2]))
+        result = question->loss ? vm_call(vm, boxed(question->loss), args, question->labels ? 3 : 2)
+                                : vm_call(vm, h, args + 1, 1);
+    vm->formula_depth--;
+    release_values(args + 1, 2);
+    return result;
+}
+
+static Value example_cells(Vm *vm, int input, const Set *set)
+{
+    return set ? trace_value(vm, graph_example(vm->cx, vm->trace->graph, input, VECTOR_OF(set->cells)), false)
+               : NIL;
+}
+
+/* `method` stands in for the hypothesis itself, if it is not NULL. */
+static Value trace_answer(Vm *vm, const Question *question, const Closure *method)
+{
+    Value h = question->class ? hypothesis_new(vm, question->class, NIL) : retain(question->function);
+    Value parts[] = {method && !failed(h) ? hypothesis_method(vm, h, method) : retain(h),
+                     example_cells(vm, INPUT_X, question->domain),
+                     example_cells(vm, INPUT_Y, question->labels)};
+    Value result = answer(vm, question, parts[0], parts[1], parts[2]);
+    release_values(parts, COUNT_OF(parts));
+    release(h);
+    return result;
+}
+
+/* A set that holds every value that `result` stands for. */
+static Set *set_of_result(Vm *vm, const Question *question, Value result)
+{
+    Shape shape;
+    if (!question->loss && question->class && question->class->labels)
+        return hold(question->class->labels);
+    if (as_symbol(result) && as_symbol(result)->coding)
+        return hold(as_symbol(result)->coding);
+    if (!value_shape(result, &shape)) {
+        trace_refuse(vm, "a function that gives %s", value_kind(result).chars);
+        return NULL;
+    }
+    Set *entries = value_is_boolean(result) ? set_listed(vm, (Value[]){FALSE, TRUE}, 2) : set_real(vm);
+    Set *set = entries ? set_power(vm, entries, shape) : NULL;
+    drop(entries);
+    return set;
+}
+
+static bool trace_into(Vm *vm, const Question *question, Compiled *compiled)
+{
+    Trace trace;
+    Value result = trace_begin(vm, &trace) ? trace_answer(vm, question, NULL) : FAILED;
+    compiled->output = failed(result) ? NULL : set_of_result(vm, question, result);
+    if (compiled->output && !question->loss && !replace(&result, point_encode(vm, compiled->output, result)))
+        replace(&result, NIL);
+    NodeId output = compiled->output ? trace_node(vm, result) : NO_NODE;
+    release(result);
+    if (output != NO_NODE) {
+        compiled->formula = formula_new(vm->cx, trace.graph, output, trace.fault,
+                                        question->class ? question->class->space.count : 0);
+        compiled->borrowed = hold(trace.borrowed);
+        trace.graph = NULL;
+    }
+    trace_end(vm, &trace);
+    return compiled->formula != NULL;
+}
+
+static Compiled *compile_anew(Vm *vm, const Question *question)
+{
+    Compiled *compiled = object_new(vm, &compiled_type, sizeof(Compiled));
+    if (compiled && (trace_into(vm, question, compiled) || vm_recover(vm))) {
+        compiled->loss_serial = question->loss ? question->loss->serial : 0;
+        return compiled;
+    }
+    drop(compiled);
+    return NULL;
+}
+
+/* Puts `fresh`, or else the entry for the loss, at the front of the class's cache, and holds it. */
+static Compiled *use_cache(Vm *vm, Class *class, uint64_t serial, Compiled *fresh)
+{
+    Compiled **cache = class->compiled;
+    size_t i = 0;
+    pthread_mutex_lock(&vm->hypo->lock);
+    while (i < CACHED_FORMULAS - 1 && cache[i] && cache[i]->loss_serial != serial)
+        i++;
+    Compiled *found = cache[i] && cache[i]->loss_serial == serial ? cache[i] : NULL;
+    if (!found && fresh) {
+        drop(cache[i]);
+        found = hold(fresh);
+    }
+    if (found) {
+        memmove(cache + 1, cache, i * sizeof(Compiled *));
+        cache[0] = found;
+    }
+    hold(found);
+    pthread_mutex_unlock(&vm->hypo->lock);
+    return found;
+}
+
+Compiled *compile_question(Vm *vm, const Question *question)
+{
+    Class *class = question->class;
+    if (!class || (question->labels && question->labels != class->labels))
+        return compile_anew(vm, question);
+    uint64_t serial = question->loss ? question->loss->serial : 0;
+    Compiled *compiled = use_cache(vm, class, serial, NULL);
+    if (compiled)
+        return compiled;
+    Compiled *fresh = compile_anew(vm, question);
+    compiled = fresh ? use_cache(vm, class, serial, fresh) : NULL;
+    drop(fresh);
+    return compiled;
+}
+
+void fail_uncompiled(Vm *vm, const Question *question)
+{
+    Compiled *compiled = object_new(vm, &compiled_type, sizeof(Compiled));
+    if (compiled && trace_into(vm, question, compiled))
+        vm_error(vm, "the compiled formula rejects an example that the script accepts");
+    drop(compiled);
+}
+
+static bool check_formula(Vm *vm, Class *class, const Closure *method)
+{
+    if (!method)
+        return true;
+    Trace trace;
+    Question question = {.class = class, .domain = class->domain};
+    Value result = trace_begin(vm, &trace) ? trace_answer(vm, &question, method) : FAILED;
+    release(result);
+    trace_end(vm, &trace);
+    if (!failed(result) || (trace.refused && vm_recover(vm)))
+        return true;
+    const Signature *signature = &method->proto->signature;
+    if (signature->count > 1 && !set_is_of_numbers(class->domain))
+        vm_note(vm, "%s is a point of %s, which has %zu feature%s", signature->formals[1].name,
+                value_phrase(vm, boxed(class->domain)).chars, class->domain->dim,
+                class->domain->dim == 1 ? "" : "s");
+    return false;
+}
+
+bool check_formulas(Vm *vm, Class *class)
+{
+    return check_formula(vm, class, class->score) && check_formula(vm, class, class->predict);
+}

@@ -1,0 +1,38 @@
+/* interp/compiled.h: the formula of a hypothesis, alone or under a loss, traced and cached. */
+#ifndef HYPO_COMPILED_H
+#define HYPO_COMPILED_H
+
+#include "interp/class.h"
+#include "interp/loss.h"
+#include "interp/trace.h"
+
+/* What is to be worked out for each example. */
+typedef struct {
+    Class *class;   /* for any member of it; or else: */
+    Value function; /* any function of x */
+    const Loss *loss; /* NULL: the output itself */
+    Set *domain, *labels; /* `labels` is NULL where y is not needed */
+} Question;
+
+typedef struct Compiled {
+    Object object;
+    Formula *formula; /* NULL: it runs one example at a time */
+    Set *output;      /* its results are the cells of points of this set */
+    List *borrowed;
+    uint64_t loss_serial;
+} Compiled;
+
+/* The caller drops it. Only a lack of memory or an interrupt makes this fail: a formula that is
+ * wrong is left to show that on an example. */
+Compiled *compile_question(Vm *vm, const Question *question);
+
+/* Traces again what could not be compiled, to leave the reason as the error, with its place. */
+void fail_uncompiled(Vm *vm, const Question *question);
+
+/* The answer for one example, from its cells, which may be Symbols; `y` is NIL without labels. */
+Value answer(Vm *vm, const Question *question, Value h, Value x, Value y);
+
+/* Reports what is wrong with a new class's formulas whatever the example: above all, shapes. */
+bool check_formulas(Vm *vm, Class *class);
+
+#endif

@@ -1,0 +1,251 @@
+/* interp/evaluation.c: see evaluation.h. */
+#include "interp/evaluation.h"
+
+#include "interp/operate.h"
+#include "interp/print.h"
+#include "interp/report.h"
+#include "runtime/solve/structure.h"
+
+void evaluation_switch(Evaluation *evaluation, Value h)
+{
+    static const double no_parameters[1];
+    evaluation->h = h;
+    evaluation->parameters = evaluation->question.class
+                                 ? as_array(as_hypothesis(h)->flat)->tensor
+                                 : (Tensor){(double *)no_parameters, DOUBLE, VECTOR_OF(0)};
+}
+
+bool evaluation_open(Vm *vm, Evaluation *evaluation, Value h, const Loss *loss, const Sample *sample)
+{
+    const Store *store = sample->store;
+    Class *class = as_hypothesis(h) ? as_hypothesis(h)->class : NULL;
+    Set *labels = class && class->labels ? class->labels : store->y ? store->y->set : store->x->set;
+    Question question = {class, h, loss, class ? class->domain : store->x->set,
+                         loss && loss->labelled ? labels : NULL};
+    *evaluation = (Evaluation){.question = question, .sample = sample};
+    evaluation_switch(evaluation, h);
+    return sample_fit(vm, sample, question.domain, question.labels, &evaluation->fitted) &&
+           (evaluation->compiled = compile_question(vm, &question));
+}
+
+void evaluation_close(Evaluation *evaluation)
+{
+    fitted_release(&evaluation->fitted);
+    drop(evaluation->compiled);
+}
+
+static Value run_example(Vm *vm, const Evaluation *evaluation, size_t position)
+{
+    const Fitted *fitted = &evaluation->fitted;
+    size_t row = batch_row(&fitted->batch, position);
+    Value x = cells_row(vm, fitted->x, row), y = fitted->y ? cells_row(vm, fitted->y, row) : NIL;
+    Value result = answer(vm, &evaluation->question, evaluation->h, x, y);
+    release(x);
+    release(y);
+    return failed(result) ? vm_note(vm, "this is at %s", sample_place(evaluation->sample, position).chars)
+                          : result;
+}
+
+/* Whether the engine's failure leaves the VM to try: it will find the cause, or else the answer. */
+static bool falls_to_vm(Vm *vm, const Evaluation *evaluation)
+{
+    size_t position = vm->cx->fault.row;
+    if (position == NO_ROW || !vm_recover(vm))
+        return false;
+    Value result = run_example(vm, evaluation, position);
+    release(result);
+    return !failed(result);
+}
+
+static Value each_in_vm(Vm *vm, const Evaluation *evaluation)
+{
+    size_t count = evaluation->sample->count;
+    List *results = list_new(vm, count);
+    for (size_t i = 0; results && i < count; i++) {
+        if (!keep_going(vm->cx) || !list_add(vm, results, run_example(vm, evaluation, i))) {
+            drop(results);
+            return FAILED;
+        }
+    }
+    return list_finish(vm, results);
+}
+
+Value evaluation_each(Vm *vm, const Evaluation *evaluation)
+{
+    const Compiled *compiled = evaluation->compiled;
+    size_t count = evaluation->sample->count;
+    if (!compiled->formula || count == 0)
+        return each_in_vm(vm, evaluation);
+    Set *output = compiled->output;
+    Precision precision = set_is_finite(output) ? DOUBLE : evaluation->parameters.precision;
+    Array *cells = array_new(vm, MATRIX_OF(count, output->cells), precision);
+    if (cells && formula_values(vm->cx, compiled->formula, &evaluation->parameters,
+                                &evaluation->fitted.batch, &cells->tensor))
+        return points_of_cells(vm, output, cells, count);
+    drop(cells);
+    return falls_to_vm(vm, evaluation) ? each_in_vm(vm, evaluation) : FAILED;
+}
+
+static bool check_not_empty(Vm *vm, const Evaluation *evaluation)
+{
+    return evaluation->sample->count > 0 || fail(vm->cx, "the sample is empty");
+}
+
+bool evaluation_mean(Vm *vm, const Evaluation *evaluation, double *mean)
+{
+    const Batch *batch = &evaluation->fitted.batch;
+    Formula *formula = evaluation->compiled->formula;
+    if (!check_not_empty(vm, evaluation))
+        return false;
+    if (formula && formula_mean(vm->cx, formula, &evaluation->parameters, batch, mean, NULL))
+        return true;
+    Array *losses = !formula || falls_to_vm(vm, evaluation) ? as_array(each_in_vm(vm, evaluation)) : NULL;
+    if (!losses)
+        return false;
+    long double total = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        total += tensor_get(&losses->tensor, i) * (batch->weights ? batch->weights[batch_row(batch, i)] : 1);
+    *mean = (double)total / batch_weight(batch);
+    drop(losses);
+    return true;
+}
+
+static bool all_finite(const Tensor *tensor, bool infinity_counts)
+{
+    size_t count = shape_count(&tensor->shape);
+    int odd = 0;
+    for (size_t i = 0; tensor->precision == SINGLE && i < count; i++)
+        odd |= !(fabsf(((const float *)tensor->data)[i]) < INFINITY);
+    for (size_t i = 0; tensor->precision == DOUBLE && i < count; i++)
+        odd |= !(fabs(((const double *)tensor->data)[i]) < INFINITY);
+    for (size_t i = 0; odd && infinity_counts && i < count; i++)
+        if (isnan(tensor_get(tensor, i)))
+            return false;
+    return !odd || infinity_counts;
+}
+
+/* Looks at the result of each instruction that computes, just before the next one runs. */
+typedef struct {
+    const Frame *frame;
+    const Instruction *last;
+    bool wants_nan;
+} Watch;
+
+static bool watch_for_fault(Vm *vm)
+{
+    Watch *watch = vm->hook_data;
+    Frame *frame = vm->frame;
+    const Instruction *last = watch->frame == frame ? watch->last : NULL;
+    *watch = (Watch){frame, frame->pc - 1, watch->wants_nan};
+    if (!last || last + 1 != watch->last ||
+        !(last->op <= OP_POW_K || last->op == OP_MATMUL || last->op == OP_MATH ||
+          last->op == OP_CALL_GLOBAL))
+        return true;
+    Value v = frame->registers[last->a];
+    Tensor numbers = as_array(v) ? as_array(v)->tensor : (Tensor){&v.number, DOUBLE, SCALAR};
+    if ((!is_number(v) && !as_array(v)) || all_finite(&numbers, watch->wants_nan))
+        return true;
+    frame->pc = last + 1;
+    return fail(vm->cx, "the loss is not finite, because this gives %s", value_phrase(vm, v).chars);
+}
+
+static bool blame_example(Vm *vm, const Evaluation *evaluation, size_t position)
+{
+    Value loss = run_example(vm, evaluation, position);
+    if (failed(loss) || isfinite(loss.number))
+        return !failed(loss);
+    bool (*hook)(Vm *) = vm->hook;
+    void *hook_data = vm->hook_data;
+    vm->hook = watch_for_fault;
+    vm->hook_data = &(Watch){.wants_nan = isnan(loss.number)};
+    bool found = failed(run_example(vm, evaluation, position));
+    vm->hook = hook;
+    vm->hook_data = hook_data;
+    return !found && fail(vm->cx, "the loss is %s at %s", number_text(loss.number).chars,
+                          sample_place(evaluation->sample, position).chars);
+}
+
+bool evaluation_blame(Vm *vm, const Evaluation *evaluation)
+{
+    Fault fault = vm->cx->fault;
+    if (fault.row != NO_ROW && vm_recover(vm) && blame_example(vm, evaluation, fault.row)) {
+        vm->cx->fault = fault;
+        vm_note(vm, "this is at %s", sample_place(evaluation->sample, fault.row).chars);
+    }
+    return false;
+}
+
+static bool run_engine(Vm *vm, const Evaluation *evaluation, double *risk, const Tensor *gradient)
+{
+    if (!gradient)
+        return evaluation_mean(vm, evaluation, risk);
+    return formula_mean(vm->cx, evaluation->compiled->formula, &evaluation->parameters,
+                        &evaluation->fitted.batch, risk, gradient) ||
+           evaluation_blame(vm, evaluation);
+}
+
+/* Halves the sample until one example is left whose risk or gradient is not finite. */
+static bool fail_not_finite(Vm *vm, const Evaluation *evaluation, const Tensor *gradient)
+{
+    size_t first = 0, count = evaluation->sample->count;
+    double risk = 0;
+    while (count > 1) {
+        Sample *half = sample_slice(vm, evaluation->sample, first, count / 2);
+        Evaluation part = {0};
+        bool ok = half && evaluation_open(vm, &part, evaluation->h, evaluation->question.loss, half) &&
+                  run_engine(vm, &part, &risk, gradient);
+        evaluation_close(&part);
+        drop(half);
+        if (!ok)
+            return false;
+        bool sound = isfinite(risk) && (!gradient || all_finite(gradient, false));
+        first += sound ? count / 2 : 0;
+        count = sound ? count - count / 2 : count / 2;
+    }
+    return blame_example(vm, evaluation, first) &&
+           fail(vm->cx, "the %s is not finite at %s", gradient ? "gradient" : "risk",
+                sample_place(evaluation->sample, first).chars);
+}
+
+static bool check_differentiable(Vm *vm, const Evaluation *evaluation)
+{
+    Formula *formula = evaluation->compiled->formula;
+    if (!check_not_empty(vm, evaluation))
+        return false;
+    if (!formula) {
+        fail_uncompiled(vm, &evaluation->question);
+        vm_note(vm, "only a formula that can be compiled has a gradient; its risk needs no compiling");
+        return false;
+    }
+    const Structure *structure = structure_of(vm->cx, formula);
+    if (!structure || !structure->flat || formula->parameter_count == 0)
+        return structure != NULL;
+    vm_error(vm, "the gradient of %s on %s is zero by construction",
+             value_phrase(vm, boxed(evaluation->question.loss)).chars,
+             evaluation->question.class->name->chars);
+    vm_note(vm, "descend on a loss with a slope, such as cross_entropy or hinge; or use erm");
+    return false;
+}
+
+bool evaluation_risk(Vm *vm, const Evaluation *evaluation, double *risk, const Tensor *gradient)
+{
+    if ((gradient && !check_differentiable(vm, evaluation)) || !run_engine(vm, evaluation, risk, gradient))
+        return false;
+    if (isfinite(*risk) && (!gradient || all_finite(gradient, false)))
+        return true;
+    fail_not_finite(vm, evaluation, gradient);
+    if (gradient)
+        vm_note(vm, "if descent has diverged, try a smaller `rate`");
+    return false;
+}
+
+bool evaluation_hessian(Vm *vm, const Evaluation *evaluation, const Tensor *hessian)
+{
+    double risk;
+    if (!check_differentiable(vm, evaluation) || !evaluation_risk(vm, evaluation, &risk, NULL))
+        return false;
+    if (!formula_hessian(vm->cx, evaluation->compiled->formula, &evaluation->parameters,
+                         &evaluation->fitted.batch, hessian->data))
+        return evaluation_blame(vm, evaluation);
+    return all_finite(hessian, false) || fail(vm->cx, "the second derivatives are not finite here");
+}

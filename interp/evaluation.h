@@ -1,0 +1,36 @@
+/* interp/evaluation.h: a hypothesis, alone or under a loss, over all the examples of a sample:
+ * by the engine where the formula could be compiled, and else one example at a time. */
+#ifndef HYPO_EVALUATION_H
+#define HYPO_EVALUATION_H
+
+#include "interp/compiled.h"
+#include "interp/sample.h"
+
+typedef struct {
+    Question question;
+    Value h; /* borrowed */
+    Tensor parameters;
+    const Sample *sample;
+    Fitted fitted;
+    Compiled *compiled;
+} Evaluation;
+
+/* `h` is a hypothesis or any function of x, and `loss` may be NULL. Close it after a failure too. */
+bool evaluation_open(Vm *vm, Evaluation *evaluation, Value h, const Loss *loss, const Sample *sample);
+void evaluation_close(Evaluation *evaluation);
+/* Goes on with another member of the same class. */
+void evaluation_switch(Evaluation *evaluation, Value h);
+
+/* The list of the outputs, or of the losses. */
+Value evaluation_each(Vm *vm, const Evaluation *evaluation);
+/* The weighted mean loss, which may be infinite or NaN. */
+bool evaluation_mean(Vm *vm, const Evaluation *evaluation, double *mean);
+/* These are errors unless all that they give is finite. `gradient` may be NULL. */
+bool evaluation_risk(Vm *vm, const Evaluation *evaluation, double *risk, const Tensor *gradient);
+bool evaluation_hessian(Vm *vm, const Evaluation *evaluation, const Tensor *hessian);
+
+/* After the engine has failed at an example, finds the cause and the place by running that example
+ * in the VM. It keeps the engine's message if the VM has no objection. Gives false. */
+bool evaluation_blame(Vm *vm, const Evaluation *evaluation);
+
+#endif

@@ -1,0 +1,376 @@
+/* interp/execute.c: the dispatch loop.
+ *
+ * Every value that is not a number is a NaN, so arithmetic just computes, and looks at its operands
+ * only when the result is NaN. Hooks and stops cost nothing while they are off: they swap the table
+ * of handlers for one that sends every opcode to the same place first. */
+#include "interp/call.h"
+#include "interp/instructions.h"
+#include "interp/report.h"
+
+/* Backward jumps and calls between two looks for an interrupt. */
+enum { FUEL = 4096 };
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+static inline void put(Value *slot, Value v)
+{
+    Value old = *slot;
+    *slot = v;
+    if (UNLIKELY(is_object(old)))
+        object_release(as_object(old));
+}
+
+static inline void put_number(Value *slot, double x)
+{
+    if (UNLIKELY(is_object(*slot)))
+        replace(slot, (Value){.number = x});
+    else
+        slot->number = x;
+}
+
+static inline Value fetch(Value *slot, bool dies)
+{
+    Value v = *slot;
+    if (!is_object(v))
+        return v;
+    if (!dies)
+        return retain(v);
+    *slot = NIL;
+    return v;
+}
+
+/* NaN sends the other cases to the general code. */
+static inline double modulo(double x, double y)
+{
+    if (!(x >= 0 && x < 0x1p53 && y >= 1 && y < 0x1p53))
+        return NAN;
+    int64_t whole_x = (int64_t)x, whole_y = (int64_t)y;
+    return (double)whole_x == x && (double)whole_y == y ? (double)(whole_x % whole_y) : NAN;
+}
+
+static inline double power(double x, double y)
+{
+    return y == 2 ? x * x : isunordered(x, y) ? NAN : prim_on_numbers(PRIM_POW, x, y, 0);
+}
+
+static inline bool is_position(double key, size_t length, size_t *position)
+{
+    if (!(key >= 1 && key < 0x1p53))
+        return false;
+    *position = (size_t)(int64_t)key - 1;
+    return (double)(int64_t)key == key && *position < length;
+}
+
+/* The element that one or two numbers pick in a vector or matrix of doubles, or NULL. */
+static inline double *element(Value v, int rank, double first, double second)
+{
+    const Array *array = as_array(v);
+    size_t row, column = 0;
+    if (!array || array->tensor.shape.rank != rank || array->tensor.precision != DOUBLE ||
+        array->boolean || !is_position(first, array->tensor.shape.dims[0], &row))
+        return NULL;
+    if (rank == 2 && !is_position(second, array->tensor.shape.dims[1], &column))
+        return NULL;
+    return (double *)array->tensor.data +
+           (rank == 2 ? row * array->tensor.shape.dims[1] + column : row);
+}
+
+static inline bool store_number(const Instruction *in, Value *r)
+{
+    Value target = in->flags & IN_CELL ? in->cell->value : r[in->a];
+    const Value *keys = r + in->b;
+    if (in->flags & PUSHES || !is_number(keys[in->c]))
+        return false;
+    double *place = in->c == 1   ? element(target, 1, keys[0].number, 0)
+                    : in->c == 2 ? element(target, 2, keys[0].number, keys[1].number)
+                                 : NULL;
+    if (!place || !array_is_writable(as_object(target)))
+        return false;
+    *place = keys[in->c].number;
+    return true;
+}
+
+/* The frame for a plain call, if it needs no binding and no memory; or NULL. */
+static inline Frame *push_directly(Frame *caller, Value callee, Value *slot, size_t count)
+{
+    const Closure *closure = as_closure(callee);
+    Frame *frame = caller->spare;
+    if (!closure || !frame || closure->proto->direct_count != count ||
+        closure->proto->register_count >= (size_t)(caller->segment->end - slot))
+        return NULL;
+    frame->closure = closure;
+    frame->registers = slot + 1;
+    frame->result = slot;
+    frame->segment = caller->segment;
+    frame->finish = NULL;
+    return frame;
+}
+
+typedef enum { RESUME, RETURNED, THROWN } Unwound;
+
+/* Pops frames until one turns the error into a value, or `floor` is reached. */
+static Unwound unwind(Vm *vm, const Frame *floor, bool keeps_floor)
+{
+    backtrace_take(vm);
+    for (;;) {
+        bool last = vm->frame == floor;
+        if (last && keeps_floor)
+            return THROWN;
+        if (leave(vm, FAILED))
+            return last ? RETURNED : RESUME;
+        if (last)
+            return THROWN;
+    }
+}
+
+/* An arm that returns ends at the function's last RETURN, with its value in register 0. */
+static bool reaches_stop(const Instruction *in, const Instruction *stop, Value *r)
+{
+    if (in != stop && in->op == OP_RETURN)
+        put(r, retain(r[in->a]));
+    return in == stop || in->op == OP_RETURN;
+}
+
+// clang-format off
+#define NEXT() do { in = pc++; goto *table[in->op]; } while (0)
+#define JUMP_BACK() do { pc += in->jump; if (UNLIKELY(--fuel < 0)) goto poll; NEXT(); } while (0)
+#define SLOWLY(function) do { routine = function; goto slowly; } while (0)
+#define B r[in->b].number
+#define C r[in->c].number
+#define K in->k.number
+
+#define ARITHMETIC(name, expression)                                                               \
+    do_##name: {                                                                                   \
+        double x = expression;                                                                     \
+        if (UNLIKELY(isnan(x)))                                                                    \
+            SLOWLY(run_operator);                                                                  \
+        put_number(&r[in->a], x);                                                                  \
+        NEXT();                                                                                    \
+    }
+
+#define COMPARISON_WITH(name, operator, right)                                                     \
+    do_##name:                                                                                     \
+        if (UNLIKELY(isunordered(B, right)))                                                       \
+            SLOWLY(run_operator);                                                                  \
+        if (UNLIKELY(!(in->flags & TESTED))) {                                                     \
+            put(&r[in->a], boolean(B operator right));                                             \
+            NEXT();                                                                                \
+        }                                                                                          \
+        if (B operator right) {                                                                    \
+            pc++;                                                                                  \
+            NEXT();                                                                                \
+        }                                                                                          \
+        pc += 1 + pc->jump;                                                                        \
+        NEXT();
+#define COMPARISON(name, operator)                                                                 \
+    COMPARISON_WITH(name, operator, C) COMPARISON_WITH(name##_K, operator, K)
+
+#define AS_HANDLER(name, ...) &&do_##name,
+#define AS_LOOP_HANDLER(name) &&do_##name,
+#define AS_ROUTINE_CALL(name, function) do_##name: SLOWLY(run_##function);
+
+// NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size)
+bool vm_execute(Vm *vm, const Instruction *stop)
+{
+    static const void *const plain[] = {
+        OPERATOR_OPCODES(AS_HANDLER) LOOP_OPCODES(AS_LOOP_HANDLER) ROUTINE_OPCODES(AS_HANDLER)
+    };
+    static const void *const watched[] = {[0 ... OPCODE_COUNT - 1] = &&watch};
+    const void *const *table = stop || vm->hook ? watched : plain;
+    const Frame *const floor = vm->frame;
+    const Instruction *pc, *in;
+    Frame *frame;
+    Value *r, callee;
+    Routine *routine;
+    long fuel = FUEL;
+
+resume:
+    frame = vm->frame;
+    r = frame->registers;
+    pc = frame->pc;
+    NEXT();
+
+slowly:
+    frame->pc = pc;
+    fuel = 0; /* it may take long */
+    if (routine(vm, in, r))
+        goto resume;
+failure:
+    switch (unwind(vm, floor, stop != NULL)) {
+    case RESUME: goto resume;
+    case RETURNED: return true;
+    default: return false;
+    }
+
+poll:
+    fuel = FUEL;
+    frame->pc = pc + 1;
+    if (!keep_going(vm->cx))
+        goto failure;
+    NEXT();
+
+watch:
+    frame->pc = pc;
+    if (stop && frame == floor && reaches_stop(in, stop, r))
+        return true;
+    if (vm->hook && !vm->hook(vm))
+        goto failure;
+    goto *plain[in->op];
+
+    ARITHMETIC(ADD, B + C) ARITHMETIC(ADD_K, B + K) ARITHMETIC(K_ADD, K + C)
+    ARITHMETIC(SUB, B - C) ARITHMETIC(SUB_K, B - K) ARITHMETIC(K_SUB, K - C)
+    ARITHMETIC(MUL, B * C) ARITHMETIC(MUL_K, B * K) ARITHMETIC(K_MUL, K * C)
+    ARITHMETIC(DIV, B / C) ARITHMETIC(DIV_K, B / K) ARITHMETIC(K_DIV, K / C)
+    ARITHMETIC(MOD, modulo(B, C)) ARITHMETIC(MOD_K, modulo(B, K))
+    ARITHMETIC(POW, power(B, C)) ARITHMETIC(POW_K, power(B, K))
+    ARITHMETIC(NEG, -B)
+    COMPARISON(LT, <) COMPARISON(LE, <=) COMPARISON(GT, >) COMPARISON(GE, >=)
+    COMPARISON(EQ, ==) COMPARISON(NE, !=)
+    ROUTINE_OPCODES(AS_ROUTINE_CALL)
+
+do_AND:
+do_OR:
+    if (!is_boolean(r[in->b]) || !is_boolean(r[in->c]))
+        SLOWLY(run_operator);
+    put(&r[in->a], r[identical(r[in->b], boolean(in->op == OP_AND)) ? in->c : in->b]);
+    NEXT();
+do_NOT:
+    if (!is_boolean(r[in->b]))
+        SLOWLY(run_operator);
+    put(&r[in->a], boolean(identical(r[in->b], FALSE)));
+    NEXT();
+do_MATMUL:
+do_IN:
+do_RANGE:
+    SLOWLY(run_operator);
+do_MATH:
+    if (!is_number(r[in->b]))
+        SLOWLY(run_math);
+    put(&r[in->a], number(prim_on_numbers(in->c, B, 0, 0)));
+    NEXT();
+
+do_MOVE:
+    put(&r[in->a], fetch(&r[in->b], in->flags & B_DIES));
+    NEXT();
+do_CONSTANT:
+    put(&r[in->a], retain(in->k));
+    NEXT();
+do_CAPTURED:
+    put(&r[in->a], retain(frame->closure->captured->items[in->b]));
+    NEXT();
+do_GLOBAL: {
+    Value v = cell_value(in->cell);
+    if (UNLIKELY(is_absent(v) || (vm->formula_depth && in->cell->variable)))
+        SLOWLY(run_global);
+    put(&r[in->a], retain(v));
+    NEXT();
+}
+do_SET_GLOBAL:
+    frame->pc = pc;
+    if (UNLIKELY(vm->formula_depth || vm->shares_globals) && !check_assignable(vm, in->cell))
+        goto failure;
+    put(&in->cell->value, fetch(&r[in->b], in->flags & B_DIES));
+    NEXT();
+
+#define INDEX(rank, second)                                                                        \
+    do_INDEX_##rank: {                                                                             \
+        const double *place = element(r[in->b], rank, C, second);                                  \
+        if (UNLIKELY(!place))                                                                      \
+            SLOWLY(run_index);                                                                     \
+        double x = *place;                                                                         \
+        if (UNLIKELY(in->flags & B_DIES))                                                          \
+            put(&r[in->b], NIL);                                                                   \
+        put_number(&r[in->a], UNLIKELY(isnan(x)) ? NAN : x);                                       \
+        NEXT();                                                                                    \
+    }
+    INDEX(1, 0) INDEX(2, r[in->second].number)
+do_STORE:
+    if ((in->flags & IN_CELL && (vm->formula_depth || vm->shares_globals)) || !store_number(in, r))
+        SLOWLY(run_store);
+    NEXT();
+
+do_JUMP:
+    pc += in->jump;
+    NEXT();
+do_LOOP:
+    JUMP_BACK();
+do_BRANCH:
+    if (identical(r[in->a], TRUE))
+        NEXT();
+    if (!identical(r[in->a], FALSE))
+        SLOWLY(run_branch);
+    pc += in->jump;
+    NEXT();
+do_SKIP:
+    if (!is_boolean(r[in->a]))
+        SLOWLY(run_skip);
+    if (!identical(r[in->a], boolean(in->flags & ON_TRUE)))
+        NEXT();
+    pc += in->jump;
+    NEXT();
+do_DEFAULT:
+    pc += is_absent(r[in->a]) ? 0 : in->jump;
+    NEXT();
+do_RANGE_START:
+    if (is_position(r[in->a].number + 1, SIZE_MAX, &(size_t){0}) &&
+        r[in->a].number <= r[in->a + 1].number)
+        NEXT();
+    SLOWLY(run_range_start);
+do_RANGE_STEP:
+    if (!((r[in->a].number += 1) <= r[in->a + 1].number))
+        NEXT();
+    JUMP_BACK();
+do_EACH_STEP: {
+    Value *loop = r + in->a;
+    if (!(loop[1].number < loop[2].number))
+        NEXT();
+    const double *place = element(loop[0], 1, loop[1].number += 1, 0);
+    frame->pc = pc;
+    if (place)
+        put(&loop[3], number(*place));
+    else if (!run_each_step(vm, in, r))
+        goto failure;
+    JUMP_BACK();
+}
+
+do_CALL:
+    callee = is_nil(in->k) ? r[in->a] : NIL;
+    goto call;
+do_CALL_GLOBAL:
+    callee = cell_value(in->cell);
+call: {
+    Frame *called = push_directly(frame, callee, r + in->a, in->b);
+    frame->pc = pc;
+    if (UNLIKELY(!called)) {
+        if (!keep_going(vm->cx))
+            goto failure;
+        SLOWLY(run_call);
+    }
+    vm->frame = frame = called;
+    r = frame->registers;
+    pc = frame->closure->proto->code.items;
+    if (UNLIKELY(--fuel < 0))
+        goto poll;
+    NEXT();
+}
+do_RETURN: {
+    Value result = fetch(&r[in->a], true);
+    if (UNLIKELY(frame->finish || frame == floor)) {
+        frame->pc = pc;
+        bool ok = leave(vm, result);
+        if (frame == floor)
+            return ok;
+        if (ok)
+            goto resume;
+        goto failure;
+    }
+    clear_registers(r, frame->closure->proto->register_count);
+    put(frame->result, result);
+    vm->frame = frame = frame->caller;
+    r = frame->registers;
+    pc = frame->pc;
+    NEXT();
+}
+}
+// clang-format on

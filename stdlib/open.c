@@ -1,0 +1,51 @@
+/* stdlib/open.c: joins the interpreter and the library. */
+#include <gsl/gsl_errno.h>
+#include <string.h>
+
+#include "interp/api.h"
+#include "interp/library.h"
+#include "stdlib/embedded.h"
+
+extern const Native script_natives[];
+extern const Native values_natives[];
+extern const Native elementwise_natives[];
+extern const Native derivative_natives[];
+extern const Native sets_natives[];
+extern const Native classes_natives[];
+extern const Native risk_natives[];
+extern const Native erm_natives[];
+
+static const Native *const tables[] = {
+    script_natives,
+    values_natives,
+    elementwise_natives,
+    derivative_natives,
+    sets_natives,
+    classes_natives,
+    risk_natives,
+    erm_natives,
+};
+
+static void silence_gsl(void)
+{
+    gsl_set_error_handler_off();
+}
+
+Hypo *hypo_open(const HypoOptions *options)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, silence_gsl);
+    Hypo *hypo = interpreter_new(options);
+    bool ok = hypo != NULL;
+    for (size_t i = 0; ok && i < COUNT_OF(tables); i++)
+        ok = library_add_natives(&hypo->vm, hypo->library, tables[i]);
+    for (size_t i = 0; ok && i < embedded_file_count; i++) {
+        const EmbeddedFile *file = &embedded_files[i];
+        if (strcmp(strrchr(file->name, '.'), ".ml") == 0)
+            ok = library_add_source(&hypo->vm, hypo->library, file->name, file->text, file->length);
+    }
+    if (ok)
+        return hypo;
+    hypo_close(hypo);
+    return NULL;
+}
