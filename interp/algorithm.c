@@ -150,7 +150,8 @@ Value algorithm_call(Vm *vm, const Call *call, const Closure *algorithm, const V
     memcpy(inputs + 1, bound, signature->count * sizeof(Value));
     History *history =
         check_bound(vm, signature, bound) ? history_of(vm, inputs, signature->count + 1) : NULL;
-    Value entered = history ? enter(vm, call, algorithm, bound, finish_algorithm, boxed(history)) : FAILED;
+    Value entered =
+        history ? enter(vm, call, algorithm, bound, finish_algorithm, boxed(history)) : FAILED;
     drop(history);
     return entered;
 }

@@ -4,7 +4,8 @@
 
 #include "interp/bytecode.h"
 
-/* Runs the algorithm, or if just one required formal is ABSENT gives the learner that waits for it. */
+/* Runs the algorithm, or if just one required formal is ABSENT gives the learner that waits for it.
+ */
 Value algorithm_call(Vm *vm, const Call *call, const Closure *algorithm, const Value *bound);
 bool algorithm_yield(Vm *vm, Value iterate);
 

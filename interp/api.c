@@ -212,7 +212,8 @@ HypoStatus hypo_set_array(Hypo *hypo, const char *name, const double *data, size
     for (size_t axis = 0; axis < rank; axis++)
         tensor.shape.dims[axis] = shape[axis];
     Cell *cell = global_new(&hypo->vm, name);
-    bool ok = cell && replace(&cell->value, array_copy(&hypo->vm, &tensor, false)) && publish(hypo, cell);
+    bool ok =
+        cell && replace(&cell->value, array_copy(&hypo->vm, &tensor, false)) && publish(hypo, cell);
     sweep_cells(hypo);
     return api_leave(hypo, hosts, ok);
 }
@@ -226,8 +227,9 @@ HypoStatus hypo_help(Hypo *hypo, const char *name, HypoValue **help)
 static HypoStatus wrong_kind(Hypo *hypo, const HypoValue *value, const char *wanted)
 {
     locale_t hosts = api_enter(hypo);
-    return api_leave(hypo, hosts,
-                     fail(&hypo->cx, "the value is %s, not %s", value_kind(value->value).chars, wanted));
+    return api_leave(
+        hypo, hosts,
+        fail(&hypo->cx, "the value is %s, not %s", value_kind(value->value).chars, wanted));
 }
 
 HypoStatus hypo_to_number(Hypo *hypo, const HypoValue *value, double *number)

@@ -97,7 +97,8 @@ Value value_choose(Vm *vm, Value condition, Value then, Value otherwise)
         return retain(identical(condition, FALSE) ? otherwise : then);
     Value chosen = ABSENT;
     if (value_shape(then, &left) && value_shape(otherwise, &right))
-        chosen = shape_equal(&left, &right) ? choose_numbers(vm, condition, then, otherwise) : ABSENT;
+        chosen =
+            shape_equal(&left, &right) ? choose_numbers(vm, condition, then, otherwise) : ABSENT;
     else if (values_same(then, otherwise) == SAME)
         chosen = retain(then);
     else if (as_list(then) && as_list(otherwise))

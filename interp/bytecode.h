@@ -10,12 +10,13 @@
 
 /* a = b op c. Those that end in _K take k for c, and those that start with K_ take it for b. */
 #define OPERATOR_OPCODES(X)                                                                        \
-    X(ADD, ADD) X(ADD_K, ADD) X(K_ADD, ADD) X(SUB, SUB) X(SUB_K, SUB) X(K_SUB, SUB)                \
-    X(MUL, MUL) X(MUL_K, MUL) X(K_MUL, MUL) X(DIV, DIV) X(DIV_K, DIV) X(K_DIV, DIV)                \
-    X(MOD, MOD) X(MOD_K, MOD) X(POW, POW) X(POW_K, POW)                                            \
-    X(LT, LT) X(LT_K, LT) X(LE, LE) X(LE_K, LE) X(GT, GT) X(GT_K, GT) X(GE, GE) X(GE_K, GE)        \
-    X(EQ, EQ) X(EQ_K, EQ) X(NE, NE) X(NE_K, NE)                                                    \
-    X(MATMUL, MATMUL) X(IN, IN) X(RANGE, RANGE) X(AND, AND) X(OR, OR) X(NEG, NEG) X(NOT, NOT)
+    X(ADD, ADD)                                                                                    \
+    X(ADD_K, ADD) X(K_ADD, ADD) X(SUB, SUB) X(SUB_K, SUB) X(K_SUB, SUB) X(MUL, MUL) X(MUL_K, MUL)  \
+        X(K_MUL, MUL) X(DIV, DIV) X(DIV_K, DIV) X(K_DIV, DIV) X(MOD, MOD) X(MOD_K, MOD)            \
+            X(POW, POW) X(POW_K, POW) X(LT, LT) X(LT_K, LT) X(LE, LE) X(LE_K, LE) X(GT, GT)        \
+                X(GT_K, GT) X(GE, GE) X(GE_K, GE) X(EQ, EQ) X(EQ_K, EQ) X(NE, NE) X(NE_K, NE)      \
+                    X(MATMUL, MATMUL) X(IN, IN) X(RANGE, RANGE) X(AND, AND) X(OR, OR) X(NEG, NEG)  \
+                        X(NOT, NOT)
 
 /* Those that the dispatch loop runs itself. */
 #define LOOP_OPCODES(X)                                                                            \
@@ -35,8 +36,8 @@
     X(DEFAULT)     /* jumps unless argument a was left out */                                      \
     X(RANGE_START) /* checks the loop from a to a + 1, and jumps if it is empty */                 \
     X(RANGE_STEP)  /* a += 1, and jumps back unless that passes a + 1 */                           \
-    X(EACH_STEP)   /* a + 3 = item number a + 1 of the a + 2 in a, and jumps back, if any is left */ \
-    X(CALL)        /* a = a(b arguments after a); the last are named by the tuple k, if not nil */ \
+    X(EACH_STEP) /* a + 3 = item number a + 1 of the a + 2 in a, and jumps back, if any is left */ \
+    X(CALL)      /* a = a(b arguments after a); the last are named by the tuple k, if not nil */   \
     X(CALL_GLOBAL) /* a = cell(b arguments after a) */                                             \
     X(RETURN)      /* a */
 
@@ -52,7 +53,7 @@
     X(PACK, pack)             /* a = the finished list b */                                        \
     X(UNPACK, unpack)         /* c registers from a = the parts of b */                            \
     X(EACH_START, each_start) /* readies the loop over a */                                        \
-    X(CLOSURE, closure)       /* a = function k, or number c of the group k, capturing b */                   \
+    X(CLOSURE, closure)       /* a = function k, or number c of the group k, capturing b */        \
     X(SIBLING, sibling)       /* a = function number b of the running function's group */          \
     X(NAME_SET, name_set)     /* a = the set b, named k */                                         \
     X(CLASS, class)           /* a = an unfinished class on b and c, named k */                    \
@@ -153,8 +154,8 @@ typedef struct Proto {
     size_t direct_count; /* a call with this many unnamed arguments needs no binding */
     Role role;
     Signature signature;
-    VECTOR(Span) spans;       /* one for each instruction */
-    Arena names;              /* holds the signature */
+    VECTOR(Span) spans;      /* one for each instruction */
+    Arena names;             /* holds the signature */
     VECTOR(Value) constants; /* owns what the instructions point to */
     Source *source;
     Span declaration;

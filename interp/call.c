@@ -58,7 +58,8 @@ static Frame *push_frame(Vm *vm, Value *wanted, size_t count)
         Segment *next = segment->next;
         if (!next || count > (size_t)(next->end - next->slots)) {
             size_t step = 2 * (size_t)(segment->end - segment->slots);
-            next = segment_new(vm, count + (step < LARGEST_SEGMENT_STEP ? step : LARGEST_SEGMENT_STEP));
+            next = segment_new(vm,
+                               count + (step < LARGEST_SEGMENT_STEP ? step : LARGEST_SEGMENT_STEP));
             if (!next)
                 return NULL;
             next->next = segment->next;
@@ -197,8 +198,9 @@ Value call_closure(Vm *vm, const Call *call)
 Value call_value(Vm *vm, const Call *call)
 {
     const Type *type = type_of(*call->slot);
-    Value result = type && type->call ? type->call(vm, call)
-                                      : vm_error(vm, "cannot call %s", value_kind(*call->slot).chars);
+    Value result = type && type->call
+                       ? type->call(vm, call)
+                       : vm_error(vm, "cannot call %s", value_kind(*call->slot).chars);
     if (is_sequence(*call->slot))
         vm_note(vm, "an item of a list is written v[i]");
     if (!identical(result, ENTERED))

@@ -9,7 +9,8 @@
 static void class_children(Object *object, Visitor *visitor)
 {
     Class *class = (Class *)object;
-    const void *parts[] = {class->name, class->arguments, class->domain, class->labels, class->history};
+    const void *parts[] = {class->name, class->arguments, class->domain, class->labels,
+                           class->history};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         visit_object(visitor, parts[i]);
     for (size_t i = 0; i < class->parameters.count; i++) {
@@ -65,9 +66,10 @@ static bool class_length(Vm *vm, Value self, size_t *length)
 {
     const Class *class = as_object(self);
     if (class->size > 0x1p53)
-        return fail(vm->cx, "%s has %s members, so they cannot be listed", value_phrase(vm, self).chars,
+        return fail(vm->cx, "%s has %s members, so they cannot be listed",
+                    value_phrase(vm, self).chars,
                     class->log_size < INFINITY ? "more than 2^53" : "infinitely many");
-    *length = (size_t)class->size;
+    *length = (size_t) class->size;
     return true;
 }
 
@@ -78,7 +80,8 @@ static Value class_item(Vm *vm, Value self, size_t position)
     for (size_t i = class->parameters.count; flat && i-- > 0;) {
         const Parameter *parameter = &class->parameters.items[i];
         size_t size = (size_t)parameter->set->size;
-        set_cells_at(parameter->set, position % size, (double *)flat->tensor.data + parameter->offset);
+        set_cells_at(parameter->set, position % size,
+                     (double *)flat->tensor.data + parameter->offset);
         position /= size;
     }
     Value h = hypothesis_new(vm, class, boxed(flat));
@@ -190,8 +193,15 @@ static bool add_block(Vm *vm, Class *class, const Set *set, size_t repeats, bool
         [SET_GRID] = BLOCK_GRID,         [SET_LISTED] = BLOCK_LISTED,     [SET_BALL] = BLOCK_BALL,
         [SET_SIMPLEX] = BLOCK_SIMPLEX,   [SET_DEFINITE] = BLOCK_DEFINITE,
     };
-    Block block = {kinds[set->kind], class->space.count, repeats * set->cells, penalized, set->low,
-                   set->high, set->kind == SET_DEFINITE ? set->count : set->cells, set->count, NULL};
+    Block block = {kinds[set->kind],
+                   class->space.count,
+                   repeats * set->cells,
+                   penalized,
+                   set->low,
+                   set->high,
+                   set->kind == SET_DEFINITE ? set->count : set->cells,
+                   set->count,
+                   NULL};
     if (set->size == 0 || (set->kind == SET_RANGE && set->size > 0x1p53))
         return fail(vm->cx, "a parameter cannot range over %s, which is %s",
                     value_phrase(vm, boxed(set)).chars, set->size ? "too long" : "empty");

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     Object object;
     Text *name;
-    Tuple *arguments; /* of its family, or NULL */
+    Tuple *arguments;     /* of its family, or NULL */
     Set *domain, *labels; /* `labels` is NULL for a class without `-> Y` */
     VECTOR(Parameter) parameters;
     VECTOR(Member) members;
@@ -43,8 +43,8 @@ typedef struct {
 typedef struct {
     Object object;
     Class *class;
-    Value flat;       /* a vector; NIL in the member that stands for all while a formula is traced */
-    Tuple *fit;       /* or NULL */
+    Value flat; /* a vector; NIL in the member that stands for all while a formula is traced */
+    Tuple *fit; /* or NULL */
     History *history; /* NULL unless an algorithm made it */
 } Hypothesis;
 

@@ -38,14 +38,17 @@ Value answer(Vm *vm, const Question *question, Value h, Value x, Value y)
 
 static Value example_cells(Vm *vm, int input, const Set *set)
 {
-    return set ? trace_value(vm, graph_example(vm->cx, vm->trace->graph, input, VECTOR_OF(set->cells)), false)
+    return set ? trace_value(vm,
+                             graph_example(vm->cx, vm->trace->graph, input, VECTOR_OF(set->cells)),
+                             false)
                : NIL;
 }
 
 /* `method` stands in for the hypothesis itself, if it is not NULL. */
 static Value trace_answer(Vm *vm, const Question *question, const Closure *method)
 {
-    Value h = question->class ? hypothesis_new(vm, question->class, NIL) : retain(question->function);
+    Value h =
+        question->class ? hypothesis_new(vm, question->class, NIL) : retain(question->function);
     Value parts[] = {method && !failed(h) ? hypothesis_method(vm, h, method) : retain(h),
                      example_cells(vm, INPUT_X, question->domain),
                      example_cells(vm, INPUT_Y, question->labels)};
@@ -67,20 +70,22 @@ static Set *set_of_result(Vm *vm, const Question *question, Value result)
         trace_refuse(vm, "a function that gives %s", value_kind(result).chars);
         return NULL;
     }
-    Set *entries = value_is_boolean(result) ? set_listed(vm, (Value[]){FALSE, TRUE}, 2) : set_real(vm);
+    Set *entries =
+        value_is_boolean(result) ? set_listed(vm, (Value[]){FALSE, TRUE}, 2) : set_real(vm);
     Set *set = entries ? set_power(vm, entries, shape) : NULL;
     drop(entries);
     return set;
 }
 
-static bool trace_into(Vm *vm, const Question *question, Compiled *compiled)
+/* On failure, `refused` says that the formula cannot be compiled rather than that it is wrong. */
+static bool trace_into(Vm *vm, const Question *question, Compiled *compiled, bool *refused)
 {
     Trace trace;
     Value result = trace_begin(vm, &trace) ? trace_answer(vm, question, NULL) : FAILED;
     compiled->output = failed(result) ? NULL : set_of_result(vm, question, result);
-    if (compiled->output && !question->loss && !replace(&result, point_encode(vm, compiled->output, result)))
-        replace(&result, NIL);
-    NodeId output = compiled->output ? trace_node(vm, result) : NO_NODE;
+    bool ok = compiled->output &&
+              (question->loss || replace(&result, point_encode(vm, compiled->output, result)));
+    NodeId output = ok ? trace_node(vm, result) : NO_NODE;
     release(result);
     if (output != NO_NODE) {
         compiled->formula = formula_new(vm->cx, trace.graph, output, trace.fault,
@@ -89,13 +94,14 @@ static bool trace_into(Vm *vm, const Question *question, Compiled *compiled)
         trace.graph = NULL;
     }
     trace_end(vm, &trace);
+    *refused = trace.refused;
     return compiled->formula != NULL;
 }
 
 static Compiled *compile_anew(Vm *vm, const Question *question)
 {
     Compiled *compiled = object_new(vm, &compiled_type, sizeof(Compiled));
-    if (compiled && (trace_into(vm, question, compiled) || vm_recover(vm))) {
+    if (compiled && (trace_into(vm, question, compiled, &(bool){false}) || vm_recover(vm))) {
         compiled->loss_serial = question->loss ? question->loss->serial : 0;
         return compiled;
     }
@@ -140,12 +146,14 @@ Compiled *compile_question(Vm *vm, const Question *question)
     return compiled;
 }
 
-void fail_uncompiled(Vm *vm, const Question *question)
+bool fail_uncompiled(Vm *vm, const Question *question)
 {
     Compiled *compiled = object_new(vm, &compiled_type, sizeof(Compiled));
-    if (compiled && trace_into(vm, question, compiled))
-        vm_error(vm, "the compiled formula rejects an example that the script accepts");
+    bool refused = false;
+    if (compiled && trace_into(vm, question, compiled, &refused))
+        vm_error(vm, "the formula was first used before all that it calls was declared");
     drop(compiled);
+    return refused;
 }
 
 static bool check_formula(Vm *vm, Class *class, const Closure *method)

@@ -8,9 +8,9 @@
 
 /* What is to be worked out for each example. */
 typedef struct {
-    Class *class;   /* for any member of it; or else: */
-    Value function; /* any function of x */
-    const Loss *loss; /* NULL: the output itself */
+    Class *class;         /* for any member of it; or else: */
+    Value function;       /* any function of x */
+    const Loss *loss;     /* NULL: the output itself */
     Set *domain, *labels; /* `labels` is NULL where y is not needed */
 } Question;
 
@@ -26,8 +26,9 @@ typedef struct Compiled {
  * wrong is left to show that on an example. */
 Compiled *compile_question(Vm *vm, const Question *question);
 
-/* Traces again what could not be compiled, to leave the reason as the error, with its place. */
-void fail_uncompiled(Vm *vm, const Question *question);
+/* Traces again what could not be compiled, to leave the reason as the error, with its place. It is
+ * true if the formula only cannot be compiled, and false if it is wrong. */
+bool fail_uncompiled(Vm *vm, const Question *question);
 
 /* The answer for one example, from its cells, which may be Symbols; `y` is NIL without labels. */
 Value answer(Vm *vm, const Question *question, Value h, Value x, Value y);

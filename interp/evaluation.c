@@ -10,12 +10,13 @@ void evaluation_switch(Evaluation *evaluation, Value h)
 {
     static const double no_parameters[1];
     evaluation->h = h;
-    evaluation->parameters = evaluation->question.class
-                                 ? as_array(as_hypothesis(h)->flat)->tensor
-                                 : (Tensor){(double *)no_parameters, DOUBLE, VECTOR_OF(0)};
+    evaluation->parameters =
+        evaluation->question.class ? as_array(as_hypothesis(h)->flat)->tensor
+                                   : (Tensor){(double *)no_parameters, DOUBLE, VECTOR_OF(0)};
 }
 
-bool evaluation_open(Vm *vm, Evaluation *evaluation, Value h, const Loss *loss, const Sample *sample)
+bool evaluation_open(Vm *vm, Evaluation *evaluation, Value h, const Loss *loss,
+                     const Sample *sample)
 {
     const Store *store = sample->store;
     Class *class = as_hypothesis(h) ? as_hypothesis(h)->class : NULL;
@@ -42,8 +43,9 @@ static Value run_example(Vm *vm, const Evaluation *evaluation, size_t position)
     Value result = answer(vm, &evaluation->question, evaluation->h, x, y);
     release(x);
     release(y);
-    return failed(result) ? vm_note(vm, "this is at %s", sample_place(evaluation->sample, position).chars)
-                          : result;
+    return failed(result)
+               ? vm_note(vm, "this is at %s", sample_place(evaluation->sample, position).chars)
+               : result;
 }
 
 /* Whether the engine's failure leaves the VM to try: it will find the cause, or else the answer. */
@@ -99,12 +101,14 @@ bool evaluation_mean(Vm *vm, const Evaluation *evaluation, double *mean)
         return false;
     if (formula && formula_mean(vm->cx, formula, &evaluation->parameters, batch, mean, NULL))
         return true;
-    Array *losses = !formula || falls_to_vm(vm, evaluation) ? as_array(each_in_vm(vm, evaluation)) : NULL;
+    Array *losses =
+        !formula || falls_to_vm(vm, evaluation) ? as_array(each_in_vm(vm, evaluation)) : NULL;
     if (!losses)
         return false;
     long double total = 0;
     for (size_t i = 0; i < batch->count; i++)
-        total += tensor_get(&losses->tensor, i) * (batch->weights ? batch->weights[batch_row(batch, i)] : 1);
+        total += tensor_get(&losses->tensor, i) *
+                 (batch->weights ? batch->weights[batch_row(batch, i)] : 1);
     *mean = (double)total / batch_weight(batch);
     drop(losses);
     return true;
@@ -192,7 +196,8 @@ static bool fail_not_finite(Vm *vm, const Evaluation *evaluation, const Tensor *
     while (count > 1) {
         Sample *half = sample_slice(vm, evaluation->sample, first, count / 2);
         Evaluation part = {0};
-        bool ok = half && evaluation_open(vm, &part, evaluation->h, evaluation->question.loss, half) &&
+        bool ok = half &&
+                  evaluation_open(vm, &part, evaluation->h, evaluation->question.loss, half) &&
                   run_engine(vm, &part, &risk, gradient);
         evaluation_close(&part);
         drop(half);
@@ -213,8 +218,10 @@ static bool check_differentiable(Vm *vm, const Evaluation *evaluation)
     if (!check_not_empty(vm, evaluation))
         return false;
     if (!formula) {
-        fail_uncompiled(vm, &evaluation->question);
-        vm_note(vm, "only a formula that can be compiled has a gradient; its risk needs no compiling");
+        if (fail_uncompiled(vm, &evaluation->question))
+            vm_note(
+                vm,
+                "only a formula that can be compiled has a gradient; its risk needs no compiling");
         return false;
     }
     const Structure *structure = structure_of(vm->cx, formula);
@@ -229,7 +236,8 @@ static bool check_differentiable(Vm *vm, const Evaluation *evaluation)
 
 bool evaluation_risk(Vm *vm, const Evaluation *evaluation, double *risk, const Tensor *gradient)
 {
-    if ((gradient && !check_differentiable(vm, evaluation)) || !run_engine(vm, evaluation, risk, gradient))
+    if ((gradient && !check_differentiable(vm, evaluation)) ||
+        !run_engine(vm, evaluation, risk, gradient))
         return false;
     if (isfinite(*risk) && (!gradient || all_finite(gradient, false)))
         return true;

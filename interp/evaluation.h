@@ -15,8 +15,10 @@ typedef struct {
     Compiled *compiled;
 } Evaluation;
 
-/* `h` is a hypothesis or any function of x, and `loss` may be NULL. Close it after a failure too. */
-bool evaluation_open(Vm *vm, Evaluation *evaluation, Value h, const Loss *loss, const Sample *sample);
+/* `h` is a hypothesis or any function of x, and `loss` may be NULL. Close it after a failure too.
+ */
+bool evaluation_open(Vm *vm, Evaluation *evaluation, Value h, const Loss *loss,
+                     const Sample *sample);
 void evaluation_close(Evaluation *evaluation);
 /* Goes on with another member of the same class. */
 void evaluation_switch(Evaluation *evaluation, Value h);

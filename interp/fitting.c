@@ -52,7 +52,8 @@ static bool match_by_name(Vm *vm, const Set *from, const Set *to, Recoding *reco
 
 static bool match_cell(Vm *vm, const Set *from, const Set *to, size_t cell, Recoding *recoding)
 {
-    const Set *old = recoding->from_leaves[recoding->source[cell]], *new = recoding->to_leaves[cell];
+    const Set *old = recoding->from_leaves[recoding->source[cell]],
+              *new = recoding->to_leaves[cell];
     recoding->moves |= recoding->source[cell] != cell;
     if (old->coded != new->coded) {
         Buffer name = {.cx = vm->cx};
@@ -77,9 +78,11 @@ static bool plan_recoding(Vm *vm, const Set *from, const Set *to, Recoding *reco
     Arena *arena = &recoding->arena;
     bool by_name = from->keys && to->keys;
     if (!by_name && from->cells != to->cells)
-        return fail(vm->cx, "the sample does not fit %s: a point there has %zu value%s, and one of the "
-                    "sample has %zu", value_phrase(vm, boxed(to)).chars, to->cells,
-                    to->cells == 1 ? "" : "s", from->cells);
+        return fail(vm->cx,
+                    "the sample does not fit %s: a point there has %zu value%s, and one of the "
+                    "sample has %zu",
+                    value_phrase(vm, boxed(to)).chars, to->cells, to->cells == 1 ? "" : "s",
+                    from->cells);
     recoding->from_leaves = ARENA_NEW(vm->cx, arena, const Set *, from->cells);
     recoding->to_leaves = ARENA_NEW(vm->cx, arena, const Set *, to->cells);
     recoding->source = ARENA_NEW(vm->cx, arena, size_t, to->cells);
@@ -108,7 +111,8 @@ static void recode_row(const Recoding *recoding, const double *old, double *new,
 static Cells *recode_all(Vm *vm, const Cells *cells, Set *to, Recoding *recoding)
 {
     double *row = ARENA_NEW(vm->cx, &recoding->arena, double, cells->rows.width);
-    Array *copy = row && recoding->moves ? array_new(vm, MATRIX_OF(cells->count, to->cells), DOUBLE) : NULL;
+    Array *copy =
+        row && recoding->moves ? array_new(vm, MATRIX_OF(cells->count, to->cells), DOUBLE) : NULL;
     bool ok = row && (copy || !recoding->moves), complete = true;
     for (size_t i = 0; ok && i < cells->count && (copy || complete); i++) {
         double *new = copy ? (double *)copy->tensor.data + i * to->cells : row;
@@ -119,8 +123,9 @@ static Cells *recode_all(Vm *vm, const Cells *cells, Set *to, Recoding *recoding
         ok = i % 1024 || keep_going(vm->cx);
     }
     Rows rows = copy ? (Rows){.data = copy->tensor.data, .width = to->cells} : cells->rows;
-    Cells *recoded = ok ? cells_new(vm, to, rows, cells->count, complete, copy ? boxed(copy) : cells->owner)
-                        : NULL;
+    Cells *recoded =
+        ok ? cells_new(vm, to, rows, cells->count, complete, copy ? boxed(copy) : cells->owner)
+           : NULL;
     drop(copy);
     return recoded;
 }
@@ -187,8 +192,10 @@ static bool check_examples(Vm *vm, const Sample *sample, const Cells *stored, co
     const Text *label = sample->store->label;
     bool of_label = stored == sample->store->y;
     fail(vm->cx, "%s%s%s: %s", sample_place(sample, position).chars,
-         !of_label ? "" : label ? ", column " : ", label", of_label && label ? label->chars : "",
-         vm->cx->fault.message);
+         !of_label ? ""
+         : label   ? ", column "
+                   : ", label",
+         of_label && label ? label->chars : "", vm->cx->fault.message);
     if (missing)
         vm_note(vm, "complete(S) keeps the rows with no missing cell; impute(S) fills such cells");
     return false;
@@ -197,7 +204,8 @@ static bool check_examples(Vm *vm, const Sample *sample, const Cells *stored, co
 bool sample_fit(Vm *vm, const Sample *sample, Set *domain, Set *labels, Fitted *fitted)
 {
     const Store *store = sample->store;
-    *fitted = (Fitted){.batch = {.count = sample->count, .picks = sample->picks, .first = sample->first}};
+    *fitted =
+        (Fitted){.batch = {.count = sample->count, .picks = sample->picks, .first = sample->first}};
     if (labels && !store->y)
         return fail(vm->cx, "the sample has no labels\nnote: name their column, as in "
                             "read(path, label = \"y\")");

@@ -8,7 +8,8 @@
 static void add_heading(Buffer *out, const char *declaration)
 {
     const char *at = declaration;
-    for (int depth = 0; depth > 0 || (*at != '\n' && *at != '=' && strncmp(at, "{\n", 2) != 0); at++)
+    for (int depth = 0; depth > 0 || (*at != '\n' && *at != '=' && strncmp(at, "{\n", 2) != 0);
+         at++)
         depth += (*at == '(') - (*at == ')');
     const char *start = strncmp(declaration, "fn ", 3) == 0    ? declaration + 3
                         : strncmp(declaration, "let ", 4) == 0 ? declaration + 4

@@ -22,7 +22,8 @@ static uint64_t *bits_for(Vm *vm, History *history, uint64_t source, size_t word
     size_t i = 0;
     while (i < history->sources.count && history->sources.items[i].source != source)
         i++;
-    if (i == history->sources.count && !PUSH(vm->cx, &history->sources, (SourceRows){.source = source}))
+    if (i == history->sources.count &&
+        !PUSH(vm->cx, &history->sources, (SourceRows){.source = source}))
         return NULL;
     SourceRows *rows = &history->sources.items[i];
     if (words > rows->words) {
@@ -44,7 +45,8 @@ static bool add_sample(Vm *vm, History *history, const Sample *sample)
     uint64_t *bits = bits_for(vm, history, store->source, end / 64 + 1);
     for (size_t i = 0; bits && i < sample->count;) {
         size_t row = sample_identity(sample, i);
-        bool whole_word = !sample->picks && !store->numbers && row % 64 == 0 && i + 64 <= sample->count;
+        bool whole_word =
+            !sample->picks && !store->numbers && row % 64 == 0 && i + 64 <= sample->count;
         bits[row / 64] |= whole_word ? UINT64_MAX : (uint64_t)1 << row % 64;
         i += whole_word ? 64 : 1;
     }

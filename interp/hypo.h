@@ -4,10 +4,8 @@
  *     HypoValue *value;
  *     double risk;
  *     if (hypo_eval(hypo, "fit", "let S = dataset(\"iris\")\n"
- *                   "risk(erm(Linear, cross_entropy, S, l2 = 0.01), zero_one, S)", &value) == HYPO_OK) {
- *         hypo_to_number(hypo, value, &risk);
- *         hypo_release(hypo, value);
- *     } else {
+ *                   "risk(erm(Linear, cross_entropy, S, l2 = 0.01), zero_one, S)", &value) ==
+ * HYPO_OK) { hypo_to_number(hypo, value, &risk); hypo_release(hypo, value); } else {
  *         fputs(hypo_error(hypo), stderr);
  *     }
  *     hypo_close(hypo);

@@ -94,7 +94,8 @@ static Value finish_score(Vm *vm, Frame *frame, Value result)
     if (count != labels->size && !(count == 1 && labels->size == 2))
         return wrong_result(vm, "score", result, labels,
                             labels->size == 2 ? "one number, or two" : "one number for each label");
-    Value score = value_reshape(vm, result, count == 1 && labels->size == 2 ? SCALAR : VECTOR_OF((size_t)count));
+    Value score = value_reshape(
+        vm, result, count == 1 && labels->size == 2 ? SCALAR : VECTOR_OF((size_t)count));
     release(result);
     return score;
 }
@@ -119,7 +120,8 @@ static Value finish_decision(Vm *vm, Frame *frame, Value result)
     return label;
 }
 
-static Value call_method(Vm *vm, const Call *call, Value self, const Closure *closure, Finish *finish)
+static Value call_method(Vm *vm, const Call *call, Value self, const Closure *closure,
+                         Finish *finish)
 {
     const Signature *signature = &closure->proto->signature;
     Value bound[MAX_PARAMETERS];
@@ -190,7 +192,8 @@ static Value hypothesis_call(Vm *vm, const Call *call)
 
 static Value traced_cells(Vm *vm, const Parameter *parameter, Shape shape, bool booleans)
 {
-    return trace_value(vm, graph_parameter(vm->cx, vm->trace->graph, parameter->offset, shape), booleans);
+    return trace_value(vm, graph_parameter(vm->cx, vm->trace->graph, parameter->offset, shape),
+                       booleans);
 }
 
 static Shape traced_shape(const Parameter *parameter)
@@ -203,7 +206,8 @@ static Value parameter_value(Vm *vm, const Hypothesis *h, const Parameter *param
     Set *set = parameter->set;
     if (!is_nil(h->flat))
         return point_decode_at(vm, set, h->flat, parameter->offset);
-    Value cells = traced_cells(vm, parameter, traced_shape(parameter), set->numeric && set->boolean);
+    Value cells =
+        traced_cells(vm, parameter, traced_shape(parameter), set->numeric && set->boolean);
     if (set->numeric)
         return cells;
     Value point = point_decode(vm, set, cells);
@@ -268,7 +272,11 @@ static void hypothesis_print(Printer *printer, Value self)
     for (size_t i = 0; i < class->parameters.count; i++) {
         const Parameter *parameter = &class->parameters.items[i];
         Value value = parameter_value(printer->vm, h, parameter);
-        buffer_printf(printer->out, "%s%s = ", tall ? "\n  " : i ? ", " : "", parameter->name->chars);
+        buffer_printf(printer->out, "%s%s = ",
+                      tall ? "\n  "
+                      : i  ? ", "
+                           : "",
+                      parameter->name->chars);
         printer->out->failed |= failed(value);
         print_inner(printer, value);
         release(value);

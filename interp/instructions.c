@@ -97,7 +97,8 @@ bool run_global(Vm *vm, const Instruction *in, Value *r)
     Cell *cell = in->cell;
     if (cell->variable && vm->formula_depth)
         return fail_variable_in_formula(vm, cell);
-    if (is_absent(cell_value(cell)) && !(cell->entry ? library_force(vm, cell) : check_defined(vm, cell)))
+    if (is_absent(cell_value(cell)) &&
+        !(cell->entry ? library_force(vm, cell) : check_defined(vm, cell)))
         return false;
     return replace(&r[in->a], retain(cell->value));
 }
@@ -168,7 +169,8 @@ bool run_range_start(Vm *vm, const Instruction *in, Value *r)
         vm->frame->pc += in->jump;
     bool countable = range->size == 0 || fabs(range->low) < 0x1p53;
     drop(range);
-    return countable || fail(vm->cx, "a loop cannot count from %s", number_text(r[in->a].number).chars);
+    return countable ||
+           fail(vm->cx, "a loop cannot count from %s", number_text(r[in->a].number).chars);
 }
 
 bool run_each_start(Vm *vm, const Instruction *in, Value *r)
@@ -224,7 +226,8 @@ bool run_gather(Vm *vm, const Instruction *in, Value *r)
 
 bool run_keep(Vm *vm, const Instruction *in, Value *r)
 {
-    bool ok = list_make_writable(vm, &r[in->a]) && list_add(vm, as_list(r[in->a]), retain(r[in->b]));
+    bool ok =
+        list_make_writable(vm, &r[in->a]) && list_add(vm, as_list(r[in->a]), retain(r[in->b]));
     let_die(in, r);
     return ok;
 }
@@ -265,8 +268,9 @@ bool run_sibling(Vm *vm, const Instruction *in, Value *r)
 {
     const Closure *own = vm->frame->closure;
     Proto *proto = as_object(own->group->items[in->b]);
-    return replace(&r[in->a], proto == own->proto ? retain(boxed(own))
-                                                  : closure_new(vm, proto, own->captured, own->group));
+    return replace(&r[in->a], proto == own->proto
+                                  ? retain(boxed(own))
+                                  : closure_new(vm, proto, own->captured, own->group));
 }
 
 bool run_name_set(Vm *vm, const Instruction *in, Value *r)
@@ -280,9 +284,11 @@ bool run_name_set(Vm *vm, const Instruction *in, Value *r)
 bool run_class(Vm *vm, const Instruction *in, Value *r)
 {
     const Proto *proto = vm->frame->closure->proto;
-    Value arguments = proto->role == ROLE_FAMILY ? tuple_new(vm, NULL, r, proto->signature.count) : NIL;
-    bool ok = !failed(arguments) && replace(&r[in->a], class_begin(vm, as_text(in->k), as_tuple(arguments),
-                                                                   r[in->b], r[in->c]));
+    Value arguments =
+        proto->role == ROLE_FAMILY ? tuple_new(vm, NULL, r, proto->signature.count) : NIL;
+    bool ok = !failed(arguments) &&
+              replace(&r[in->a],
+                      class_begin(vm, as_text(in->k), as_tuple(arguments), r[in->b], r[in->c]));
     release(arguments);
     return ok;
 }

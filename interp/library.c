@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "interp/call.h"
 #include "interp/script.h"
 
 static LibraryEntry *add_entry(Vm *vm, Library *library, const char *name)

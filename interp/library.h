@@ -26,7 +26,8 @@ typedef struct Library {
 } Library;
 
 /* The texts and tables must outlive the interpreter. A name may be defined only once. */
-bool library_add_source(Vm *vm, Library *library, const char *name, const char *text, size_t length);
+bool library_add_source(Vm *vm, Library *library, const char *name, const char *text,
+                        size_t length);
 bool library_add_natives(Vm *vm, Library *library, const Native *natives);
 void library_free(Library *library);
 

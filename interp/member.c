@@ -56,8 +56,8 @@ static Value listed_position(Vm *vm, const Set *set, Value point)
     }
     Value position = number(0);
     for (size_t i = 0; i < set->count; i++) {
-        Value here = combine(vm, PRIM_MUL, value_same(vm, point, set->items[i]),
-                             number((double)i + 1));
+        Value here =
+            combine(vm, PRIM_MUL, value_same(vm, point, set->items[i]), number((double)i + 1));
         position = combine(vm, PRIM_ADD, position, here);
     }
     return position;
@@ -89,7 +89,8 @@ static Value fold_inside(Vm *vm, Value so_far, Set *part_set, Value part)
 static Value symbol_in_set(Vm *vm, Set *set, Value x)
 {
     Shape shape;
-    if (set->numeric && as_symbol(x) && !(value_shape(x, &shape) && shape_equal(&shape, &set->shape)))
+    if (set->numeric && as_symbol(x) &&
+        !(value_shape(x, &shape) && shape_equal(&shape, &set->shape)))
         return FALSE;
     if (value_is_boolean(x) && set_is_of_numbers(set) && set_holds_cells(set, &(double){0}) &&
         set_holds_cells(set, &(double){1}))
@@ -142,8 +143,8 @@ Value point_in_set(Vm *vm, const Set *set, Value point)
 
 static Value fold_position(Vm *vm, Value so_far, Set *part_set, Value part)
 {
-    Value before = combine(vm, PRIM_MUL, combine(vm, PRIM_SUB, so_far, number(1)),
-                           number(part_set->size));
+    Value before =
+        combine(vm, PRIM_MUL, combine(vm, PRIM_SUB, so_far, number(1)), number(part_set->size));
     return combine(vm, PRIM_ADD, before, point_position(vm, part_set, part));
 }
 

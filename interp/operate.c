@@ -27,8 +27,8 @@ static const struct {
 Prim operator_prim(Operator op, bool *swapped)
 {
     *swapped = operators[op].swapped;
-    bool special = op == OPERATOR_MATMUL || op == OPERATOR_AND || op == OPERATOR_OR ||
-                   op == OPERATOR_NOT;
+    bool special =
+        op == OPERATOR_MATMUL || op == OPERATOR_AND || op == OPERATOR_OR || op == OPERATOR_NOT;
     return special ? PRIM_COUNT : operators[op].prim;
 }
 
@@ -108,7 +108,7 @@ Value value_same(Vm *vm, Value a, Value b)
                    ? reduce_all(vm, PRIM_LEAST, value_binary(vm, PRIM_EQ, a, b))
                    : FALSE;
     if (is_textual(a))
-        return as_symbol(a) ? text_is_same(vm, as_symbol(a), b)
+        return as_symbol(a)    ? text_is_same(vm, as_symbol(a), b)
                : is_textual(b) ? text_is_same(vm, as_symbol(b), a)
                                : FALSE;
     return type_of(a) == type_of(b) && !as_symbol(a) ? parts_same(vm, a, b) : FALSE;
@@ -174,8 +174,7 @@ static Value range(Vm *vm, Value low, Value high)
 
 static bool is_set_like(Value v)
 {
-    return as_set(v) ||
-           (as_record(v) && as_record(v)->count > 0 && as_set(as_record(v)->items[0]));
+    return as_set(v) || (as_record(v) && as_record(v)->count > 0 && as_set(as_record(v)->items[0]));
 }
 
 Value sets_multiply(Vm *vm, Value a, Value b, bool extends)
@@ -261,8 +260,7 @@ Value value_operate(Vm *vm, Operator op, Value a, Value b)
         (as_list(a) || as_list(b) || (equates && (is_sequence(a) || is_sequence(b)))))
         return map_items(vm, operate_on_items, (int)op, (Value[]){a, b}, 2);
     if (equates && !numeric)
-        return op == OPERATOR_EQ ? value_same(vm, a, b)
-                                 : negated(vm, value_same(vm, a, b));
+        return op == OPERATOR_EQ ? value_same(vm, a, b) : negated(vm, value_same(vm, a, b));
     if (op == OPERATOR_AND || op == OPERATOR_OR || op == OPERATOR_NOT)
         return logic(vm, op, a, b);
     if (op == OPERATOR_MUL && is_set_like(a) && is_set_like(b))

@@ -9,7 +9,8 @@
 #include "interp/set.h"
 #include "runtime/array/operation.h"
 
-/* The shape of a number, a boolean, an array or a Symbol of one. False, with no error, otherwise. */
+/* The shape of a number, a boolean, an array or a Symbol of one. False, with no error, otherwise.
+ */
 bool value_shape(Value v, Shape *shape);
 bool value_is_boolean(Value v);
 

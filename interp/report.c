@@ -93,7 +93,8 @@ void backtrace_take(Vm *vm)
         const Proto *proto = frame->closure->proto;
         size_t next = (size_t)(frame->pc - proto->code.items);
         if (!proto->source->in_library) {
-            add_site(&vm->backtrace, proto->source, proto->spans.items[next ? next - 1 : 0], callee);
+            add_site(&vm->backtrace, proto->source, proto->spans.items[next ? next - 1 : 0],
+                     callee);
             callee = proto->role == ROLE_SCRIPT ? "the imported file" : proto->signature.name;
         }
     }
@@ -143,7 +144,8 @@ static void report_excerpt(Buffer *out, const Site *site)
     const char *start = site->source->text + site->span.start;
     const char *from = position.line_start, *to = start + strcspn(start, "\r\n");
     bool cut_before = start - from > EXCERPT_REACH, cut_after = to - start > EXCERPT_REACH;
-    for (from = cut_before ? start - EXCERPT_REACH : from; cut_before && continues_character(*from);)
+    for (from = cut_before ? start - EXCERPT_REACH : from;
+         cut_before && continues_character(*from);)
         from++;
     for (to = cut_after ? start + EXCERPT_REACH : to; to > start && continues_character(*to);)
         to--;
@@ -178,7 +180,8 @@ void report_error(const Vm *vm, Buffer *out)
         report_excerpt(out, &backtrace->sites[0]);
     if (notes)
         buffer_printf(out, "%s\n", notes + 1);
-    for (const Site *site = backtrace->sites + 1; site < backtrace->sites + backtrace->count; site++) {
+    for (const Site *site = backtrace->sites + 1; site < backtrace->sites + backtrace->count;
+         site++) {
         buffer_printf(out, "note: in %s, reached from ", site->callee);
         report_place(out, site);
         if (site->repeats)

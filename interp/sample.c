@@ -97,7 +97,8 @@ static Value gather(Vm *vm, const Sample *sample, const Cells *cells, Shape shap
 Value sample_features(Vm *vm, const Sample *sample, const Cells *cells)
 {
     const Set *set = cells->set;
-    Shape shape = set_is_of_numbers(set) ? VECTOR_OF(sample->count) : MATRIX_OF(sample->count, set->dim);
+    Shape shape =
+        set_is_of_numbers(set) ? VECTOR_OF(sample->count) : MATRIX_OF(sample->count, set->dim);
     if (set->plain)
         return gather(vm, sample, cells, shape);
     double *row = NEW(vm->cx, double, set->cells);
@@ -123,8 +124,9 @@ Value points_of_cells(Vm *vm, Set *set, Array *cells, size_t count)
     bool ok = points != NULL;
     for (size_t i = 0; ok && i < count; i++) {
         Value row = set->coded ? array_element(cells, i) : value_item(vm, boxed(cells), i);
-        ok = list_add(vm, points, set->coded ? point_from_cells(vm, set, &row.number)
-                                             : point_decode(vm, set, row));
+        ok = list_add(vm, points,
+                      set->coded ? point_from_cells(vm, set, &row.number)
+                                 : point_decode(vm, set, row));
         release(row);
     }
     drop(cells);
@@ -267,7 +269,9 @@ Sample *sample_slice(Vm *vm, const Sample *sample, size_t start, size_t count)
 
 Sample *sample_of_rows(Vm *vm, const Sample *sample, uint32_t *rows, size_t count)
 {
-    Sample whole = {.store = sample->store, .picks = rows, .picks_owner = block_owner(vm, rows),
+    Sample whole = {.store = sample->store,
+                    .picks = rows,
+                    .picks_owner = block_owner(vm, rows),
                     .weights = sample->weights};
     Sample *chosen = failed(whole.picks_owner) ? NULL : sample_slice(vm, &whole, 0, count);
     release(whole.picks_owner);

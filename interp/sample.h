@@ -22,13 +22,13 @@ typedef struct Cells {
 
 typedef struct {
     Object object;
-    Cells *x, *y;    /* y is NULL without labels */
-    uint64_t source; /* a row is known everywhere by this hash and its number */
-    Array *numbers;  /* each stored row's number in the source; NULL: its own */
+    Cells *x, *y;     /* y is NULL without labels */
+    uint64_t source;  /* a row is known everywhere by this hash and its number */
+    Array *numbers;   /* each stored row's number in the source; NULL: its own */
     History *history; /* other rows that went into its numbers, as through `transform`; or NULL */
-    Tuple *kept;     /* a record of columns that are not features, by stored row; or NULL */
-    Text *file;      /* where it was read from, or NULL */
-    Text *label;     /* the name of the labels' column, or NULL */
+    Tuple *kept;      /* a record of columns that are not features, by stored row; or NULL */
+    Text *file;       /* where it was read from, or NULL */
+    Text *label;      /* the name of the labels' column, or NULL */
 } Store;
 
 typedef struct {

@@ -29,8 +29,8 @@ struct Set {
     bool coded;   /* a listed set that is not numeric */
     bool plain;   /* no part is coded, so the cells are the features */
     int depth;
-    Text *name; /* from `domain` or `labels`, or NULL */
-    double low, high; /* bounds on each cell, where the set is not made of others */
+    Text *name;            /* from `domain` or `labels`, or NULL */
+    double low, high;      /* bounds on each cell, where the set is not made of others */
     double size, log_size; /* INFINITY where the set is; only `size` can overflow */
     size_t count, cells, dim;
     Shape shape;

@@ -16,14 +16,8 @@ extern const Native risk_natives[];
 extern const Native erm_natives[];
 
 static const Native *const tables[] = {
-    script_natives,
-    values_natives,
-    elementwise_natives,
-    derivative_natives,
-    sets_natives,
-    classes_natives,
-    risk_natives,
-    erm_natives,
+    script_natives, values_natives,  elementwise_natives, derivative_natives,
+    sets_natives,   classes_natives, risk_natives,        erm_natives,
 };
 
 static void silence_gsl(void)

@@ -77,10 +77,12 @@ static Command read_command(int argc, char **argv)
             command.code = optarg;
             break;
         case 's':
-            command.options.seed = whole_number(optarg, 0, ~0ULL, "the seed must be a whole number, not ");
+            command.options.seed =
+                whole_number(optarg, 0, ~0ULL, "the seed must be a whole number, not ");
             break;
         case 't':
-            command.options.threads = (int)whole_number(optarg, 1, 256, "there can be 1 to 256 threads, not ");
+            command.options.threads =
+                (int)whole_number(optarg, 1, 256, "there can be 1 to 256 threads, not ");
             break;
         case 'q':
             command.quiet = true;
@@ -121,10 +123,12 @@ static HypoStatus run(Hypo *hypo, const Command *command)
         return status;
     }
     int skipped = command->code ? 0 : 1;
-    status = hypo_set_args(hypo, (size_t)(command->count - skipped), (const char *const *)words + skipped);
+    status = hypo_set_args(hypo, (size_t)(command->count - skipped),
+                           (const char *const *)words + skipped);
     if (status != HYPO_OK)
         return status;
-    return command->code ? hypo_eval(hypo, "-e", command->code, NULL) : hypo_eval_file(hypo, words[0], NULL);
+    return command->code ? hypo_eval(hypo, "-e", command->code, NULL)
+                         : hypo_eval_file(hypo, words[0], NULL);
 }
 
 static void check_words(const Command *command)
@@ -153,7 +157,9 @@ int main(int argc, char **argv)
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
 
     HypoStatus status = run(hypo, &command);
-    int exit_status = status == HYPO_OK ? EXIT_SUCCESS : status == HYPO_INTERRUPTED ? EXIT_INTERRUPTED : EXIT_FAILURE;
+    int exit_status = status == HYPO_OK            ? EXIT_SUCCESS
+                      : status == HYPO_INTERRUPTED ? EXIT_INTERRUPTED
+                                                   : EXIT_FAILURE;
     bool unwritten = fflush(stdout) != 0;
     if (status != HYPO_OK && !hypo_exited(hypo, &exit_status)) {
         fputs(hypo_error(hypo), stderr);

@@ -45,14 +45,18 @@ static Place assignable(Compiler *c, const Ast *name)
     Place place = find_name(c, name->span, name->text);
     bool known = place.kind != UNKNOWN && !(place.kind == GLOBAL && place.cell->entry);
     if (!known)
-        compile_error(c, name->span, "`%s` has not been declared\nnote: write let %s = ..., or "
-                      "var %s = ... if it is to change", name->text, name->text, name->text);
+        compile_error(c, name->span,
+                      "`%s` has not been declared\nnote: write let %s = ..., or "
+                      "var %s = ... if it is to change",
+                      name->text, name->text, name->text);
     else if (place.kind == CAPTURED)
         compile_error(c, name->span, "a function cannot assign `%s`, which it takes from outside",
                       name->text);
     else if (!place.variable)
-        compile_error(c, name->span, "`%s` cannot be assigned\nnote: only a name that is declared "
-                      "with `var` can", name->text);
+        compile_error(c, name->span,
+                      "`%s` cannot be assigned\nnote: only a name that is declared "
+                      "with `var` can",
+                      name->text);
     return resolve(c, name->span, name->text);
 }
 
@@ -108,8 +112,9 @@ static size_t path_keys(Compiler *c, const Ast *target)
     if (target->kind == AST_INDEX)
         operands_in_a_row(c, target->items);
     else
-        emit(c, target->span, (Instruction){OP_CONSTANT, .a = take_registers(c, target->span, 1),
-                                            .k = name_constant(c, target->span, target->text)});
+        emit(c, target->span,
+             (Instruction){OP_CONSTANT, .a = take_registers(c, target->span, 1),
+                           .k = name_constant(c, target->span, target->text)});
     return brackets + (target->kind == AST_INDEX);
 }
 
@@ -117,8 +122,9 @@ static void read_path(Compiler *c, const Ast *target, const Ast *root, int keys,
 {
     Operand whole = operand(c, root);
     Opcode op = count == 1 ? OP_INDEX_1 : count == 2 ? OP_INDEX_2 : OP_INDEX;
-    emit(c, target->span, (Instruction){op, whole.dies ? B_DIES : 0, reg, whole.reg, keys,
-                                        .second = (uint32_t)(count == 2 ? keys + 1 : count)});
+    emit(c, target->span,
+         (Instruction){op, whole.dies ? B_DIES : 0, reg, whole.reg, keys,
+                       .second = (uint32_t)(count == 2 ? keys + 1 : count)});
     c->function->free = reg + 1;
 }
 
@@ -150,8 +156,10 @@ static void store(Compiler *c, const Ast *ast, const Ast *root, Place place, con
         read_path(c, ast->left, root, keys, reg - keys, reg);
         emit_operator(c, ast->span, ast->op, reg, (Operand){reg, true}, ast->right, 0);
     }
-    int flags = (place.kind == GLOBAL ? IN_CELL : 0) | (pushed ? PUSHES : 0) | (chained ? CHAINED : 0);
-    emit(c, ast->span, (Instruction){OP_STORE, flags, place.index, keys, reg - keys, .cell = place.cell});
+    int flags =
+        (place.kind == GLOBAL ? IN_CELL : 0) | (pushed ? PUSHES : 0) | (chained ? CHAINED : 0);
+    emit(c, ast->span,
+         (Instruction){OP_STORE, flags, place.index, keys, reg - keys, .cell = place.cell});
 }
 
 void compile_assignment(Compiler *c, const Ast *ast)

@@ -43,9 +43,9 @@ typedef struct Function {
     Proto *proto;
     VECTOR(Local) locals;
     int free;
-    int guarded;       /* a variable that is being assigned, so cannot serve as scratch; or -1 */
-    const Ast *moved;  /* the use of a variable after which it is assigned anew */
-    int gathering;     /* the list of the innermost comprehension */
+    int guarded;      /* a variable that is being assigned, so cannot serve as scratch; or -1 */
+    const Ast *moved; /* the use of a variable after which it is assigned anew */
+    int gathering;    /* the list of the innermost comprehension */
     int block_depth;
     Loop *loop;
     size_t returns;

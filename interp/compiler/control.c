@@ -119,7 +119,8 @@ static void for_loop(Compiler *c, const Ast *ast)
     bind_pattern(c, ast->left, counts ? first : first + 3, false);
     deliver(c, ast->body, DISCARD);
     function->block_depth--;
-    int step = emit(c, items->span, (Instruction){counts ? OP_RANGE_STEP : OP_EACH_STEP, .a = first});
+    int step =
+        emit(c, items->span, (Instruction){counts ? OP_RANGE_STEP : OP_EACH_STEP, .a = first});
     aim(c, step, entry + 1);
     aim(c, entry, counts ? step + 1 : step);
     function->locals.count = locals;

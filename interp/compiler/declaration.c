@@ -21,14 +21,16 @@ static void parameters(Compiler *c, Span span, const Ast *first)
     Formal *formals = c->failed ? NULL : ARENA_NEW(c->vm->cx, &proto->names, Formal, count);
     if (!checked(c, span, formals != NULL) || !formals)
         return;
-    proto->signature = (Signature){keep_name(c, span, function->setting.name), formals, count, false, false};
+    proto->signature =
+        (Signature){keep_name(c, span, function->setting.name), formals, count, false, false};
     proto->direct_count = proto->role == ROLE_ALGORITHM ? SIZE_MAX : count;
     take_registers(c, span, count);
     if (hidden)
         formals[0].name = "";
     int reg = (int)hidden;
     for (const Ast *ast = first; ast; ast = ast->next, reg++) {
-        formals[reg] = (Formal){keep_name(c, span, ast->text), strlen(ast->text), ast->right != NULL};
+        formals[reg] =
+            (Formal){keep_name(c, span, ast->text), strlen(ast->text), ast->right != NULL};
         if (ast->right) {
             int given = emit(c, ast->span, (Instruction){OP_DEFAULT, .a = reg});
             int value = take_registers(c, ast->span, 1);
@@ -155,8 +157,9 @@ static void parameter(Compiler *c, const Ast *ast, int class)
                       (Setting){.role = ROLE_FUNCTION, .name = ast->text, .freezes = true}, start);
     else
         emit_constant(c, ast->span, start, NIL);
-    emit(c, ast->span, (Instruction){OP_PARAM, ast->kind == AST_BIAS ? IS_BIAS : 0, class, set, start,
-                                     .k = name_constant(c, ast->span, ast->text)});
+    emit(c, ast->span,
+         (Instruction){OP_PARAM, ast->kind == AST_BIAS ? IS_BIAS : 0, class, set, start,
+                       .k = name_constant(c, ast->span, ast->text)});
     c->function->free = set;
 }
 
@@ -198,8 +201,9 @@ static void class_body(Compiler *c, const Ast *ast)
     expression(c, ast->left, class + 1);
     optional_expression(c, ast->span, ast->right, class + 2);
     Span sets = {ast->left->span.start, (ast->right ? ast->right : ast->left)->span.end};
-    emit(c, sets, (Instruction){OP_CLASS, 0, class, class + 1, class + 2,
-                                .k = name_constant(c, ast->span, ast->text)});
+    emit(c, sets,
+         (Instruction){OP_CLASS, 0, class, class + 1, class + 2,
+                       .k = name_constant(c, ast->span, ast->text)});
     function->free = class + 1;
     function->setting.class = ast;
     for (const Ast *each = ast->body->items; each; each = each->next)
@@ -218,8 +222,9 @@ static void loss(Compiler *c, const Ast *ast, int target)
     for (const Ast *each = ast->items; each; each = each->next)
         sound = sound && (position++ < required || each->right);
     if (!sound)
-        compile_error(c, ast->mark, "a loss takes (h, x, y), or (h, x) without labels, and then only "
-                                    "settings that have defaults");
+        compile_error(c, ast->mark,
+                      "a loss takes (h, x, y), or (h, x) without labels, and then only "
+                      "settings that have defaults");
     int function = take_registers(c, ast->span, 2);
     emit_function(c, ast, (Setting){.role = ROLE_LOSS, .name = ast->text}, function);
     optional_expression(c, ast->span, ast->left, function + 1);
@@ -235,7 +240,7 @@ static bool is_function(const Ast *ast)
 
 static Setting setting_of(const Ast *ast)
 {
-    Role role = ast->kind == AST_ALGORITHM                            ? ROLE_ALGORITHM
+    Role role = ast->kind == AST_ALGORITHM                           ? ROLE_ALGORITHM
                 : ast->kind == AST_HYPOTHESIS && ast->has_parameters ? ROLE_FAMILY
                                                                      : ROLE_FUNCTION;
     return (Setting){.role = role, .name = ast->text};
@@ -246,8 +251,9 @@ void declared_value(Compiler *c, const Ast *ast, int target)
     int free = c->function->free;
     if (ast->kind == AST_DOMAIN || ast->kind == AST_LABELS) {
         expression(c, ast->right, target);
-        emit(c, ast->right->span, (Instruction){OP_NAME_SET, 0, target, target,
-                                                .k = name_constant(c, ast->span, ast->text)});
+        emit(c, ast->right->span,
+             (Instruction){OP_NAME_SET, 0, target, target,
+                           .k = name_constant(c, ast->span, ast->text)});
     } else if (ast->kind == AST_LOSS) {
         loss(c, ast, target);
     } else if (is_function(ast) || ast->kind == AST_HYPOTHESIS) {
@@ -255,7 +261,8 @@ void declared_value(Compiler *c, const Ast *ast, int target)
         if (!is_function(ast))
             emit(c, ast->mark, (Instruction){OP_CALL, .a = target, .k = NIL});
     } else {
-        compile_error(c, ast->mark, "this version of Hypo has no distributions, networks or layers");
+        compile_error(c, ast->mark,
+                      "this version of Hypo has no distributions, networks or layers");
     }
     c->function->free = free;
 }
@@ -266,7 +273,8 @@ static void top_level_function(Compiler *c, const Ast *ast)
     Cell *cell = declare_global(c, ast->span, ast->text);
     Value code = function_code(c, ast, setting_of(ast));
     if (!failed(code))
-        checked(c, ast->span, replace(&cell->value, closure_new(c->vm, as_object(code), NULL, NULL)));
+        checked(c, ast->span,
+                replace(&cell->value, closure_new(c->vm, as_object(code), NULL, NULL)));
     release(code);
 }
 
@@ -286,11 +294,12 @@ static const Ast *function_group(Compiler *c, const Ast *first)
         setting.group_size = count;
         replace(&group->items[i], function_code(c, ast, setting));
     }
-    int reg = take_registers(c, first->span, count), tuple = emit_captures(c, first->span, &captures);
+    int reg = take_registers(c, first->span, count),
+        tuple = emit_captures(c, first->span, &captures);
     ast = first;
     for (size_t i = 0; i < count; i++, reg++, ast = ast->next) {
-        emit(c, ast->span, (Instruction){OP_CLOSURE, ast == last ? B_DIES : 0, reg, tuple, i,
-                                         .k = boxed(group)});
+        emit(c, ast->span,
+             (Instruction){OP_CLOSURE, ast == last ? B_DIES : 0, reg, tuple, i, .k = boxed(group)});
         declare_local(c, ast->span, ast->text, reg, false);
     }
     c->function->free = tuple;

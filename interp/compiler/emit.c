@@ -81,9 +81,9 @@ int take_registers(Compiler *c, Span span, size_t count)
 
 Value constant(Compiler *c, Span span, Value v)
 {
-    if (!c->failed &&
-        checked(c, span,
-                !failed(v) && (!is_object(v) || PUSH(c->vm->cx, &c->function->proto->constants, v))))
+    if (!c->failed && checked(c, span,
+                              !failed(v) && (!is_object(v) ||
+                                             PUSH(c->vm->cx, &c->function->proto->constants, v))))
         return v;
     release(v);
     return NIL;

@@ -13,12 +13,15 @@ static const struct {
     Opcode opcode;
     int forms;
 } opcodes[] = {
-    [OPERATOR_ADD] = {OP_ADD, 3},       [OPERATOR_SUB] = {OP_SUB, 3}, [OPERATOR_MUL] = {OP_MUL, 3},
-    [OPERATOR_DIV] = {OP_DIV, 3},       [OPERATOR_MOD] = {OP_MOD, 2}, [OPERATOR_POW] = {OP_POW, 2},
-    [OPERATOR_MATMUL] = {OP_MATMUL, 1}, [OPERATOR_LT] = {OP_LT, 2},   [OPERATOR_LE] = {OP_LE, 2},
-    [OPERATOR_GT] = {OP_GT, 2},         [OPERATOR_GE] = {OP_GE, 2},   [OPERATOR_EQ] = {OP_EQ, 2},
-    [OPERATOR_NE] = {OP_NE, 2},         [OPERATOR_IN] = {OP_IN, 1},   [OPERATOR_RANGE] = {OP_RANGE, 1},
-    [OPERATOR_AND] = {OP_AND, 1},       [OPERATOR_OR] = {OP_OR, 1},   [OPERATOR_NOT] = {OP_NOT, 1},
+    [OPERATOR_ADD] = {OP_ADD, 3},       [OPERATOR_SUB] = {OP_SUB, 3},
+    [OPERATOR_MUL] = {OP_MUL, 3},       [OPERATOR_DIV] = {OP_DIV, 3},
+    [OPERATOR_MOD] = {OP_MOD, 2},       [OPERATOR_POW] = {OP_POW, 2},
+    [OPERATOR_MATMUL] = {OP_MATMUL, 1}, [OPERATOR_LT] = {OP_LT, 2},
+    [OPERATOR_LE] = {OP_LE, 2},         [OPERATOR_GT] = {OP_GT, 2},
+    [OPERATOR_GE] = {OP_GE, 2},         [OPERATOR_EQ] = {OP_EQ, 2},
+    [OPERATOR_NE] = {OP_NE, 2},         [OPERATOR_IN] = {OP_IN, 1},
+    [OPERATOR_RANGE] = {OP_RANGE, 1},   [OPERATOR_AND] = {OP_AND, 1},
+    [OPERATOR_OR] = {OP_OR, 1},         [OPERATOR_NOT] = {OP_NOT, 1},
     [OPERATOR_NEG] = {OP_NEG, 1},
 };
 
@@ -81,7 +84,8 @@ int operands_in_a_row(Compiler *c, const Ast *first)
 {
     int start = c->function->free;
     for (const Ast *item = first; item; item = item->next)
-        expression(c, item->kind == AST_NAMED ? item->right : item, take_registers(c, item->span, 1));
+        expression(c, item->kind == AST_NAMED ? item->right : item,
+                   take_registers(c, item->span, 1));
     return start;
 }
 
@@ -99,7 +103,8 @@ static int feeds(Operator op)
 void emit_operator(Compiler *c, Span span, Operator op, int target, Operand left, const Ast *right,
                    int flags)
 {
-    Instruction in = {opcodes[op].opcode, flags | dying(left, target, B_DIES), target, .b = left.reg};
+    Instruction in = {opcodes[op].opcode, flags | dying(left, target, B_DIES), target,
+                      .b = left.reg};
     if (right && opcodes[op].forms > 1 && is_literal_number(right, &in.k)) {
         in.op++;
         in.flags |= C_IS_K;
@@ -121,8 +126,9 @@ static void operation(Compiler *c, const Ast *ast, int target, int flags)
     if (opcodes[ast->op].forms == 3 && is_literal_number(left, &k)) {
         Operand right = operand_in(c, ast->right, target, FEEDS, NULL);
         emit(c, ast->span,
-             (Instruction){opcodes[ast->op].opcode + 2, flags | B_IS_K | dying(right, target, C_DIES),
-                           target, .c = right.reg, .k = k});
+             (Instruction){opcodes[ast->op].opcode + 2,
+                           flags | B_IS_K | dying(right, target, C_DIES), target, .c = right.reg,
+                           .k = k});
         return;
     }
     Operand first = operand_in(c, left, target, feeds(ast->op), ast->right);
@@ -161,8 +167,9 @@ static void chain(Compiler *c, const Ast *ast, int target)
         size_t escapes = count_escapes(c);
         int skip = first ? 0 : emit(c, ast->span, (Instruction){OP_SKIP, .a = target});
         expression(c, link->left, next);
-        emit(c, ast->span, (Instruction){opcodes[link->op].opcode, B_DIES, first ? target : holds,
-                                         previous, .c = next});
+        emit(c, ast->span,
+             (Instruction){opcodes[link->op].opcode, B_DIES, first ? target : holds, previous,
+                           .c = next});
         emit(c, ast->span, (Instruction){OP_MOVE, B_DIES, previous, .b = next});
         if (first)
             continue;
@@ -212,7 +219,8 @@ static void call(Compiler *c, const Ast *ast, int target, int flags)
     if (native && native->run == native_elementwise && count == 1 && is_nil(names)) {
         Operand x = operand_in(c, ast->items, target, FEEDS, NULL);
         emit(c, ast->span,
-             (Instruction){OP_MATH, flags | dying(x, target, B_DIES), target, x.reg, .c = native->prim});
+             (Instruction){OP_MATH, flags | dying(x, target, B_DIES), target, x.reg,
+                           .c = native->prim});
         return;
     }
     Instruction in = {OP_CALL, .a = scratch(c, ast->span, target), .b = count, .k = names};
@@ -255,7 +263,8 @@ static bool constant_list(Compiler *c, const Ast *ast, int target)
             return false;
     Array *array = c->failed ? NULL : array_new(c->vm, VECTOR_OF(count), DOUBLE);
     count = 0;
-    for (const Ast *each = ast->items; array && each && is_literal_number(each, &k); each = each->next)
+    for (const Ast *each = ast->items; array && each && is_literal_number(each, &k);
+         each = each->next)
         tensor_set(&array->tensor, count++, k.number);
     emit_constant(c, ast->span, target, boxed(array));
     return true;
@@ -294,7 +303,8 @@ static void collection(Compiler *c, const Ast *ast, int target)
     }
     Value keys = ast->kind == AST_RECORD ? names_of(c, ast, true) : NIL;
     int first = operands_in_a_row(c, ast->items);
-    emit(c, ast->span, (Instruction){listed ? OP_LIST : OP_TUPLE, 0, target, first, count, .k = keys});
+    emit(c, ast->span,
+         (Instruction){listed ? OP_LIST : OP_TUPLE, 0, target, first, count, .k = keys});
 }
 
 static void literal(Compiler *c, const Ast *ast, int target)
@@ -318,8 +328,9 @@ static void name(Compiler *c, const Ast *ast, int target)
 static void field(Compiler *c, const Ast *ast, int target)
 {
     Operand whole = operand_in(c, ast->left, target, 0, NULL);
-    emit(c, ast->span, (Instruction){OP_FIELD, whole.dies ? B_DIES : 0, target, whole.reg,
-                                     .k = name_constant(c, ast->span, ast->text)});
+    emit(c, ast->span,
+         (Instruction){OP_FIELD, whole.dies ? B_DIES : 0, target, whole.reg,
+                       .k = name_constant(c, ast->span, ast->text)});
 }
 
 /* These write their target before they have read all that they use. */

@@ -110,7 +110,8 @@ static Value compile(Vm *vm, Script *script, Span range, void (*body)(Compiler *
         compile_error(&c, error.span, "%s", error.message);
     Function function;
     Proto *proto = NULL;
-    if (open_function(&c, &function, (Setting){.role = ROLE_SCRIPT, .name = "script"}, range, NULL)) {
+    if (open_function(&c, &function, (Setting){.role = ROLE_SCRIPT, .name = "script"}, range,
+                      NULL)) {
         body(&c, block);
         proto = close_function(&c, (Span){range.end, range.end});
     }

@@ -163,7 +163,8 @@ static void report_unknown(Compiler *c, Span span, const char *name)
     for (const Function *function = c->function; function; function = function->outer) {
         const Ast *class = function->setting.class;
         for (size_t i = 0; i < function->locals.count; i++)
-            suggest(&suggestion, function->locals.items[i].name, strlen(function->locals.items[i].name));
+            suggest(&suggestion, function->locals.items[i].name,
+                    strlen(function->locals.items[i].name));
         for (const Ast *ast = class ? class->body->items : NULL; ast; ast = ast->next)
             if (ast->kind >= AST_DOMAIN)
                 suggest(&suggestion, ast->text, strlen(ast->text));
@@ -205,8 +206,8 @@ Place resolve(Compiler *c, Span span, const char *name)
     if (place.kind == UNKNOWN)
         report_unknown(c, span, name);
     if (place.kind == MEMBER && c->function->setting.role != ROLE_METHOD)
-        compile_error(c, span, "`%s` belongs to a member of the class, so only its `fn`s can use it",
-                      name);
+        compile_error(c, span,
+                      "`%s` belongs to a member of the class, so only its `fn`s can use it", name);
     if (place.kind == GLOBAL)
         constant(c, span, retain(boxed(place.cell)));
     return place;

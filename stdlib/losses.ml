@@ -1,0 +1,82 @@
+# Losses, and what they are made of.
+
+## 1 for a wrong prediction and 0 for a right one.
+##     zero_one(fn(x) = "spam", 3, "ham")
+loss zero_one(h, x, y) in interval(0, 1) = any(h(x) != y)
+
+## The squared length of h(x) - y.
+##     squared(fn(x) = 2 * x, 3, 4)
+loss squared(h, x, y) = sum((h(x) - y)^2)
+
+## The size of h(x) - y, summed over its entries.
+##     absolute(fn(x) = 2 * x, 3, 4)
+loss absolute(h, x, y) = sum(abs(h(x) - y))
+
+## r^2 / 2 for a residual r up to delta, and growing in a straight line beyond.
+##     huber(fn(x) = 0, 0, 3, delta = 2)
+loss huber(h, x, y, delta = 1) {
+  assert(delta > 0, "huber needs a delta above 0")
+  let r = h(x) - y
+  sum(where(abs(r) <= delta, r^2 / 2, delta * (abs(r) - delta / 2)))
+}
+
+## The loss whose minimiser is the q-quantile of y.
+##     pinball(q = 0.9)(fn(x) = 0, 0, 10)
+loss pinball(h, x, y, q = 0.5) {
+  assert(0 <= q <= 1, "pinball needs a q from 0 to 1")
+  let r = y - h(x)
+  sum(max(q * r, (q - 1) * r))
+}
+
+## How far the margin falls short of 1.
+##     hinge(member(Linear(real, {0, 1}), w = [1], b = 0), 0.25, 1)
+loss hinge(h, x, y) = max(0, 1 - margin(h, x, y))
+
+## exp(-margin), the loss that boosting minimises.
+##     exponential_loss(member(Linear(real, {0, 1}), w = [1], b = 0), 2, 1)
+loss exponential_loss(h, x, y) = exp(-margin(h, x, y))
+
+## -log p(y | x), where p is the sigmoid or the softmax of the score.
+##     cross_entropy(member(Linear(real, {0, 1}), w = [1], b = 0), 0, 1)
+loss cross_entropy(h, x, y) {
+  let s = _label_score(h, x)
+  if kind(s) == "number" { softplus(-_signed(s, h.labels, y)) } else { logsumexp(s) - s[index(h.labels, y)] }
+}
+
+## The squared distance from x to h(x), for a map that should give its input back.
+##     reconstruction(fn(x) = [x[1], 0], [3, 4])
+loss reconstruction(h, x) = sum((h(x) - x)^2)
+
+## The score, signed so that it is positive when it favours y. With a score for each label, the
+## lead of y over the best other label.
+##     margin(member(Linear(real, {"no", "yes"}), w = [1], b = 0), 2, "no")
+fn margin(h, x, y) {
+  let s = _label_score(h, x)
+  if kind(s) == "number" { return _signed(s, h.labels, y) }
+  let own = index(h.labels, y)
+  s[own] - max(where([i for i in 1..len(s)] == own, -inf, s))
+}
+
+## The probability of each label at x, in the order of h.labels.
+##     probabilities(member(Linear(real, {0, 1}), w = [1], b = 0), 2)
+fn probabilities(h, x) {
+  if kind(x) == "sample" { return predict(fn(point) = probabilities(h, point), x) }
+  let s = _label_score(h, x)
+  if kind(s) == "number" { sigmoid([-s, s]) } else { softmax(s) }
+}
+
+fn _signed(s, Y, y) {
+  assert(y in Y, "the label is not one of the hypothesis's labels")
+  if same(y, Y[2]) { s } else { -s }
+}
+
+fn _label_score(h, x) {
+  if kind(h) != "hypothesis" {
+    error("scores need a hypothesis, not a " + kind(h) + "\nnote: predictor(X, Y, score = f) makes one of a function")
+  }
+  if h.labels == nil or size(h.labels) == inf {
+    error("scores need a finite set of labels, not " + text(h.labels) +
+      "\nnote: declare them, as in Linear(X, {0, 1}) or read(path, labels = 0..9)")
+  }
+  h.score(x)
+}

@@ -1,0 +1,121 @@
+/* stdlib/risk.c: a hypothesis on a sample: outputs, losses, risk and derivatives. */
+#include "interp/evaluation.h"
+#include "interp/native.h"
+
+typedef Value Measure(Vm *vm, const Evaluation *evaluation);
+
+static bool arg_predictor(Vm *vm, const Value *args, bool needs_parameters)
+{
+    if (as_hypothesis(args[0]) || (!needs_parameters && !as_class(args[0]) && !as_loss(args[0]) &&
+                                   is_object(args[0]) && type_of(args[0])->call))
+        return true;
+    arg_error(vm, args, 0, needs_parameters ? "a hypothesis" : "a hypothesis or a function");
+    if (as_class(args[0]))
+        vm_note(vm, "erm(H, L, S) learns a member, and H[w] is the one with the parameters w");
+    return false;
+}
+
+static Value measure(Vm *vm, Value h, const Loss *loss, const Sample *sample, Measure *how)
+{
+    if (!sample)
+        return FAILED;
+    Evaluation evaluation;
+    Value result =
+        evaluation_open(vm, &evaluation, h, loss, sample) ? how(vm, &evaluation) : FAILED;
+    evaluation_close(&evaluation);
+    return result;
+}
+
+/* For the natives whose arguments are (h, L, S). */
+static Value measure_loss(Vm *vm, const Value *args, bool needs_parameters, Measure *how)
+{
+    const Loss *loss =
+        arg_predictor(vm, args, needs_parameters) ? arg_object(vm, args, 1, &loss_type) : NULL;
+    return measure(vm, args[0], loss, loss ? arg_object(vm, args, 2, &sample_type) : NULL, how);
+}
+
+static Value mean_loss(Vm *vm, const Evaluation *evaluation)
+{
+    double risk;
+    return evaluation_risk(vm, evaluation, &risk, NULL) ? number(risk) : FAILED;
+}
+
+static Value mean_loss_and_gradient(Vm *vm, const Evaluation *evaluation)
+{
+    double risk;
+    Array *gradient = array_new(vm, evaluation->parameters.shape, evaluation->parameters.precision);
+    if (gradient && evaluation_risk(vm, evaluation, &risk, &gradient->tensor))
+        return pair_of(vm, number(risk), boxed(gradient));
+    drop(gradient);
+    return FAILED;
+}
+
+static Value second_derivatives(Vm *vm, const Evaluation *evaluation)
+{
+    size_t count = evaluation->parameters.shape.dims[0];
+    Array *hessian = array_new(vm, MATRIX_OF(count, count), DOUBLE);
+    if (hessian && evaluation_hessian(vm, evaluation, &hessian->tensor))
+        return boxed(hessian);
+    drop(hessian);
+    return FAILED;
+}
+
+static Value native_predict(Vm *vm, const Value *args)
+{
+    return arg_predictor(vm, args, false)
+               ? measure(vm, args[0], NULL, as_sample(args[1]), evaluation_each)
+               : FAILED;
+}
+
+static Value native_losses(Vm *vm, const Value *args)
+{
+    return measure_loss(vm, args, false, evaluation_each);
+}
+
+static Value native_risk(Vm *vm, const Value *args)
+{
+    return measure_loss(vm, args, false, mean_loss);
+}
+
+static Value native_risk_and_gradient(Vm *vm, const Value *args)
+{
+    return measure_loss(vm, args, true, mean_loss_and_gradient);
+}
+
+static Value native_hessian(Vm *vm, const Value *args)
+{
+    return measure_loss(vm, args, true, second_derivatives);
+}
+
+static Value native_iterates(Vm *vm, const Value *args)
+{
+    List *outer = vm->yields, *yields = vm->yields = list_new(vm, 0);
+    Value last = yields ? vm_call(vm, args[0], args + 1, 1) : FAILED;
+    vm->yields = outer;
+    release(last);
+    if (!failed(last))
+        return list_finish(vm, yields);
+    drop(yields);
+    return FAILED;
+}
+
+const Native risk_natives[] = {
+    {"_predict(h, S)", native_predict, .kind = NATIVE_EFFECT},
+    {"losses(h, L, S)", native_losses, NATIVE_EFFECT,
+     .help = "The loss of h on each example of S. h may be any function of x.\n"
+             "    losses(fn(x) = 2 * x, squared, examples([1, 2], [2, 5]))"},
+    {"risk(h, L, S)", native_risk, NATIVE_EFFECT,
+     .help = "The mean loss of h on S. h may be any function of x.\n"
+             "    risk(fn(x) = 2 * x, squared, examples([1, 2], [2, 5]))"},
+    {"risk_and_gradient(h, L, S)", native_risk_and_gradient, NATIVE_EFFECT,
+     .help = "The pair of the risk and its gradient by the flat parameters, from one pass over S.\n"
+             "    risk_and_gradient(Polynomial(1)[[0, 0]], squared, examples([1, 2], [2, 4]))"},
+    {"hessian(h, L, S)", native_hessian, NATIVE_EFFECT,
+     .help = "The matrix of the risk's second derivatives by the flat parameters.\n"
+             "    hessian(Polynomial(1)[[0, 0]], squared, examples([1, 2], [2, 4]))"},
+    {"iterates(A, S)", native_iterates, NATIVE_EFFECT,
+     .help = "The list of all that the learner A yields as it runs on S.\n"
+             "    algorithm counter(S) { for i in 1..3 { yield i } }\n"
+             "    iterates(counter, examples([1, 2]))"},
+    {0},
+};
