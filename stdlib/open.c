@@ -9,6 +9,12 @@
 extern const Native script_natives[];
 extern const Native values_natives[];
 extern const Native elementwise_natives[];
+extern const Native arrays_natives[];
+extern const Native lists_natives[];
+extern const Native texts_natives[];
+extern const Native format_natives[];
+extern const Native dates_natives[];
+extern const Native linear_algebra_natives[];
 extern const Native derivative_natives[];
 extern const Native sets_natives[];
 extern const Native classes_natives[];
@@ -16,8 +22,11 @@ extern const Native risk_natives[];
 extern const Native erm_natives[];
 
 static const Native *const tables[] = {
-    script_natives, values_natives,  elementwise_natives, derivative_natives,
-    sets_natives,   classes_natives, risk_natives,        erm_natives,
+    arrays_natives,     lists_natives,  texts_natives,
+    format_natives,     dates_natives,  linear_algebra_natives,
+    script_natives,     values_natives, elementwise_natives,
+    derivative_natives, sets_natives,   classes_natives,
+    risk_natives,       erm_natives,
 };
 
 static void silence_gsl(void)

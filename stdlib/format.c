@@ -1,0 +1,197 @@
+/* stdlib/format.c: format(), which fills the fields of a template.
+ *
+ * A field is {} or {:[[fill]align][+][0][width][,][.digits][kind]}. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "interp/native.h"
+
+enum { MAX_WIDTH = 1 << 20, MAX_DIGITS = 100 };
+
+typedef struct {
+    char fill, align, kind; /* 0 where the field does not say */
+    bool plus, zeros, grouped;
+    long width, digits; /* digits is -1 where it does not say */
+} Style;
+
+static bool skip(const char **at, char c)
+{
+    bool found = **at == c;
+    *at += found;
+    return found;
+}
+
+static char one_of(const char **at, const char *choices)
+{
+    return (char)(**at && strchr(choices, **at) ? *(*at)++ : 0);
+}
+
+static long read_count(const char **at, long otherwise)
+{
+    char *end;
+    if (**at < '0' || **at > '9')
+        return otherwise;
+    long count = strtol(*at, &end, 10);
+    *at = end;
+    return count;
+}
+
+/* Reads from after a '{' to after its '}'. */
+static bool read_style(const char **at, Style *style)
+{
+    *style = (Style){.fill = ' ', .digits = -1};
+    if (!skip(at, ':'))
+        return skip(at, '}');
+    if (**at && **at != '}' && (*at)[1] && strchr("<^>", (*at)[1]))
+        style->fill = *(*at)++;
+    style->align = one_of(at, "<^>");
+    style->plus = skip(at, '+');
+    style->zeros = skip(at, '0');
+    style->width = read_count(at, 0);
+    style->grouped = skip(at, ',');
+    if (skip(at, '.') && (style->digits = read_count(at, -1)) < 0)
+        return false;
+    style->kind = one_of(at, "fegd%");
+    return skip(at, '}') && style->width <= MAX_WIDTH && style->digits <= MAX_DIGITS;
+}
+
+static bool wants_number(const Style *style)
+{
+    return style->kind || style->digits >= 0 || style->plus || style->zeros || style->grouped;
+}
+
+static void repeat_char(Buffer *out, char c, long count)
+{
+    for (long i = 0; i < count; i++)
+        buffer_add(out, &c, 1);
+}
+
+static void add_padded(Buffer *out, const char *chars, const Style *style, char align)
+{
+    long spare = style->width;
+    for (const char *at = chars; *at; at++)
+        spare -= (*at & 0xC0) != 0x80;
+    if (style->align)
+        align = style->align;
+    long before = align == '>' ? spare : align == '^' ? spare / 2 : 0;
+    repeat_char(out, style->fill, before);
+    buffer_puts(out, chars);
+    repeat_char(out, style->fill, spare - before);
+}
+
+static void add_digits(Buffer *out, double size, const Style *style)
+{
+    int digits = style->digits < 0 ? 6 : (int)style->digits;
+    if (!isfinite(size) || (!style->kind && style->digits < 0))
+        buffer_puts(out, number_text(size).chars);
+    else if (style->kind == 'f' || style->kind == 'd')
+        buffer_printf(out, "%.*f", style->kind == 'd' ? 0 : digits, size);
+    else if (style->kind == '%')
+        buffer_printf(out, "%.*f%%", digits, 100 * size);
+    else
+        buffer_printf(out, style->kind == 'e' ? "%.*e" : "%.*g", digits, size);
+}
+
+static bool add_number(Vm *vm, Buffer *out, double x, const Style *style)
+{
+    if (style->kind == 'd' && isfinite(x) && x != floor(x))
+        return fail(vm->cx, "format: {:d} takes a whole number, not %s", number_text(x).chars);
+    Buffer digits = {.cx = vm->cx}, whole = {.cx = vm->cx};
+    add_digits(&digits, fabs(x), style);
+    const char *chars = buffer_text(&digits);
+    size_t leading = strspn(chars, "0123456789");
+    /* What rounds to zero has no sign. */
+    bool negative = x < 0 && (isinf(x) || strpbrk(chars, "123456789"));
+    buffer_puts(&whole, negative ? "-" : style->plus ? "+" : "");
+    size_t commas = style->grouped && leading ? (leading - 1) / 3 : 0;
+    if (style->zeros && leading)
+        repeat_char(&whole, '0', style->width - (long)(whole.length + digits.length + commas));
+    for (size_t i = 0; i < digits.length; i++) {
+        if (commas && i > 0 && i < leading && (leading - i) % 3 == 0)
+            buffer_puts(&whole, ",");
+        buffer_add(&whole, chars + i, 1);
+    }
+    add_padded(out, buffer_text(&whole), style, '>');
+    bool ok = !digits.failed && !whole.failed;
+    buffer_free(&digits);
+    buffer_free(&whole);
+    return ok;
+}
+
+/* A style for numbers applies to each one in a list. */
+static bool add_numbers(Vm *vm, Buffer *out, Value v, const Style *style)
+{
+    size_t length;
+    if (is_scalar(v))
+        return add_number(vm, out, as_scalar(v), style);
+    if (!as_array(v))
+        return fail(vm->cx, "format: this field takes numbers, not %s", value_kind(v).chars);
+    bool ok = value_count(vm, v, &length);
+    buffer_puts(out, "[");
+    for (size_t i = 0; ok && i < length; i++) {
+        Value item = value_item(vm, v, i);
+        buffer_puts(out, i ? ", " : "");
+        ok = !failed(item) && keep_going(vm->cx) && add_numbers(vm, out, item, style);
+        release(item);
+    }
+    buffer_puts(out, "]");
+    return ok;
+}
+
+static bool add_value(Vm *vm, Buffer *out, Value v, const Style *style)
+{
+    if (wants_number(style))
+        return add_numbers(vm, out, v, style);
+    Buffer plain = {.cx = vm->cx};
+    value_print(vm, &plain, v, false);
+    add_padded(out, buffer_text(&plain), style, is_number(v) ? '>' : '<');
+    bool ok = !plain.failed;
+    buffer_free(&plain);
+    return ok;
+}
+
+static bool fill_template(Vm *vm, Buffer *out, const char *at, const Tuple *values)
+{
+    size_t fields = 0;
+    while (*at) {
+        size_t plain = strcspn(at, "{}");
+        bool doubled = at[plain] && at[plain] == at[plain + 1];
+        buffer_add(out, at, plain + doubled);
+        at += plain + (doubled ? 2 : 0);
+        if (doubled || !*at)
+            continue;
+        Style style;
+        if (!skip(&at, '{') || !read_style(&at, &style))
+            return fail(vm->cx,
+                        "format: field %zu of the template cannot be read\n"
+                        "note: fields look like {}, {:.3f} or {:>8}; a brace itself is doubled",
+                        fields + 1);
+        if (fields++ < values->count && !add_value(vm, out, values->items[fields - 1], &style))
+            return false;
+    }
+    return fields == values->count ||
+           fail(vm->cx, "format: the template has %zu field%s, but is given %zu value%s", fields,
+                fields == 1 ? "" : "s", values->count, values->count == 1 ? "" : "s");
+}
+
+static Value native_format(Vm *vm, const Value *args)
+{
+    const Text *template = arg_object(vm, args, 0, &text_type);
+    Buffer out = {.cx = vm->cx};
+    if (template && fill_template(vm, &out, template->chars, as_tuple(args[1])))
+        return text_from_buffer(vm, &out);
+    buffer_free(&out);
+    return FAILED;
+}
+
+const Native format_natives[] = {
+    {"format(template, values...)", native_format, NATIVE_PURE,
+     .help =
+         "The template with each {} replaced by the next value; {{ and }} are plain braces.\n"
+         "After a colon, a field may give, in this order: an alignment (<, ^ or >, with any fill\n"
+         "character ahead of it), + for a sign, 0 to pad with zeros, a width, a comma for\n"
+         "thousands, a point and a number of digits, and a kind: f for decimals, e for an\n"
+         "exponent, g for significant digits, d for a whole number or % for a percentage.\n"
+         "    format(\"{:<8} {:.3f} {:.1%}\", \"risk\", 1 / 3, 0.25)"},
+    {0},
+};

@@ -1,0 +1,53 @@
+# Vectors and matrices.
+
+## The sum of the products of two vectors' elements; for matrices, a @ b.
+##     dot([1, 2], [3, 4])
+fn dot(a, b) = _as_array(a) @ _as_array(b)
+
+# A lone number counts as a vector of one, as it does in a domain of single numbers.
+fn _as_array(a) {
+  let numbers = _numbers(a)
+  if _is_list(numbers) { numbers } else { [numbers] }
+}
+
+## The Euclidean length: of all the elements, or along `axis`. Its slope at 0 is 0.
+##     norm([3, 4])
+fn norm(v, axis = nil) {
+  let numbers = _numbers(v)
+  let length = _root(sum(numbers * numbers, axis))
+  if _is_traced(length) or _extent(numbers, nil) == 0 or all(1e-15 < length < inf) { return length }
+  # The squares may have left the range of numbers, where the length itself does not.
+  let largest = max(abs(numbers), axis = axis)
+  let scale = _select(0 < largest < inf, largest, 1)
+  scale * sqrt(sum((numbers / _aligned(scale, numbers, axis))^2, axis))
+}
+
+## The matrix of the products a[i] * b[j].
+##     outer([1, 2], [1, 10, 100])
+fn outer(a, b) {
+  let column = _flatten(a)
+  reshape(column, [len(column), 1]) * _flatten(b)
+}
+
+## The diagonal of a matrix; or for a vector, the matrix with it on the diagonal.
+##     diag([[1, 2], [3, 4]])
+##     diag([1, 2])
+fn diag(a) {
+  let numbers = _as_array(a)
+  let lengths = shape(numbers)
+  if len(lengths) == 1 { return _select(eye(len(numbers)) == 1, numbers, 0) }
+  if len(lengths) > 2 { error(format("diag takes a vector or a matrix, not the shape {}", lengths)) }
+  _flatten(numbers)[1 + (lengths[2] + 1) * vector(0..min(lengths) - 1)]
+}
+
+## The inverse of a square matrix. To apply it to something, `solve` is faster and more exact.
+##     inverse([[2, 0], [0, 4]])
+fn inverse(A) = solve(A, zeros_like(A) + _identity_for(A))
+
+fn _identity_for(A) {
+  let lengths = shape(_numbers(A))
+  if len(lengths) != 2 or lengths[1] != lengths[2] {
+    error(format("only a square matrix has an inverse, and this has the shape {}", lengths))
+  }
+  eye(lengths[1]) == 1
+}
