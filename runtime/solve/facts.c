@@ -6,6 +6,9 @@
 
 #include "runtime/solve/structure.h"
 
+#define ROUNDING 1e-14
+enum { SPLINE_DEPTH = 6 };
+
 static const Facts FREE = {.convex = true, .concave = true, .smooth = true, .stepped = true};
 
 bool passes_gradient(Prim prim, int i)
@@ -171,6 +174,69 @@ static Facts gathered(const Node *node, const Facts *facts)
     return r;
 }
 
+/* c[0] + c[1] |r| + c[2] r^2, with NaN for what is not of that form. */
+typedef struct {
+    double c[3];
+} Parabola;
+
+static Parabola parabola_product(Parabola a, Parabola b)
+{
+    bool too_high = a.c[2] * b.c[2] != 0 || a.c[1] * b.c[2] + a.c[2] * b.c[1] != 0;
+    return (Parabola){{too_high ? NAN : a.c[0] * b.c[0], a.c[0] * b.c[1] + a.c[1] * b.c[0],
+                       a.c[0] * b.c[2] + a.c[1] * b.c[1] + a.c[2] * b.c[0]}};
+}
+
+/* `sign` is that which r itself stands for. */
+static Parabola parabola_of(const Graph *graph, NodeId id, NodeId r, double sign, int depth)
+{
+    const Parabola unknown = {{NAN, NAN, NAN}};
+    const Node *node = graph_node(graph, id);
+    Prim prim = node->op.prim;
+    if (id == r || (prim == PRIM_ABS && node->args[0] == r))
+        return (Parabola){{0, id == r ? sign : 1, 0}};
+    if (prim == PRIM_CONSTANT && shape_count(&node->shape) == 1)
+        return (Parabola){{tensor_get(&node->constant, 0), 0, 0}};
+    if (node->arity != 2 || depth == 0)
+        return unknown;
+    Parabola a = parabola_of(graph, node->args[0], r, sign, depth - 1);
+    Parabola b = parabola_of(graph, node->args[1], r, sign, depth - 1);
+    bool by_number = b.c[1] == 0 && b.c[2] == 0;
+    if (prim == PRIM_MUL || (prim == PRIM_POW && by_number && b.c[0] == 2))
+        return parabola_product(a, prim == PRIM_MUL ? b : a);
+    if (prim == PRIM_DIV && by_number)
+        return parabola_product(a, (Parabola){{1 / b.c[0], 0, 0}});
+    if (prim != PRIM_ADD && prim != PRIM_SUB)
+        return unknown;
+    for (int i = 0; i < 3; i++)
+        a.c[i] += prim == PRIM_ADD ? b.c[i] : -b.c[i];
+    return a;
+}
+
+/* Whether the node chooses by the size of an affine r between parabolas that meet there, and whose
+ * slope never falls: Huber's loss and its kin. */
+static bool is_convex_spline(const Graph *graph, const Node *node, const Facts *facts)
+{
+    const Node *test = graph_node(graph, node->args[0]);
+    if (test->op.prim != PRIM_LE && test->op.prim != PRIM_LT)
+        return false;
+    int side = graph_node(graph, test->args[0])->parametric ? 0 : 1;
+    const Node *size = graph_node(graph, test->args[side]);
+    if (size->op.prim != PRIM_ABS || !is_affine(facts[size->args[0]]))
+        return false;
+    NodeId r = size->args[0];
+    double knot = parabola_of(graph, test->args[1 - side], NO_NODE, 1, 0).c[0];
+    bool convex = knot > 0;
+    for (int sign = -1; convex && sign <= 1; sign += 2) {
+        Parabola in = parabola_of(graph, node->args[1 + side], r, sign, SPLINE_DEPTH);
+        Parabola out = parabola_of(graph, node->args[2 - side], r, sign, SPLINE_DEPTH);
+        double rise = knot * (in.c[1] + knot * in.c[2]), slope = in.c[1] + 2 * knot * in.c[2];
+        double jump = out.c[0] + knot * (out.c[1] + knot * out.c[2]) - (in.c[0] + rise);
+        convex = in.c[1] >= 0 && in.c[2] >= 0 && out.c[2] >= 0 && fabs(jump) <= ROUNDING * rise &&
+                 out.c[1] + 2 * knot * out.c[2] >= slope * (1 - ROUNDING);
+    }
+    return convex;
+}
+
 static Facts of_function(Prim prim, Facts a)
 {
     Facts r = curved(a);
@@ -276,7 +342,8 @@ static Facts of_node(const Graph *graph, const Node *node, const Facts *facts)
         r.convex = r.concave = r.smooth = true;
     r.log_convex |= r.form == FORM_FREE && r.nonnegative;
     r.log_concave |= r.concave && r.nonnegative;
-    r.convex |= r.log_convex;
+    r.convex |= r.log_convex ||
+                (node->op.prim == PRIM_SELECT && is_convex_spline(graph, node, facts));
     return r;
 }
 
