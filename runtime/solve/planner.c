@@ -1,7 +1,6 @@
 /* runtime/solve/planner.c: erm takes the first solver of the table that the problem's structure
  * and parameter sets allow, and vouches for what it returns. */
 #include <math.h>
-#include <string.h>
 
 #include "runtime/solve/solver.h"
 
@@ -9,10 +8,35 @@
 #define SINGLE_SLACK 1e-6
 
 static const Solver *const solvers[] = {
-    &finite_solver,       &mixed_solver,           &gap_solver,    &least_squares_solver,
-    &gauss_newton_solver, &interior_point_solver,  &newton_solver, &lbfgs_solver,
+    &finite_solver,       &mixed_solver, &constant_solver,           &gap_solver,    &least_squares_solver,
+    &gauss_newton_solver, &dual_coordinate_solver, &interior_point_solver,  &newton_solver, &lbfgs_solver,
     &halfspace_solver,    &derivative_free_solver,
 };
+
+static const char *constant_obstacle(const Problem *problem, const Structure *structure)
+{
+    if (!structure)
+        return NOT_COMPILED;
+    return structure->scores == NO_NODE && space_is_continuous(&problem->space)
+               ? NULL
+               : "the loss depends on the parameters";
+}
+
+static bool run_constant(Context *cx, const Problem *problem, const Structure *structure, double *w,
+                         Fit *fit)
+{
+    (void)structure;
+    const Space *space = &problem->space;
+    for (const Block *block = space->blocks; block < space->blocks + space->block_count; block++)
+        for (size_t i = 0; block->penalized && problem->l1 + problem->l2 > 0 && i < block->count; i++)
+            w[block->start + i] = 0;
+    Tensor all = doubles(w, space->count);
+    fit->exact = fit->converged = true;
+    return space_project(cx, space, &all) && problem_objective(cx, problem, w, &fit->objective);
+}
+
+const Solver constant_solver = {"constant", "the loss ignores the parameters, so only a penalty moves them",
+                                constant_obstacle, run_constant, NULL};
 
 static bool find_structure(Context *cx, const Problem *problem, const Structure **structure)
 {
@@ -20,7 +44,7 @@ static bool find_structure(Context *cx, const Problem *problem, const Structure 
     return *structure || !problem->loss;
 }
 
-static bool find_obstacle(Context *cx, const Solver *solver, const Problem *problem,
+bool solver_obstacle(Context *cx, const Solver *solver, const Problem *problem,
                           const Structure *structure, const char **obstacle)
 {
     *obstacle = solver->obstacle(problem, structure);
@@ -65,7 +89,7 @@ bool erm_solve(Context *cx, const Problem *problem, double *w, Fit *fit)
     *fit = (Fit){0};
     for (const Solver *const *solver = solvers; !fit->solver; solver++) { /* the last takes all */
         const char *obstacle;
-        if (!find_obstacle(cx, *solver, problem, structure, &obstacle))
+        if (!solver_obstacle(cx, *solver, problem, structure, &obstacle))
             return false;
         if (obstacle)
             continue;
@@ -116,7 +140,7 @@ bool erm_explain(Context *cx, const Problem *problem, Buffer *text)
         return false;
     size_t taken = 0;
     for (;; taken++) {
-        if (!find_obstacle(cx, solvers[taken], problem, structure, &obstacles[taken]))
+        if (!solver_obstacle(cx, solvers[taken], problem, structure, &obstacles[taken]))
             return false;
         if (!obstacles[taken])
             break;

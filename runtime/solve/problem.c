@@ -1,7 +1,9 @@
 /* runtime/solve/problem.c: the objective as every solver reports it, and the example to blame when
  * it is not a number. */
 #include <math.h>
+#include <string.h>
 
+#include "runtime/array/sort.h"
 #include "runtime/solve/solver.h"
 
 double problem_penalty(const Problem *problem, const double *w)
@@ -47,4 +49,20 @@ bool problem_blame(Context *cx, const Problem *problem, const double *w)
     }
     mem_free(losses);
     return false;
+}
+
+bool sort_records(Context *cx, void *records, size_t count, size_t size)
+{
+    char *copy = mem_copy(cx, records, count, size);
+    double *keys = mem_alloc(cx, 2 * count, sizeof *keys);
+    bool ok = copy && keys;
+    for (size_t i = 0; ok && i < count; i++)
+        memcpy(&keys[i], copy + i * size, sizeof *keys);
+    Tensor numbers = doubles(keys, count);
+    ok = ok && sort_positions(cx, &numbers, false, keys + count);
+    for (size_t i = 0; ok && i < count; i++)
+        memcpy((char *)records + i * size, copy + ((size_t)keys[count + i] - 1) * size, size);
+    mem_free(keys);
+    mem_free(copy);
+    return ok;
 }

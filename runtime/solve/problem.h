@@ -60,6 +60,7 @@ typedef struct {
     bool start_given; /* by the user, in the call or the class; else it is space_start()'s */
     double tolerance; /* 0 for the solver's default, as for the next two */
     size_t iterations, restarts;
+    size_t siblings; /* if not 0, it is one of so many problems that share a search's budget */
 } Problem;
 
 typedef struct {

@@ -23,14 +23,39 @@ typedef struct {
 /* In the order in which they are tried. */
 extern const Solver finite_solver;
 extern const Solver mixed_solver;
+extern const Solver constant_solver;
 extern const Solver gap_solver;
 extern const Solver least_squares_solver;
 extern const Solver gauss_newton_solver;
+extern const Solver dual_coordinate_solver;
 extern const Solver interior_point_solver;
 extern const Solver newton_solver;
 extern const Solver lbfgs_solver;
 extern const Solver halfspace_solver;
 extern const Solver derivative_free_solver;
+
+/* Both of a solver's tests. */
+bool solver_obstacle(Context *cx, const Solver *solver, const Problem *problem,
+                     const Structure *structure, const char **obstacle);
+#define NOT_COMPILED "the loss is not compiled"
+
+/* If so, an objective of 0 is a proved minimum. */
+static inline bool loss_is_nonnegative(const Problem *problem, const Structure *structure)
+{
+    return structure && structure->facts[problem->loss->output].nonnegative;
+}
+
+/* Whether a is below b by more than the rounding of a sum. NaN is below nothing. */
+static inline bool clearly_less(double a, double b)
+{
+    return a < b && a + 1e-13 * (a < 0 ? -a : a) < b;
+}
+
+/* The part of its usual budget that a search may spend. */
+static inline double problem_share(const Problem *problem)
+{
+    return problem->siblings ? 1 / (double)problem->siblings : 1;
+}
 
 /* l2 * sum w^2 + l1 * sum |w| over the penalised blocks. */
 double problem_penalty(const Problem *problem, const double *w);
@@ -75,6 +100,14 @@ static inline Batch batch_part(const Batch *batch, size_t start, size_t count)
         part.first += start;
     return part;
 }
+
+static inline double example_weight(const Batch *batch, size_t position)
+{
+    return batch->weights ? batch->weights[batch_row(batch, position)] : 1;
+}
+
+/* Puts records in the order of the double that each starts with. Equals keep their order. */
+bool sort_records(Context *cx, void *records, size_t count, size_t size);
 
 /* A view for the engine, which takes inputs and results alike as tensors. */
 static inline Tensor doubles(const double *numbers, size_t count)

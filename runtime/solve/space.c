@@ -5,6 +5,7 @@
 #include <gsl/gsl_eigen.h>
 #include <math.h>
 
+#include "runtime/solve/dense.h"
 #include "runtime/solve/solver.h"
 
 #define START_SPREAD 0.1
@@ -175,21 +176,6 @@ static void lift_eigenvalues(const Tensor *w, const gsl_vector *values, const gs
         }
 }
 
-/* Cholesky's test, which rows of very different scales pass too. It spoils the lower triangle. */
-static bool is_definite(double *a, size_t n, double epsilon)
-{
-    for (size_t i = 0; i < n; i++)
-        for (size_t j = 0; j <= i; j++) {
-            double x = a[i * n + j];
-            for (size_t e = 0; e < j; e++)
-                x -= a[i * n + e] * a[j * n + e];
-            if (i == j && !(x > (double)n * epsilon * fabs(a[i * n + i])))
-                return false;
-            a[i * n + j] = i == j ? sqrt(x) : x / a[j * n + j];
-        }
-    return true;
-}
-
 static bool project_definite(Context *cx, const Block *block, const Tensor *w)
 {
     size_t n = block->width;
@@ -206,7 +192,7 @@ static bool project_definite(Context *cx, const Block *block, const Tensor *w)
         }
     Tensor copy = doubles(room, n * n);
     tensor_copy(&copy, w);
-    if (!is_definite(room, n, epsilon_of(w))) {
+    if (!dense_factor(room, n, (double)n * epsilon_of(w)) /* which any scales pass */) {
         double *spare = room + 2 * n * n;
         gsl_matrix_view matrix = gsl_matrix_view_array(room, n, n);
         gsl_matrix_view vectors = gsl_matrix_view_array(room + n * n, n, n);

@@ -1,0 +1,52 @@
+/* runtime/solve/columns.h: coordinates in which the columns of a design are well apart.
+ *
+ * Normal equations lose a column that nearly lies among the others, as timestamps do beside a
+ * bias. Each such column is replaced by what is left of it, and only those are stored. Parameters
+ * are w = T v, where T is the identity but for the replaced columns. */
+#ifndef HYPO_COLUMNS_H
+#define HYPO_COLUMNS_H
+
+#include "runtime/solve/design.h"
+#include "runtime/solve/solver.h"
+
+enum { MOST_REPLACED = 256 };
+
+typedef struct {
+    size_t index;
+    double *direction; /* its column of T */
+    double *column;    /* of the design times T */
+} Replaced;
+
+typedef struct {
+    Formula *formula;
+    const Batch *batch;
+    size_t p, k;
+    double *norms; /* of the columns, in the new coordinates */
+    Replaced *replaced;
+    size_t replaced_count;
+    double *spare, *spare_column;
+} Columns;
+
+/* A symmetric matrix, factored with a unit diagonal and the least ridge that lets it. */
+typedef struct {
+    size_t p;
+    double *lower, *scales;
+} Factor;
+
+/* `matrix` is spoilt. Where it is not finite, neither are the solutions. */
+void factor_matrix(double *matrix, Factor *factor);
+void factor_solve(const Factor *factor, double *vector);
+
+bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batch, Columns *columns);
+
+/* In place: T v, T' g, and T' M T. */
+void columns_expand(const Columns *columns, double *v);
+void columns_contract(const Columns *columns, double *g);
+void columns_contract_matrix(const Columns *columns, double *matrix);
+
+/* As design_times, design_transposed and design_gram, in the new coordinates. */
+bool columns_times(Context *cx, const Columns *columns, const double *v, double *products);
+bool columns_transposed(Context *cx, const Columns *columns, const double *u, double *sum);
+bool columns_gram(Context *cx, const Columns *columns, const double *middles, double *gram);
+
+#endif
