@@ -38,8 +38,8 @@ static bool close_gate(Unroller *unroller, Prim prim, size_t count, const Tensor
 
 static bool make_room(Unroller *unroller, Shape shape, Tensor *gates)
 {
-    *gates = (Tensor){ARENA_NEW(unroller->cx, &unroller->arena, double, shape_count(&shape)), DOUBLE,
-                      shape};
+    *gates = (Tensor){ARENA_NEW(unroller->cx, &unroller->arena, double, shape_count(&shape)),
+                      DOUBLE, shape};
     return gates->data != NULL;
 }
 
@@ -180,7 +180,8 @@ static bool unroll(Unroller *unroller, const Structure *structure, const bool *n
     }
     unroller->circuit->usable = scored[structure->of_scores];
     if (unroller->circuit->usable)
-        unroller->circuit->output = (uint32_t)tensor_get(&unroller->numbers[structure->of_scores], 0);
+        unroller->circuit->output =
+            (uint32_t)tensor_get(&unroller->numbers[structure->of_scores], 0);
     return true;
 }
 
@@ -214,8 +215,9 @@ static void *make_circuit(Context *cx, Formula *loss, int variant)
         return NULL;
     bool *needed = graph_needed(cx, loss->graph, structure->of_scores, NO_NODE);
     unroller.numbers = ARENA_NEW(cx, &unroller.arena, Tensor, loss->graph->nodes.count);
-    bool ok = needed && unroller.numbers && unroll(&unroller, structure, needed) &&
-              (!unroller.circuit->usable || !unroller.knowns.count || gather_knowns(&unroller, loss));
+    bool ok =
+        needed && unroller.numbers && unroll(&unroller, structure, needed) &&
+        (!unroller.circuit->usable || !unroller.knowns.count || gather_knowns(&unroller, loss));
     mem_free(needed);
     mem_free(unroller.knowns.items);
     arena_free(&unroller.arena);

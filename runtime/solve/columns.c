@@ -69,7 +69,7 @@ static bool reduce_column(Context *cx, const Columns *columns, const Factor *str
         for (const Replaced *done = columns->replaced; done < own; done++) {
             double length = columns->norms[done->index];
             dense_add(own->direction, -dense_dot(done->column, own->column, n) / length / length,
-                         done->direction, p);
+                      done->direction, p);
         }
     }
 }
@@ -81,7 +81,8 @@ static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Fact
     size_t rank = 0, tries = 0;
     for (size_t j = 0; j < columns->p; j++)
         rank += strong->scales[j] > 0;
-    for (size_t j = 0; j < columns->p && rank < column_length(columns) && tries < MOST_REPLACED; j++) {
+    for (size_t j = 0; j < columns->p && rank < column_length(columns) && tries < MOST_REPLACED;
+         j++) {
         if (strong->scales[j] > 0 || old_norms[j] == 0)
             continue;
         Replaced *own = &columns->replaced[columns->replaced_count];
@@ -103,9 +104,10 @@ static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Fact
 static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *columns)
 {
     size_t p = columns->p, k = columns->k, m = columns->batch->count, weak = 0;
-    double *ones = ARENA_NEW(cx, scratch, double, m *k *k);
-    double *gram = ARENA_NEW(cx, scratch, double, p *p), *norms = ARENA_NEW(cx, scratch, double, p);
-    Factor factor = {p, ARENA_NEW(cx, scratch, double, p *p), ARENA_NEW(cx, scratch, double, p)};
+    double *ones = ARENA_NEW(cx, scratch, double, (m * k * k));
+    double *gram = ARENA_NEW(cx, scratch, double, (p * p)),
+           *norms = ARENA_NEW(cx, scratch, double, p);
+    Factor factor = {p, ARENA_NEW(cx, scratch, double, (p * p)), ARENA_NEW(cx, scratch, double, p)};
     if (scratch->failed)
         return false;
     for (size_t i = 0; i < m * k; i++)
@@ -126,7 +128,7 @@ static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *co
     for (size_t j = 0; j < p; j++)
         factor.scales[j] = factor.scales[j] > 0 ? 1 / norms[j] : 0;
     columns->replaced = ARENA_NEW(cx, arena, Replaced, weak + 1);
-    columns->spare_column = ARENA_NEW(cx, arena, double, m *k);
+    columns->spare_column = ARENA_NEW(cx, arena, double, (m * k));
     return !arena->failed && replace_weak(cx, arena, columns, &factor, norms);
 }
 
@@ -136,9 +138,12 @@ bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batc
     if (!structure)
         return false;
     size_t p = formula->parameter_count;
-    *columns = (Columns){formula, batch, p, structure->score_count,
-                     .norms = ARENA_NEW(cx, arena, double, p),
-                     .spare = ARENA_NEW(cx, arena, double, p)};
+    *columns = (Columns){formula,
+                         batch,
+                         p,
+                         structure->score_count,
+                         .norms = ARENA_NEW(cx, arena, double, p),
+                         .spare = ARENA_NEW(cx, arena, double, p)};
     Arena scratch = {0};
     bool ok = !arena->failed && study_columns(cx, arena, &scratch, columns);
     arena_free(&scratch);
@@ -184,7 +189,7 @@ bool columns_times(Context *cx, const Columns *columns, const double *v, double 
         return false;
     for (size_t r = 0; r < columns->replaced_count; r++)
         dense_add(products, v[columns->replaced[r].index], columns->replaced[r].column,
-                     column_length(columns));
+                  column_length(columns));
     return true;
 }
 
@@ -193,7 +198,8 @@ bool columns_transposed(Context *cx, const Columns *columns, const double *u, do
     if (!design_transposed(cx, columns->formula, columns->batch, u, sum))
         return false;
     for (size_t r = 0; r < columns->replaced_count; r++)
-        sum[columns->replaced[r].index] = dense_dot(columns->replaced[r].column, u, column_length(columns));
+        sum[columns->replaced[r].index] =
+            dense_dot(columns->replaced[r].column, u, column_length(columns));
     return true;
 }
 

@@ -37,7 +37,8 @@ typedef struct {
 void factor_matrix(double *matrix, Factor *factor);
 void factor_solve(const Factor *factor, double *vector);
 
-bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batch, Columns *columns);
+bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batch,
+                  Columns *columns);
 
 /* In place: T v, T' g, and T' M T. */
 void columns_expand(const Columns *columns, double *v);

@@ -1,4 +1,5 @@
-/* runtime/solve/cuts.c: finds a formula's comparisons, and the cells that a sample makes of them. */
+/* runtime/solve/cuts.c: finds a formula's comparisons, and the cells that a sample makes of them.
+ */
 #include "runtime/solve/cuts.h"
 
 #include <float.h>
@@ -110,7 +111,8 @@ static NodeId probe_leaf(Context *cx, Graph *graph, const Node *old, const void 
         return same_leaf(cx, graph, old);
     NodeId one = graph_number(cx, graph, 1), entries = same_leaf(cx, graph, old);
     Operation spread = {.prim = PRIM_BROADCAST, .shape = VECTOR_OF(count)};
-    NodeId numbers = graph_reduce(cx, graph, PRIM_CUMSUM, graph_apply(cx, graph, &spread, &one, 1), 0);
+    NodeId numbers =
+        graph_reduce(cx, graph, PRIM_CUMSUM, graph_apply(cx, graph, &spread, &one, 1), 0);
     numbers = parameter_from(cx, graph, graph_binary(cx, graph, PRIM_SUB, numbers, one), old);
     NodeId given = graph_example(cx, graph, INPUT_EXTRA, VECTOR_OF(2));
     for (size_t i = 0; i < 2; i++) {
@@ -321,7 +323,8 @@ Axis *axes_find(Context *cx, Arena *arena, const Problem *problem, const Compari
     axes[space->count] = (Axis){1, zero, zero, .cuts = (Cut *)zero};
     bool ok = gather_marks(cx, arena, problem, comparisons, marks);
     for (size_t j = 0; j < space->count; j++) {
-        ok = ok && sort_records(cx, marks[j].marks.items, marks[j].marks.count, sizeof(Mark)) && make_axis(cx, arena, problem, &marks[j], &axes[j]);
+        ok = ok && sort_records(cx, marks[j].marks.items, marks[j].marks.count, sizeof(Mark)) &&
+             make_axis(cx, arena, problem, &marks[j], &axes[j]);
         if (ok && axes[j].cell_count == 1 && fabs(axes[j].values[0]) == DBL_MAX)
             axes[j].values[0] = w[j];
         mem_free(marks[j].marks.items);

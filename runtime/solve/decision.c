@@ -91,20 +91,22 @@ static NodeId cost_of(const Writer *writer, double outcome)
 static void write_two_way(Writer *writer, const Node *node)
 {
     Prim prim = node->op.prim;
-    NodeId score = prim == PRIM_SIGN ? node->args[0]
-                                     : binary(writer, PRIM_SUB, node->args[1], node->args[0]);
+    NodeId score =
+        prim == PRIM_SIGN ? node->args[0] : binary(writer, PRIM_SUB, node->args[1], node->args[0]);
     NodeId above = cost_of(writer, 1), below = cost_of(writer, prim == PRIM_SIGN ? -1 : 0);
     NodeId upward = binary(writer, PRIM_LT, above, below);
     NodeId weak = number(writer, LEAD_NOT_NEGATIVE), strict = number(writer, LEAD_POSITIVE);
-    writer->leads = flat(writer, binary(writer, PRIM_MUL, score,
-                                        choose(writer, upward, number(writer, 1), number(writer, -1))));
+    writer->leads =
+        flat(writer, binary(writer, PRIM_MUL, score,
+                            choose(writer, upward, number(writer, 1), number(writer, -1))));
     writer->least = binary(writer, PRIM_MIN, above, below);
     if (prim == PRIM_SIGN)
         writer->least = binary(writer, PRIM_MIN, writer->least, cost_of(writer, 0));
     writer->stake = unary(writer, PRIM_ABS, binary(writer, PRIM_SUB, above, below));
     writer->demands = flat(writer, choose(writer, upward, prim == PRIM_LE ? weak : strict,
                                           prim == PRIM_LT ? weak : strict));
-    writer->demands = binary(writer, PRIM_MUL, writer->demands, unary(writer, PRIM_SIGN, writer->stake));
+    writer->demands =
+        binary(writer, PRIM_MUL, writer->demands, unary(writer, PRIM_SIGN, writer->stake));
 }
 
 static bool write_many_way(Writer *writer, const Node *node, size_t count)
@@ -122,17 +124,19 @@ static bool write_many_way(Writer *writer, const Node *node, size_t count)
     mem_free(each);
     NodeId scores = flat(writer, node->args[0]), target = over_all(writer, PRIM_ARGMIN, costs);
     scores = node->op.prim == PRIM_ARGMIN ? unary(writer, PRIM_NEG, scores) : scores;
-    NodeId own =
-        graph_apply(writer->cx, graph, &(Operation){.prim = PRIM_TAKE}, (NodeId[]){scores, target}, 2);
+    NodeId own = graph_apply(writer->cx, graph, &(Operation){.prim = PRIM_TAKE},
+                             (NodeId[]){scores, target}, 2);
     writer->leads = binary(writer, PRIM_SUB, own, scores);
     writer->least = over_all(writer, PRIM_LEAST, costs);
     writer->rivals = binary(writer, PRIM_NE, positions, target);
     NodeId extra = binary(writer, PRIM_SUB, costs, writer->least);
     NodeId dearer = binary(writer, PRIM_LT, writer->least, costs);
-    NodeId stake = over_all(writer, PRIM_LEAST, choose(writer, dearer, extra, over_all(writer, PRIM_GREATEST, extra)));
+    NodeId stake = over_all(writer, PRIM_LEAST,
+                            choose(writer, dearer, extra, over_all(writer, PRIM_GREATEST, extra)));
     writer->stake = unary(writer, PRIM_ABS, stake);
     NodeId earlier = binary(writer, PRIM_LT, positions, target); /* and so it wins a tie */
-    writer->demands = binary(writer, PRIM_MUL, dearer, binary(writer, PRIM_ADD, earlier, number(writer, 1)));
+    writer->demands =
+        binary(writer, PRIM_MUL, dearer, binary(writer, PRIM_ADD, earlier, number(writer, 1)));
     return true;
 }
 
@@ -141,9 +145,10 @@ static NodeId write_surrogate(const Writer *writer, Surrogate kind)
     NodeId behind = unary(writer, PRIM_NEG, writer->leads), loss;
     if (writer->rivals == NO_NODE) {
         behind = graph_reshape(writer->cx, writer->loss->graph, behind, SCALAR);
-        loss = kind == SURROGATE_HINGE
-                   ? unary(writer, PRIM_RELU, binary(writer, PRIM_ADD, behind, number(writer, 1)))
-                   : unary(writer, kind == SURROGATE_LOGISTIC ? PRIM_SOFTPLUS : PRIM_SIGMOID, behind);
+        loss =
+            kind == SURROGATE_HINGE
+                ? unary(writer, PRIM_RELU, binary(writer, PRIM_ADD, behind, number(writer, 1)))
+                : unary(writer, kind == SURROGATE_LOGISTIC ? PRIM_SOFTPLUS : PRIM_SIGMOID, behind);
     } else if (kind == SURROGATE_HINGE) {
         loss = over_all(writer, PRIM_GREATEST, binary(writer, PRIM_ADD, behind, writer->rivals));
     } else {
@@ -200,7 +205,8 @@ static void *make_decision(Context *cx, Formula *loss, int variant)
     bool *reached = structure ? NEW(cx, bool, (size_t)loss->output + 1) : NULL;
     Decision *decision = reached ? NEW(cx, Decision, 1) : NULL;
     if (decision) {
-        Writer writer = {cx, loss, find_decision(loss, structure->facts, reached), .rivals = NO_NODE};
+        Writer writer = {cx, loss, find_decision(loss, structure->facts, reached),
+                         .rivals = NO_NODE};
         decision->found = writer.decision != NO_NODE;
         if (decision->found && !write_formulas(&writer, decision)) {
             free_decision(decision);

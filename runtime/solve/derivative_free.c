@@ -127,7 +127,9 @@ static void move_unknown(Climb *climb, size_t unknown, double size)
     double width = range.high - range.low;
     if (size > 0)
         *x += size * random_normal(random) *
-              (random_below(random, 2) && *x != 0 ? fabs(*x) : isfinite(width) ? width : 1);
+              (random_below(random, 2) && *x != 0 ? fabs(*x)
+               : isfinite(width)                  ? width
+                                                  : 1);
     else if (isfinite(width))
         *x = range.low + width * random_uniform(random);
     else if (random_below(random, 3) == 0)
@@ -307,7 +309,8 @@ static bool run(Context *cx, const Problem *problem, const Structure *structure,
     for (size_t c = 0; c < ROUND; c++)
         search.results[c].w = ARENA_NEW(cx, &arena, double, space->count);
     bool ok = !arena.failed && dials_find(cx, &arena, space, &search.dials);
-    for (const Block *block = space->blocks; ok && block < space->blocks + space->block_count; block++)
+    for (const Block *block = space->blocks; ok && block < space->blocks + space->block_count;
+         block++)
         for (size_t i = 0; !block_is_finite(block) && i < block->count; i++) {
             search.blocks[search.entry_count] = block;
             search.entries[search.entry_count++] = block->start + i;

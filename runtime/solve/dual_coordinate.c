@@ -13,7 +13,8 @@
 #include "runtime/solve/rewrite.h"
 
 #define TOLERANCE 1e-8     /* of the duality gap, relative to the objective */
-#define SPRING_SHARE 0.03  /* of a step's curvature that comes from springs, beside an l2 penalty */
+#define SPRING_SHARE 0.03  /* of a step's curvature that comes from springs, beside an l2 penalty  \
+                            */
 #define FEWEST_ENTRIES 2e9 /* that may be visited before it gives up */
 
 enum { MANY_PARAMETERS = 200, PASSES = 1000, INNER_PASSES = 30, CELLS_AT_ONCE = 1 << 18 };
@@ -108,8 +109,9 @@ static bool gather_rows(Context *cx, Arena *arena, Dual *dual, const double *zer
     const Source *source = formula_derive(cx, dual->problem->loss, &sourcing, 0);
     size_t width = dual->structure->width;
     size_t step = source && source->formula ? CELLS_AT_ONCE / width + 1 : 1;
-    double *cells = ARENA_NEW(cx, arena, double, step *width);
-    Tensor parameters = doubles(zeros, dual->problem->space.count), values = doubles(cells, step * width);
+    double *cells = ARENA_NEW(cx, arena, double, (step * width));
+    Tensor parameters = doubles(zeros, dual->problem->space.count),
+           values = doubles(cells, step * width);
     bool ok = source && cells;
     for (size_t i = 0; ok && i < batch->count; i++) {
         Batch part = batch_part(batch, i, batch->count - i < step ? batch->count - i : step);
@@ -149,15 +151,18 @@ static double score_of(const Dual *dual, size_t example, size_t score)
     size_t at = dual->row_starts[example], end = dual->row_starts[example + 1];
     for (; at + 1 < end; at += 2)
         for (size_t lane = 0; lane < 2; lane++)
-            sums[lane] += weights[dual->features.items[at + lane]].w * dual->values.items[at + lane];
-    return sums[0] + sums[1] + (at < end ? weights[dual->features.items[at]].w * dual->values.items[at] : 0);
+            sums[lane] +=
+                weights[dual->features.items[at + lane]].w * dual->values.items[at + lane];
+    return sums[0] + sums[1] +
+           (at < end ? weights[dual->features.items[at]].w * dual->values.items[at] : 0);
 }
 
 /* Adds the term's loss and gap to the sums, and with `move` takes a step. Tells whether any mass
  * was not on the highest piece, or lay on several. */
 static bool visit_term(Dual *dual, size_t example, size_t term, double *scores, bool move)
 {
-    size_t k = dual->pieces.k, first = dual->pieces.first_pieces.items[term], top = first, low = first;
+    size_t k = dual->pieces.k, first = dual->pieces.first_pieces.items[term], top = first,
+           low = first;
     const double *lines = dual->pieces.lines.items;
     double highest = -INFINITY, lowest = INFINITY, mass = 0, held = 0;
     for (size_t j = first; j < dual->pieces.first_pieces.items[term + 1]; j++) {
@@ -200,7 +205,8 @@ static size_t visit_active(Dual *dual, Random *random, size_t count, bool move, 
         bool unsettled = !shrink;
         for (size_t c = 0; c < k; c++)
             scores[c] = score_of(dual, i, c);
-        for (size_t t = dual->pieces.first_terms.items[i]; t < dual->pieces.first_terms.items[i + 1]; t++)
+        for (size_t t = dual->pieces.first_terms.items[i];
+             t < dual->pieces.first_terms.items[i + 1]; t++)
             unsettled |= visit_term(dual, i, t, scores, move);
         dual->work += (double)(k * (dual->row_starts[i + 1] - dual->row_starts[i] + 8));
         dual->active[n] = dual->active[kept];
@@ -210,7 +216,8 @@ static size_t visit_active(Dual *dual, Random *random, size_t count, bool move, 
     return kept;
 }
 
-/* Moves the anchors to the parameters. Gives what the springs' forces may have hidden of the gap. */
+/* Moves the anchors to the parameters. Gives what the springs' forces may have hidden of the gap.
+ */
 static double follow_with_anchors(Dual *dual, const size_t *sprung, size_t count)
 {
     double hidden = 0;
@@ -232,8 +239,9 @@ static void set_limits(Dual *dual, Limits *by_place)
     const Space *space = &problem->space;
     for (const Block *block = space->blocks; block < space->blocks + space->block_count; block++)
         for (size_t j = block->start; j < block->start + block->count; j++)
-            by_place[j] = (Limits){block->penalized ? problem->l1 : 0, block_range(block).low,
-                                   block_range(block).high, !block->penalized || problem->l2 == 0, 0};
+            by_place[j] =
+                (Limits){block->penalized ? problem->l1 : 0, block_range(block).low,
+                         block_range(block).high, !block->penalized || problem->l2 == 0, 0};
     for (size_t j = 0; j < space->count; j++)
         dual->limits[j] = by_place[dual->structure->places[j]];
     dual->limited = problem->l1 > 0 || !space_is_free(space);
@@ -284,7 +292,8 @@ static void set_shares(Dual *dual)
                 flat += isinf(dual->shares[j]) != 0;
             }
             for (size_t j = first; j < end; j++)
-                dual->shares[j] = mass * (flat ? (isinf(dual->shares[j]) != 0) / flat : dual->shares[j] / sum);
+                dual->shares[j] =
+                    mass * (flat ? (isinf(dual->shares[j]) != 0) / flat : dual->shares[j] / sum);
         }
 }
 
@@ -294,7 +303,8 @@ static void apply_shares(Dual *dual)
     for (size_t row = 0, k = pieces->k; row < pieces->examples * k; row++) {
         const size_t *terms = pieces->first_terms.items + row / k;
         double force = 0;
-        for (size_t j = pieces->first_pieces.items[terms[0]]; j < pieces->first_pieces.items[terms[1]]; j++)
+        for (size_t j = pieces->first_pieces.items[terms[0]];
+             j < pieces->first_pieces.items[terms[1]]; j++)
             force -= dual->shares[j] * pieces->lines.items[j * (k + 1) + row % k];
         push_row(dual, row / k, row % k, force);
     }
@@ -306,7 +316,8 @@ static void read_parameters(const Dual *dual, double *w)
         w[dual->structure->places[j]] = dual->weights[j].w;
 }
 
-/* Where the interior-point method can take over, this one gets a part of the time that would take */
+/* Where the interior-point method can take over, this one gets a part of the time that would take
+ */
 static double affordable_work(const Dual *dual)
 {
     double p = (double)dual->problem->space.count, m = (double)dual->pieces.examples;
@@ -357,8 +368,8 @@ static bool solve(Context *cx, Arena *arena, Dual *dual, double *w, Fit *fit)
     dual->row_starts = ARENA_NEW(cx, arena, size_t, m + 1);
     dual->weights = ARENA_NEW(cx, arena, Weight, p);
     dual->limits = ARENA_NEW(cx, arena, Limits, p);
-    dual->offsets = ARENA_NEW(cx, arena, double, m *k);
-    dual->curvatures = ARENA_NEW(cx, arena, double, m *k);
+    dual->offsets = ARENA_NEW(cx, arena, double, (m * k));
+    dual->curvatures = ARENA_NEW(cx, arena, double, (m * k));
     dual->shares = ARENA_NEW(cx, arena, double, pieces_count(&dual->pieces));
     dual->active = ARENA_NEW(cx, arena, uint32_t, m);
     if (arena->failed || !gather_rows(cx, arena, dual, found) ||
@@ -413,8 +424,8 @@ static const char *obstacle(const Problem *problem, const Structure *structure)
     return space_is_box(&problem->space) ? NULL : "it keeps only intervals";
 }
 
-const Solver dual_coordinate_solver = {
-    "dual-coordinate",
-    "it checks that each example's loss is convex, and improves the multipliers of one example at a "
-    "time until the duality gap closes",
-    obstacle, run, pieces_inspect};
+const Solver dual_coordinate_solver = {"dual-coordinate",
+                                       "it checks that each example's loss is convex, and improves "
+                                       "the multipliers of one example at a "
+                                       "time until the duality gap closes",
+                                       obstacle, run, pieces_inspect};

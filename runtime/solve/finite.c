@@ -98,12 +98,13 @@ typedef struct {
     uint64_t *suspect;
 } Chunk;
 
-static bool fill_chunk(Context *cx, Arena *arena, const Search *search, uint64_t first, Chunk *chunk)
+static bool fill_chunk(Context *cx, Arena *arena, const Search *search, uint64_t first,
+                       Chunk *chunk)
 {
     const Problem *problem = search->problem;
     size_t width = problem->space.count, count = search->chunk_members;
     chunk->count = count = search->members - first < count ? search->members - first : count;
-    chunk->members = ARENA_NEW(cx, arena, double, count *width);
+    chunk->members = ARENA_NEW(cx, arena, double, (count * width));
     chunk->totals = ARENA_NEW(cx, arena, double, count);
     chunk->losses = ARENA_NEW(cx, arena, double, count);
     chunk->numbers = ARENA_NEW(cx, arena, uint64_t, count);
@@ -219,8 +220,8 @@ static bool search_chunk(Context *cx, size_t number, void *data)
     Leader leader = search->leader;
     Random outer = cx->random;
     cx->random = random_stream(search->key, first);
-    bool ok = fill_chunk(cx, &arena, search, first, &chunk) &&
-              judge_chunk(cx, search, &chunk, &leader);
+    bool ok =
+        fill_chunk(cx, &arena, search, first, &chunk) && judge_chunk(cx, search, &chunk, &leader);
     cx->random = outer;
     search->leaders[number] = leader;
     search->suspects[number] = suspect;
@@ -314,6 +315,6 @@ static bool inspect(Context *cx, const Problem *problem, const char **found)
     return true;
 }
 
-const Solver finite_solver = {
-    "exhaustive", "it tries every member of the class, and the first minimiser wins", obstacle, run,
-    inspect};
+const Solver finite_solver = {"exhaustive",
+                              "it tries every member of the class, and the first minimiser wins",
+                              obstacle, run, inspect};

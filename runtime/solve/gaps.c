@@ -28,10 +28,10 @@ typedef struct {
     const Comparisons *comparisons;
     const Axis *axes;
     double weight;
-    size_t *cells;      /* the current one of each parameter */
-    double *parameters; /* for the probe */
-    double *given;      /* likewise: two values for each example */
-    double *table;      /* by passed cuts of the first axis, of the second, then example */
+    size_t *cells;        /* the current one of each parameter */
+    double *parameters;   /* for the probe */
+    double *given;        /* likewise: two values for each example */
+    double *table;        /* by passed cuts of the first axis, of the second, then example */
     uint32_t *entered[2]; /* by passed cuts, then example: the cell where that stretch begins */
     uint32_t *passed;
     Span *tree;
@@ -121,7 +121,7 @@ static bool tabulate(Context *cx, Sweep *sweep, const Axis *a, const Axis *b)
                 sweep->given[2 * i] = a->values[sweep->entered[0][qa * m + i]];
                 sweep->given[2 * i + 1] = b->values[sweep->entered[1][qb * m + i]];
             }
-                        if (!formula_values(cx, sweep->comparisons->probe, &parameters, &batch, &losses))
+            if (!formula_values(cx, sweep->comparisons->probe, &parameters, &batch, &losses))
                 return false;
             losses.data = (double *)losses.data + m;
         }

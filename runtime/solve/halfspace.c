@@ -152,7 +152,8 @@ static double best_step(const Event *events, size_t count)
         return 0;
     double won = 0, most = 0, step = events[0].at - fmax(1, fabs(events[0].at));
     for (size_t e = 0; e < count; e++) {
-        double at = events[e].at, next = e + 1 < count ? events[e + 1].at : at + 2 * fmax(1, fabs(at));
+        double at = events[e].at,
+               next = e + 1 < count ? events[e + 1].at : at + 2 * fmax(1, fabs(at));
         won += events[e].gain;
         if (next > at && won > most)
             most = won, step = at / 2 + next / 2;
@@ -167,7 +168,8 @@ static bool search_line(Context *cx, Halfspace *search, size_t turn, Event *even
     size_t p = contest->problem->space.count;
     for (size_t j = 0; j < p; j++) {
         double size = search->w[j] != 0 ? search->w[j] : 1;
-        search->direction[j] = size * (turn % 2 ? random_normal(&cx->random) : j == p - 1 - turn / 2 % p);
+        search->direction[j] =
+            size * (turn % 2 ? random_normal(&cx->random) : j == p - 1 - turn / 2 % p);
         search->candidate[j] = search->w[j] + search->direction[j];
     }
     if (!contest_leads(cx, contest, &contest->problem->batch, search->w, contest->leads) ||
@@ -175,7 +177,7 @@ static bool search_line(Context *cx, Halfspace *search, size_t turn, Event *even
         return false;
     size_t count = list_events(contest, events);
     if (!sort_records(cx, events, count, sizeof *events))
- return false;
+        return false;
     double step = best_step(events, count), objective;
     for (size_t j = 0; j < p; j++)
         search->candidate[j] = search->w[j] + step * search->direction[j];
@@ -188,7 +190,8 @@ static bool search_lines(Context *cx, Arena *arena, Halfspace *search)
 {
     const Problem *problem = search->contest.problem;
     size_t m = problem->batch.count;
-    double lines = fmin(MOST_LINES, FEWEST_LINES + LINE_BUDGET / (double)m) * problem_share(problem);
+    double lines =
+        fmin(MOST_LINES, FEWEST_LINES + LINE_BUDGET / (double)m) * problem_share(problem);
     lines = problem->iterations ? (double)problem->iterations : lines;
     Event *events = ARENA_NEW(cx, arena, Event, 2 * m);
     search->contest.rates = ARENA_NEW(cx, arena, double, m * search->contest.decision->lead_count);
@@ -203,12 +206,12 @@ static bool read_terms(Context *cx, Halfspace *search)
     const Contest *contest = &search->contest;
     const Batch *batch = &contest->problem->batch;
     Tensor parameters = doubles(search->w, contest->problem->space.count);
-    Tensor terms = doubles(contest->terms, batch->count * (TERM_DEMANDS + contest->decision->lead_count));
+    Tensor terms =
+        doubles(contest->terms, batch->count * (TERM_DEMANDS + contest->decision->lead_count));
     if (!formula_values(cx, contest->decision->terms, &parameters, batch, &terms))
         return false;
     for (size_t i = 0; i < batch->count; i++)
-        search->floor += contest_terms(contest, i)[TERM_LEAST] *
-                         example_weight(batch, i);
+        search->floor += contest_terms(contest, i)[TERM_LEAST] * example_weight(batch, i);
     search->floor /= batch_weight(batch);
     return true;
 }
@@ -246,8 +249,8 @@ static bool run(Context *cx, const Problem *problem, const Structure *structure,
     size_t m = problem->batch.count, n = decision->lead_count, p = problem->space.count;
     Arena arena = {0};
     Halfspace search = {.contest = {problem, decision,
-                                    ARENA_NEW(cx, &arena, double, m *(TERM_DEMANDS + n)),
-                                    ARENA_NEW(cx, &arena, double, m *n), NULL},
+                                    ARENA_NEW(cx, &arena, double, (m * (TERM_DEMANDS + n))),
+                                    ARENA_NEW(cx, &arena, double, (m * n)), NULL},
                         .w = w,
                         .candidate = ARENA_NEW(cx, &arena, double, p),
                         .direction = ARENA_NEW(cx, &arena, double, p),

@@ -95,7 +95,8 @@ INLINED double anchor_step(Term term, size_t anchor, Aim aim, const double *move
     for (size_t n = 0; n + 1 < term.count; n++) {
         const Pair *pair = &term.pairs[other(n, anchor)];
         double ratio = own->slack / pair->slack;
-        push += ratio * (pair_wish(pair, aim) + pair->share * gain(term, other(n, anchor), anchor, move));
+        push += ratio *
+                (pair_wish(pair, aim) + pair->share * gain(term, other(n, anchor), anchor, move));
         total += ratio * pair->share;
     }
     return push / total;
@@ -144,7 +145,8 @@ INLINED void visit(const Pass *pass, size_t i, bool plain, Tally *tally)
 {
     const Heights *heights = pass->heights;
     const size_t *first_terms = heights->pieces->first_terms.items;
-    size_t k = plain ? 1 : heights->pieces->k, terms = plain ? 1 : first_terms[i + 1] - first_terms[i];
+    size_t k = plain ? 1 : heights->pieces->k,
+           terms = plain ? 1 : first_terms[i + 1] - first_terms[i];
     double *scores = heights->scores + i * k, *middle = heights->middles + i * k * k;
     for (size_t c = 0; pass->kind == ADVANCE && c < k; c++)
         scores[c] += pass->primal * heights->moves[i * k + c];
@@ -160,7 +162,7 @@ INLINED void visit(const Pass *pass, size_t i, bool plain, Tally *tally)
             follow_term(term, pass->aim, heights->moves + i * k, tally);
         } else {
             for (size_t j = 0; j < term.count; j++)
- pair_advance(&term.pairs[j], pass->primal, pass->dual, tally);
+                pair_advance(&term.pairs[j], pass->primal, pass->dual, tally);
             add_curvature(term, middle);
             tally->objective +=
                 heights->masses[i] * line_at(line_of(term, anchor_of(term)), scores, k);
@@ -230,10 +232,10 @@ bool heights_open(Context *cx, Arena *arena, const Pieces *pieces, Heights *heig
                          .emphasis = 1,
                          .masses = ARENA_NEW(cx, arena, double, m),
                          .pairs = ARENA_NEW(cx, arena, Pair, pieces_count(pieces)),
-                         .scores = ARENA_NEW(cx, arena, double, m *k),
-                         .moves = ARENA_NEW(cx, arena, double, m *k),
-                         .pulls = ARENA_NEW(cx, arena, double, m *k),
-                         .middles = ARENA_NEW(cx, arena, double, m *k *k),
+                         .scores = ARENA_NEW(cx, arena, double, (m * k)),
+                         .moves = ARENA_NEW(cx, arena, double, (m * k)),
+                         .pulls = ARENA_NEW(cx, arena, double, (m * k)),
+                         .middles = ARENA_NEW(cx, arena, double, (m * k * k)),
                          .tallies = ARENA_NEW(cx, arena, Tally, task_count(pieces)),
                          .plain = k == 1 && pieces->first_pieces.count == m + 1};
     for (size_t t = 0; heights->plain && t <= m; t++)

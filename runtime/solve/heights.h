@@ -29,9 +29,9 @@ typedef struct {
 
 typedef struct {
     const Pieces *pieces;
-    double emphasis; /* its products are kept this many times the aim */
-    double *masses;  /* by example */
-    Pair *pairs;     /* by piece */
+    double emphasis;                /* its products are kept this many times the aim */
+    double *masses;                 /* by example */
+    Pair *pairs;                    /* by piece */
     double *scores, *moves, *pulls; /* examples x k: where they are, their step, and -gradient */
     double *middles;                /* examples x k x k */
     Tally *tallies;

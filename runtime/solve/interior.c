@@ -12,10 +12,10 @@
 #include "runtime/solve/columns.h"
 #include "runtime/solve/walls.h"
 
-#define TOLERANCE 1e-10  /* of the duality gap, relative to the objective */
-#define PROVED 1e-8      /* the same, for `exact` */
-#define STATIONARY 1e-7  /* of the multipliers' equations, relative to the terms in them */
-#define RUNAWAY 1e12     /* times the problem's scale: an objective that has no minimum */
+#define TOLERANCE 1e-10 /* of the duality gap, relative to the objective */
+#define PROVED 1e-8     /* the same, for `exact` */
+#define STATIONARY 1e-7 /* of the multipliers' equations, relative to the terms in them */
+#define RUNAWAY 1e12    /* times the problem's scale: an objective that has no minimum */
 
 enum { ITERATIONS = 300, PATIENCE = 8 };
 
@@ -42,10 +42,10 @@ static bool open_penalty(Context *cx, Arena *arena, Interior *ip)
     const Problem *problem = ip->problem;
     Pieces *kinks = &ip->kinks;
     size_t count = problem->l1 > 0 ? ip->p : 0;
-    *kinks = (Pieces){count, 1,
-                      .first_terms = {ARENA_NEW(cx, arena, size_t, count + 1), count + 1, 0},
-                      .first_pieces = {ARENA_NEW(cx, arena, size_t, count + 1), count + 1, 0},
-                      .lines = {ARENA_NEW(cx, arena, double, 4 * count), 4 * count, 0}};
+    *kinks =
+        (Pieces){count, 1, .first_terms = {ARENA_NEW(cx, arena, size_t, count + 1), count + 1, 0},
+                 .first_pieces = {ARENA_NEW(cx, arena, size_t, count + 1), count + 1, 0},
+                 .lines = {ARENA_NEW(cx, arena, double, 4 * count), 4 * count, 0}};
     if (arena->failed)
         return false;
     for (size_t j = 1; j <= count; j++) {
@@ -79,8 +79,9 @@ static bool open_all(Context *cx, Arena *arena, const Pieces *pieces, Interior *
         *vectors[v] = ARENA_NEW(cx, arena, double, p);
     if (arena->failed || !columns_find(cx, arena, problem->loss, &problem->batch, &ip->columns))
         return false;
-    ip->matrix = ARENA_NEW(cx, arena, double, p *p);
-    ip->factor = (Factor){p, ARENA_NEW(cx, arena, double, p *p), ARENA_NEW(cx, arena, double, p)};
+    ip->matrix = ARENA_NEW(cx, arena, double, (p * p));
+    ip->factor =
+        (Factor){p, ARENA_NEW(cx, arena, double, (p * p)), ARENA_NEW(cx, arena, double, p)};
     ip->in_step = problem->l2 > 0 || space_has(&problem->space, BLOCK_BALL);
     return heights_open(cx, arena, pieces, &ip->sample) && open_penalty(cx, arena, ip) &&
            walls_find(cx, arena, &problem->space, &ip->walls);
@@ -215,7 +216,8 @@ static bool is_stationary(Context *cx, Interior *ip, bool *stationary)
     return true;
 }
 
-/* What a gap is measured against: the objective, unless that is lost in the rounding of its terms */
+/* What a gap is measured against: the objective, unless that is lost in the rounding of its terms
+ */
 static double gap_unit(const Interior *ip)
 {
     return fabs(ip->now.objective) + 1e-5 * ip->scale;
@@ -310,7 +312,8 @@ static bool polish(Context *cx, Interior *ip, double *w, Fit *fit)
             return false;
         if (round == 2)
             return true;
-        if (!design_scores(cx, ip->problem->loss, &ip->problem->batch, candidate, ip->sample.scores))
+        if (!design_scores(cx, ip->problem->loss, &ip->problem->batch, candidate,
+                           ip->sample.scores))
             return false;
         heights_pull_level(&ip->sample);
         if (!columns_transposed(cx, &ip->columns, ip->sample.pulls, ip->step))

@@ -188,7 +188,8 @@ static bool take_bend(Function *function, int bend)
 
 static bool meet(const Segment *left, const Segment *right)
 {
-    double size = fabs(left->slope * left->end) + fabs(right->slope * left->end) + fabs(left->level);
+    double size =
+        fabs(left->slope * left->end) + fabs(right->slope * left->end) + fabs(left->level);
     Segment step = minus(*left, *right);
     return fabs(step.slope * left->end + step.level) <= 16 * ROUNDING * size;
 }
@@ -205,8 +206,9 @@ static bool widen(Algebra *algebra, Function *function)
     for (const Segment *segment = segments; segment < segments + old.count; segment++) {
         if (left && segment->end - left->end <= ROUNDING * fabs(left->end))
             continue; /* two roundings of one kink */
-        if (left && !(meet(left, segment) && take_bend(function, (segment->slope > left->slope) -
-                                                                     (segment->slope < left->slope))))
+        if (left &&
+            !(meet(left, segment) &&
+              take_bend(function, (segment->slope > left->slope) - (segment->slope < left->slope))))
             return false;
         double *line = old.count == 1 ? line_of(algebra, function->base) : new_line(algebra);
         if (!line)
@@ -330,7 +332,8 @@ static bool run_gate(Algebra *algebra, const Gate *gate, const uint32_t *wires, 
     for (size_t a = 0; a < gate->count; a++) {
         operands[a] = algebra->values[wires[gate->first + a]];
         if (operands[a].score != NO_SCORE)
-            score = score == NO_SCORE || score == operands[a].score ? operands[a].score : MANY_SCORES;
+            score =
+                score == NO_SCORE || score == operands[a].score ? operands[a].score : MANY_SCORES;
     }
     if ((gate->prim == PRIM_SELECT || gate->prim == PRIM_TAKE) && operands[0].score == NO_SCORE) {
         double chooser = constant_of(algebra, &operands[0]);
@@ -393,7 +396,7 @@ bool pieces_find(Context *cx, const Problem *problem, size_t k, Pieces *pieces, 
     size_t n = circuit->known_count, step = KNOWNS_AT_ONCE / (n + 1) + 1;
     step = step < m ? step : m;
     Algebra algebra = {cx, k, .values = NEW(cx, Function, circuit->gates.count)};
-    double *knowns = NEW(cx, double, step *n);
+    double *knowns = NEW(cx, double, (step * n));
     Tensor none = doubles(knowns, 0), values = doubles(knowns, step * n);
     bool ok = algebra.values && knowns && RESERVE(cx, &algebra.terms, 1) &&
               PUSH(cx, &pieces->first_terms, 0) && PUSH(cx, &pieces->first_pieces, 0);

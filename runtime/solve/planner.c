@@ -8,9 +8,9 @@
 #define SINGLE_SLACK 1e-6
 
 static const Solver *const solvers[] = {
-    &finite_solver,       &mixed_solver, &constant_solver,           &gap_solver,    &least_squares_solver,
-    &gauss_newton_solver, &dual_coordinate_solver, &interior_point_solver,  &newton_solver, &lbfgs_solver,
-    &halfspace_solver,    &derivative_free_solver,
+    &finite_solver,        &mixed_solver,        &constant_solver,        &gap_solver,
+    &least_squares_solver, &gauss_newton_solver, &dual_coordinate_solver, &interior_point_solver,
+    &newton_solver,        &lbfgs_solver,        &halfspace_solver,       &derivative_free_solver,
 };
 
 static const char *constant_obstacle(const Problem *problem, const Structure *structure)
@@ -28,14 +28,16 @@ static bool run_constant(Context *cx, const Problem *problem, const Structure *s
     (void)structure;
     const Space *space = &problem->space;
     for (const Block *block = space->blocks; block < space->blocks + space->block_count; block++)
-        for (size_t i = 0; block->penalized && problem->l1 + problem->l2 > 0 && i < block->count; i++)
+        for (size_t i = 0; block->penalized && problem->l1 + problem->l2 > 0 && i < block->count;
+             i++)
             w[block->start + i] = 0;
     Tensor all = doubles(w, space->count);
     fit->exact = fit->converged = true;
     return space_project(cx, space, &all) && problem_objective(cx, problem, w, &fit->objective);
 }
 
-const Solver constant_solver = {"constant", "the loss ignores the parameters, so only a penalty moves them",
+const Solver constant_solver = {"constant",
+                                "the loss ignores the parameters, so only a penalty moves them",
                                 constant_obstacle, run_constant, NULL};
 
 static bool find_structure(Context *cx, const Problem *problem, const Structure **structure)
@@ -45,7 +47,7 @@ static bool find_structure(Context *cx, const Problem *problem, const Structure 
 }
 
 bool solver_obstacle(Context *cx, const Solver *solver, const Problem *problem,
-                          const Structure *structure, const char **obstacle)
+                     const Structure *structure, const char **obstacle)
 {
     *obstacle = solver->obstacle(problem, structure);
     return *obstacle || !solver->inspect || solver->inspect(cx, problem, obstacle);

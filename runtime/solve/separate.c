@@ -45,7 +45,8 @@ static void to_parameters(const Separator *separator, double *v, double divisor)
 {
     double rows = (double)separator->contest->problem->batch.count;
     for (size_t j = 0; j < separator->p; j++)
-        v[j] *= (separator->columns.norms[j] > 0 ? sqrt(rows) / separator->columns.norms[j] : 1) / divisor;
+        v[j] *= (separator->columns.norms[j] > 0 ? sqrt(rows) / separator->columns.norms[j] : 1) /
+                divisor;
     columns_expand(&separator->columns, v);
 }
 
@@ -85,8 +86,8 @@ static bool open_program(Context *cx, Separator *separator, Range *ranges)
     program_free(separator->program);
     separator->program = program_new(cx, p + 2, row, ranges);
     row[p] = -1; /* t <= d */
-    bool ok = separator->program &&
-              program_add_row(cx, separator->program, row, (Range){-INFINITY, 0});
+    bool ok =
+        separator->program && program_add_row(cx, separator->program, row, (Range){-INFINITY, 0});
     for (const Block *block = space->blocks; block < space->blocks + space->block_count; block++) {
         Range range = block_range(block);
         for (size_t j = block->start; ok && j < block->start + block->count; j++)
@@ -97,7 +98,8 @@ static bool open_program(Context *cx, Separator *separator, Range *ranges)
     return ok;
 }
 
-/* Keeps the leads that fall shortest of the margin in `worst`, the shortest first, and counts them. */
+/* Keeps the leads that fall shortest of the margin in `worst`, the shortest first, and counts them.
+ */
 static size_t find_shortfalls(const Separator *separator, double margin)
 {
     const Contest *contest = separator->contest;
@@ -188,19 +190,21 @@ bool contest_separate(Context *cx, const Contest *contest, double *w, bool *foun
                            .most_new = most,
                            .x = ARENA_NEW(cx, &arena, double, p + 2),
                            .direction = ARENA_NEW(cx, &arena, double, p),
-                           .rows = ARENA_NEW(cx, &arena, double, most *(p + 2)),
-                           .leads = ARENA_NEW(cx, &arena, double, most *n),
-                           .offsets = ARENA_NEW(cx, &arena, double, most *n),
+                           .rows = ARENA_NEW(cx, &arena, double, (most * (p + 2))),
+                           .leads = ARENA_NEW(cx, &arena, double, (most * n)),
+                           .offsets = ARENA_NEW(cx, &arena, double, (most * n)),
                            .added = ARENA_NEW(cx, &arena, bool, problem->batch.count *n),
                            .worst = ARENA_NEW(cx, &arena, Shortfall, most),
                            .picks = ARENA_NEW(cx, &arena, uint32_t, most)};
     Range *ranges = ARENA_NEW(cx, &arena, Range, p + 2);
-    bool ok = !arena.failed && columns_find(cx, &arena, contest->decision->surrogates[SURROGATE_LOGISTIC],
-                                          &problem->batch, &separator.columns);
+    bool ok =
+        !arena.failed && columns_find(cx, &arena, contest->decision->surrogates[SURROGATE_LOGISTIC],
+                                      &problem->batch, &separator.columns);
     *found = false;
     for (int pass = 0; ok && !*found && pass < 2; pass++) {
         separator.allow_ties = pass;
-        ok = open_program(cx, &separator, ranges) && generate_rows(cx, &separator, w, found, rounds);
+        ok =
+            open_program(cx, &separator, ranges) && generate_rows(cx, &separator, w, found, rounds);
     }
     program_free(separator.program);
     arena_free(&arena);
