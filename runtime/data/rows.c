@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     FileView view;
     Notation notation;
+    bool has_missing[ROLE_LABEL + 1];
     Tally *tallies;    /* by column */
     Slice *kept;       /* of the row at hand */
     Dictionary texts;  /* grouped by column */
@@ -98,7 +99,7 @@ static bool read_number(const Visit *visit, const Column *column, double *number
     if (column->kind == KIND_NUMBERS)
         return read_declared_number(visit, column->set, numeral, number);
     if (numeral)
-        return true;
+        return isfinite(*number) || fail_cell(visit, "is not a finite number", "");
     tally->texts++;
     *number = NAN;
     return column->kind != KIND_SLIPPED ||
@@ -154,18 +155,17 @@ static bool read_cell(Visit *visit, double *const cells[])
             return false;
         visit->seat->kept[column->kept_slot - 1] = text;
     }
-    switch (column->kind) {
-    case KIND_SKIPPED:
+    if (column->kind == KIND_SKIPPED)
         return true;
-    case KIND_EMPTY:
+    if (column->kind == KIND_EMPTY)
         return !text.length || fail_cell(visit, "stands under no name in the header", "");
-    case KIND_MEMBERS:
-        return read_member(visit, column, text, &cells[column->role][column->slot]);
-    case KIND_GUESSED_TEXTS:
-        return read_text(visit, text, &cells[column->role][column->slot]);
-    default:
-        return read_number(visit, column, &cells[column->role][column->slot]);
-    }
+    double *number = &cells[column->role][column->slot];
+    bool ok = column->kind == KIND_MEMBERS         ? read_member(visit, column, text, number)
+              : column->kind == KIND_GUESSED_TEXTS ? read_text(visit, text, number)
+                                                   : read_number(visit, column, number);
+    if (ok && isnan(*number))
+        visit->seat->has_missing[column->role] = true;
+    return ok;
 }
 
 static bool fail_width(Context *cx, const TableReader *reader, const Cursor *cursor,
@@ -313,6 +313,8 @@ static void add_up_tallies(const Parse *parse)
     TableReader *reader = parse->reader;
     for (const Seat *seat = parse->seats; seat < parse->seats + parse->seat_count; seat++) {
         reader->notation.shown |= seat->notation.shown;
+        for (ColumnRole role = ROLE_FEATURE; role <= ROLE_LABEL; role++)
+            parse->table->parts[role].has_missing |= seat->has_missing[role];
         for (size_t i = 0; seat->tallies && i < reader->width; i++) {
             reader->columns[i].missing += seat->tallies[i].missing;
             reader->columns[i].texts += seat->tallies[i].texts;

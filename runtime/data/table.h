@@ -53,6 +53,7 @@ typedef struct {
     size_t width;
     TableColumn *columns; /* in the order of the request; NULL for LIBSVM */
     double *cells;
+    bool has_missing;
 } TablePart;
 
 /* From `row` on, up to the next mark, each row is one line below the one before. */

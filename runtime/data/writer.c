@@ -21,12 +21,11 @@ void csv_add_text(CsvWriter *writer, Slice text)
     cell_write(&writer->text, text);
 }
 
-void csv_add_number(CsvWriter *writer, double number, bool single)
+void csv_add_number(CsvWriter *writer, double number)
 {
     start_cell(writer, !isnan(number));
     if (!isnan(number))
-        buffer_puts(&writer->text,
-                    (single ? single_text((float)number) : number_text(number)).chars);
+        buffer_puts(&writer->text, number_text(number).chars);
 }
 
 void csv_end_row(CsvWriter *writer)

@@ -13,8 +13,8 @@ typedef struct {
 } CsvWriter;
 
 void csv_add_text(CsvWriter *writer, Slice text);
-/* NaN is a missing cell. `single` asks for the digits of a 32-bit number. */
-void csv_add_number(CsvWriter *writer, double number, bool single);
+/* NaN is a missing cell. */
+void csv_add_number(CsvWriter *writer, double number);
 void csv_end_row(CsvWriter *writer);
 
 /* Writes a file by calling `add_row` for rows 0 .. count - 1, the header among them, on the calling

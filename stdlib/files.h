@@ -1,0 +1,19 @@
+/* stdlib/files.h: the arguments of natives that open files. Each reports as arg_error() does. */
+#ifndef HYPO_STDLIB_FILES_H
+#define HYPO_STDLIB_FILES_H
+
+#include "interp/native.h"
+#include "runtime/data/file.h"
+
+const char *arg_path(Vm *vm, const Value *args, size_t i);
+
+/* Opens the path in argument 0, in the encoding in argument `encoding` unless that is 0 or holds
+ * nil. The file is to be closed whatever the outcome. */
+bool arg_open_file(Vm *vm, const Value *args, size_t encoding, DataFile *file);
+
+/* A text of one character out of `allowed`; nil gives 0. */
+bool arg_character(Vm *vm, const Value *args, size_t i, const char *allowed, const char *wanted,
+                   char *character);
+bool arg_separator(Vm *vm, const Value *args, size_t i, char *separator);
+
+#endif
