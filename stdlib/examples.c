@@ -5,7 +5,7 @@
 #include "runtime/base/pool.h"
 #include "stdlib/samples.h"
 
-enum { CELLS_PER_TASK = 1 << 15, MAX_NESTING = 32 };
+enum { CELLS_PER_TASK = 1 << 15, DEEPEST_POINT = 32 };
 
 typedef struct {
     const Cells *cells;
@@ -258,7 +258,7 @@ static Set *infer_set(Vm *vm, const List *values, int depth)
         return infer_texts(vm, values, model);
     if (as_array(model))
         return numeric_set(vm, as_array(model)->tensor.shape, false);
-    if (depth < MAX_NESTING && (as_tuple(model) || as_record(model) || as_list(model)))
+    if (depth < DEEPEST_POINT && (as_tuple(model) || as_record(model) || as_list(model)))
         return infer_product(vm, values, model, depth);
     vm_error(vm, "an example is made of numbers and texts, not of %s", value_kind(model).chars);
     return NULL;
