@@ -1,0 +1,10 @@
+let f = fn(x) = x
+print(squared(f, [1, 2], [0, 0]), absolute(f, [1, -2], [0, 0]), zero_one(f, [1, 2], [1, 3]))
+print(huber(f, 0.5, 0), huber(f, 3, 0), huber(delta = 2)(f, 3, 0), pinball(f, 0, 4, q = 0.25))
+print(pinball(q = 0.25), pinball(q = 0.25)(f, 4, 0), reconstruction(fn(x) = 0 * x, [3, 4]))
+let h = member(Linear(real, {0, 1}), w = [1], b = 0)
+assert_close(cross_entropy(h, log(3), 1), -log(3 / 4))
+assert_close(exponential_loss(h, log(3), 0), 3)
+print(cross_entropy(h, 1000, 0), hinge(h, 0.25, 0), hinge(h, 2, 1))
+let S = examples([1, 2, 3], [1, 0, 0])
+print(losses(f, squared, S), risk(f, absolute, weighted(S, [2, 1, 1])))

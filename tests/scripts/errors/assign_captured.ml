@@ -1,0 +1,4 @@
+fn f() {
+  var n = 0
+  fn bump() { n += 1 }
+}

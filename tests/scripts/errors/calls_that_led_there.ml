@@ -1,0 +1,3 @@
+fn inner(v) = v + [1, 2]
+fn outer(v) = 2 * inner(v)
+print(outer([1, 2, 3]))

@@ -1,0 +1,2 @@
+fn forever(n) = 1 + forever(n + 1)
+forever(1)

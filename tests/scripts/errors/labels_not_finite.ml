@@ -1,0 +1,1 @@
+erm(Linear, cross_entropy, examples([1, 2, 3], [0, 1, 2]))

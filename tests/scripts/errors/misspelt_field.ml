@@ -1,0 +1,1 @@
+print({weight: 1}.wieght)

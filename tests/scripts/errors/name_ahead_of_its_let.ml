@@ -1,0 +1,2 @@
+print(n)
+let n = 1

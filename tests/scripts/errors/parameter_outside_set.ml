@@ -1,0 +1,5 @@
+hypothesis H : real -> real {
+  param k in positive
+  fn predict(x) = k * x
+}
+H[[-1]]

@@ -1,0 +1,3 @@
+var slope = 2
+fn line(x) = slope * x
+risk(line, squared, examples([1], [2]))

@@ -1,0 +1,3 @@
+import "inner.ml"
+fn twice(x) = 2 * x
+bump()

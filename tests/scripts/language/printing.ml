@@ -1,0 +1,5 @@
+print(3, -0, 0.1, 1 / 3, 1e21, 1e-7, 123456789012, 5e-324)
+print("a\"b", ["a\"b\n"], {"two words": 1, ε: nil}, (1, true), [], {})
+print([i for i in 1..1000])
+print(len(text([0 for i in 1..1000])))
+print([[4 * i + j for j in 1..4] for i in 0..3])

@@ -1,0 +1,151 @@
+/* The interpreter as a host sees it through hypo.h: bindings, statuses, limits and faults. */
+#include <criterion/criterion.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "interp/library.h"
+
+static double evaluate(Hypo *hypo, const char *source)
+{
+    HypoValue *value;
+    double x;
+    cr_assert_eq(hypo_eval(hypo, "test", source, &value), HYPO_OK, "%s", hypo_error(hypo));
+    cr_assert_eq(hypo_to_number(hypo, value, &x), HYPO_OK);
+    hypo_release(hypo, value);
+    return x;
+}
+
+Test(api, bindings_last_and_survive_errors)
+{
+    Hypo *hypo = hypo_open(NULL);
+    cr_assert_eq(evaluate(hypo, "let a = 2; var v = [1, 2]; fn f() = a; a"), 2);
+    cr_assert_eq(hypo_eval(hypo, "bad", "let b = 5; v[3] = 0; let a = 9", NULL), HYPO_ERROR);
+    cr_assert_eq(evaluate(hypo, "a + b + v[2]"), 9);
+    cr_assert_eq(hypo_eval(hypo, "typo", "let a = 7; print(sum(zs))", NULL), HYPO_ERROR);
+    cr_assert_not_null(strstr(hypo_error(hypo), "typo:1:22: error: unknown name `zs`"));
+    cr_assert_eq(evaluate(hypo, "let a = a + 1; 10 * a + f()"), 32);
+    cr_assert_eq(hypo_eval(hypo, "open", "fn g(x) {", NULL), HYPO_INCOMPLETE);
+    hypo_close(hypo);
+}
+
+Test(api, arrays_arguments_and_texts)
+{
+    Hypo *hypo = hypo_open(NULL);
+    const double xs[] = {1, 2, 3, 4, 5, 6};
+    cr_assert_eq(hypo_set_array(hypo, "A", xs, 2, (size_t[]){2, 3}), HYPO_OK);
+    cr_assert_eq(evaluate(hypo, "A[2, 1] + len(args)"), 4);
+    cr_assert_eq(hypo_set_args(hypo, 2, (const char *[]){"a", "b"}), HYPO_OK);
+    HypoValue *value;
+    const char *text;
+    cr_assert_eq(hypo_eval(hypo, "test", "args[2] + args[1]", &value), HYPO_OK);
+    cr_assert_eq(hypo_to_number(hypo, value, &(double){0}), HYPO_ERROR);
+    cr_assert_eq(hypo_to_text(hypo, value, &text), HYPO_OK);
+    cr_assert_str_eq(text, "ba");
+    hypo_release(hypo, value);
+    hypo_close(hypo);
+}
+
+Test(api, limits_cannot_be_caught_and_leave_it_usable)
+{
+    Hypo *hypo = hypo_open(&(HypoOptions){.memory_limit = 32 << 20, .time_limit = 0.2, .no_files = 1});
+    const char *endless[] = {"while true { attempt(fn() { while true {} }) }", "for i in 1..inf {}",
+                             "fn f(n) = if n == 0 { 0 } else { f(n - 1) + f(n - 1) }; f(99)"};
+    for (size_t i = 0; i < COUNT_OF(endless); i++)
+        cr_assert_eq(hypo_eval(hypo, "spin", endless[i], NULL), HYPO_INTERRUPTED);
+    cr_assert_eq(hypo_eval(hypo, "huge", "attempt(fn() = ones(1e8))", NULL), HYPO_NO_MEMORY);
+    cr_assert_eq(hypo_eval(hypo, "files", "import \"/dev/null\"", NULL), HYPO_ERROR);
+    int status = 0;
+    cr_assert_eq(hypo_eval(hypo, "exit", "attempt(fn() = exit(3))", NULL), HYPO_INTERRUPTED);
+    cr_assert(hypo_exited(hypo, &status) && status == 3);
+    cr_assert_eq(evaluate(hypo, "sum(ones(1000))"), 1000);
+    hypo_close(hypo);
+}
+
+static int interrupt_on_output(void *host, const char *text, size_t length)
+{
+    (void)text;
+    (void)length;
+    hypo_interrupt(*(Hypo **)host);
+    return 0;
+}
+
+Test(api, an_interrupt_stops_a_solver)
+{
+    Hypo *hypo;
+    hypo = hypo_open(&(HypoOptions){.write = interrupt_on_output, .host = &hypo});
+    cr_assert_eq(hypo_eval(hypo, "stop", "let S = dataset(\"iris\"); print(1); erm(Linear, hinge, S)", NULL),
+                 HYPO_INTERRUPTED);
+    cr_assert_eq(evaluate(hypo, "len(S)"), 150);
+    hypo_close(hypo);
+}
+
+static int refuse_output(void *host, const char *text, size_t length)
+{
+    (void)host;
+    (void)text;
+    (void)length;
+    return ENOSPC;
+}
+
+Test(api, output_that_fails_is_an_error)
+{
+    Hypo *hypo = hypo_open(&(HypoOptions){.write = refuse_output});
+    cr_assert_eq(hypo_eval(hypo, "full", "print(1)", NULL), HYPO_ERROR);
+    cr_assert_not_null(strstr(hypo_error(hypo), strerror(ENOSPC)));
+    hypo_close(hypo);
+}
+
+Test(api, hidden_bindings_are_freed)
+{
+    Hypo *hypo = hypo_open(&(HypoOptions){.memory_limit = 4 << 20});
+    for (int i = 0; i < 100; i++)
+        cr_assert_eq(evaluate(hypo, "let big = ones(100000); fn f() = big[1]; f()"), 1);
+    hypo_close(hypo);
+}
+
+Test(api, every_definition_of_the_library_compiles)
+{
+    Hypo *hypo = hypo_open(NULL);
+    const Names *entries = &hypo->library->entries;
+    for (size_t i = 0; i < entries->size; i++) {
+        LibraryEntry *entry = entries->slots[i].value;
+        cr_expect(!entry || library_force(&hypo->vm, library_cell(&hypo->vm, entry)), "%.*s: %s",
+                  (int)entry->length, entry->name, hypo->cx.fault.message);
+    }
+    hypo_close(hypo);
+}
+
+static const char typical_script[] =
+    "domain X = {a: real, c: {\"p\", \"q\"}}\n"
+    "hypothesis H(k) : X -> {\"no\", \"yes\"} {\n"
+    "  param w in real^3 = zeros(3)\n"
+    "  bias b in real\n"
+    "  fn score(x) = if x.a > k { w @ x + b } else { b }\n"
+    "}\n"
+    "let S = examples([(i, X.c[i % 2 + 1]) for i in 1..9], [[\"no\", \"yes\"][1 + (i % 3 == 0)] for i in 1..9],\n"
+    "  domain = X)\n"
+    "let A = erm(H(2), cross_entropy, l2 = 0.1)\n"
+    "var r = {h: A(S), log: []}\n"
+    "r.log = push(r.log, text(predict(r.h, S[1..2])) + \"!\")\n"
+    "fn f(v) { fn g(n) = if n == 0 { v } else { g(n - 1) * 2 }; g(2) }\n"
+    "assert(not attempt(fn() = f([1, 2])[3]).ok)\n"
+    "sum(gradient(r.h, hinge, S)) + grad(fn(t) = t^2)(1)";
+
+/* The leak checker sees what is not freed on the way out. */
+Test(api, each_allocation_may_fail)
+{
+    for (long doomed = 1;; doomed++) {
+        Hypo *hypo = hypo_open(&(HypoOptions){.threads = 1});
+        hypo->runtime.doomed_in = doomed;
+        HypoStatus status = hypo_eval(hypo, "typical", typical_script, NULL);
+        bool reached = hypo->runtime.doomed_in == 0;
+        hypo->runtime.doomed_in = 0;
+        cr_assert(status == HYPO_OK || (reached && status == HYPO_NO_MEMORY), "allocation %ld: %s", doomed,
+                  hypo_error(hypo));
+        cr_assert_eq(evaluate(hypo, "sum([1, 2])"), 3);
+        hypo_close(hypo);
+        if (!reached)
+            break;
+    }
+}
