@@ -49,13 +49,13 @@ static Value array_of_file(Vm *vm, const DataFile *file, const ArrayHeader *head
 {
     double x;
     if (header->shape.rank == 0) {
-        if (!array_read_items(vm->cx, file, header, STORED_DOUBLE, &x, NULL))
+        if (!array_read_items(vm->cx, file, header, STORED_DOUBLE, &x))
             return FAILED;
         return header->kind == 'b' ? boolean(x != 0) : number(x);
     }
     Storage storage = header->storage == STORED_SINGLE ? STORED_SINGLE : STORED_DOUBLE;
     Array *array = array_new(vm, header->shape, storage == STORED_SINGLE ? SINGLE : DOUBLE);
-    if (!array || !array_read_items(vm->cx, file, header, storage, array->tensor.data, NULL)) {
+    if (!array || !array_read_items(vm->cx, file, header, storage, array->tensor.data)) {
         drop(array);
         return FAILED;
     }

@@ -198,7 +198,6 @@ typedef struct {
     const ArrayHeader *header;
     Storage storage;
     void *to;
-    uint64_t *hashes; /* by block; NULL if none is wanted */
 } Load;
 
 static void convert_items(const Load *load, const char *items, size_t first, size_t count)
@@ -235,8 +234,6 @@ static bool load_block(Context *cx, size_t number, void *data)
     bool direct = is_stored_as_wanted(load);
     char *items = direct ? (char *)load->to + start : mem_alloc(cx, length, 1);
     bool ok = items && file_read(cx, load->file, load->header->offset + start, length, items);
-    if (ok && load->hashes)
-        load->hashes[number] = hash_bytes(items, length, number);
     if (ok && !direct)
         convert_items(load, items, start / size, length / size);
     if (!direct)
@@ -245,15 +242,10 @@ static bool load_block(Context *cx, size_t number, void *data)
 }
 
 bool array_read_items(Context *cx, const DataFile *file, const ArrayHeader *header, Storage storage,
-                      void *to, uint64_t *hash)
+                      void *to)
 {
     size_t blocks = (file->size - header->offset + BLOCK_BYTES - 1) / BLOCK_BYTES;
-    Load load = {file, header, storage, to, hash ? NEW(cx, uint64_t, blocks) : NULL};
-    bool ok = (load.hashes || !hash) && parallel_for(cx, blocks, load_block, &load);
-    if (ok && hash)
-        *hash = hash_bytes(load.hashes, blocks * sizeof *load.hashes, 0);
-    mem_free(load.hashes);
-    return ok;
+    return parallel_for(cx, blocks, load_block, &(Load){file, header, storage, to});
 }
 
 static void write_npy_header(Buffer *to, const Tensor *tensor)

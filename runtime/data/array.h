@@ -19,9 +19,9 @@ typedef struct {
 bool array_read_header(Context *cx, const DataFile *file, ArrayHeader *header);
 
 /* Fills `to`, row by row, with elements stored as `storage`, which is the header's or a wider one.
- * `hash` may be NULL. */
+ */
 bool array_read_items(Context *cx, const DataFile *file, const ArrayHeader *header, Storage storage,
-                      void *to, uint64_t *hash);
+                      void *to);
 
 bool array_write(Context *cx, const char *path, const Tensor *tensor);
 
