@@ -140,7 +140,7 @@ Slice cell_text(Cell *cell)
 bool cell_is_missing(const Cell *cell)
 {
     for (size_t i = 0; i < COUNT_OF(missing_words) && !cell->quoted; i++)
-        if (slice_equal(cell->raw, missing_words[i]))
+        if (*cell->raw.chars == *missing_words[i].chars && slice_equal(cell->raw, missing_words[i]))
             return true;
     return cell->raw.length == 0;
 }

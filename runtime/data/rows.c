@@ -20,11 +20,12 @@ typedef struct {
     FileView view;
     Notation notation;
     bool has_missing[ROLE_LABEL + 1];
-    Tally *tallies;    /* by column */
-    Slice *kept;       /* of the row at hand */
-    Dictionary texts;  /* grouped by column */
-    uint32_t *ranks;   /* by the number of a text, its position from 1 in its column's set */
-    char padding[128]; /* keeps threads off each other's cache lines */
+    Tally *tallies;          /* by column */
+    Slice *kept;             /* of the row at hand */
+    Dictionary texts;        /* grouped by column */
+    VECTOR(Tally) counts_as; /* by the number of a text */
+    uint32_t *ranks;         /* by the number of a text, its position from 1 in its column's set */
+    char padding[128];       /* keeps threads off each other's cache lines */
 } Seat;
 
 /* What a chunk gave. */
@@ -125,23 +126,33 @@ static bool read_member(const Visit *visit, const Column *column, Slice text, do
     return fail_cell(visit, "is not in ", column->set->name);
 }
 
+/* Texts say nothing of the decimal mark, so `notation` is a copy. */
+static Tally tally_text(Slice text, Notation notation)
+{
+    double number;
+    text = slice_trim(text);
+    bool missing = is_missing_number(text);
+    return (Tally){missing, !missing && !numeral_read(text, &notation, &number)};
+}
+
 static bool read_text(const Visit *visit, Slice text, double *number)
 {
     Seat *seat = visit->seat;
     Tally *tally = &seat->tallies[visit->position];
-    Notation notation = seat->notation; /* texts say nothing of the decimal mark */
     if (cell_is_missing(&visit->cell)) {
         tally->missing++;
         *number = NAN;
         return true;
     }
-    tally->missing += is_missing_number(text);
-    tally->texts += !is_missing_number(text) && !numeral_read(slice_trim(text), &notation, number);
-    size_t known = seat->texts.entries.count;
     size_t entry = dictionary_add(visit->cx, &seat->texts, (uint32_t)visit->position, text);
+    if (entry >= seat->counts_as.count &&
+        (entry == NOT_FOUND || !cell_check_text(visit->cx, visit->cursor, &visit->cell) ||
+         !PUSH(visit->cx, &seat->counts_as, tally_text(text, seat->notation))))
+        return false;
+    tally->missing += seat->counts_as.items[entry].missing;
+    tally->texts += seat->counts_as.items[entry].texts;
     *number = (double)entry;
-    return entry < known ||
-           (entry != NOT_FOUND && cell_check_text(visit->cx, visit->cursor, &visit->cell));
+    return true;
 }
 
 static bool read_cell(Visit *visit, double *const cells[])
@@ -325,7 +336,7 @@ static void add_up_tallies(const Parse *parse)
 /* A text of one thread's. Most comparisons are settled without following the pointer. */
 typedef struct {
     uint32_t column;
-    uint64_t prefix;
+    uint64_t prefix[2];
     const Slice *text;
     uint32_t *rank;
 } Candidate;
@@ -335,8 +346,9 @@ static int compare_candidates(const void *left, const void *right)
     const Candidate *a = left, *b = right;
     if (a->column != b->column)
         return a->column < b->column ? -1 : 1;
-    if (a->prefix != b->prefix)
-        return a->prefix < b->prefix ? -1 : 1;
+    for (size_t i = 0; i < COUNT_OF(a->prefix); i++)
+        if (a->prefix[i] != b->prefix[i])
+            return a->prefix[i] < b->prefix[i] ? -1 : 1;
     return slice_compare(*a->text, *b->text);
 }
 
@@ -348,10 +360,10 @@ static bool list_candidates(Context *cx, const Parse *parse, Candidate *next)
             return false;
         for (size_t i = 0; i < seat->texts.entries.count; i++) {
             const DictionaryEntry *entry = &seat->texts.entries.items[i];
-            uint64_t prefix = 0;
-            for (size_t j = 0; j < sizeof prefix; j++)
-                prefix = prefix << 8 | (j < entry->text.length ? (uint8_t)entry->text.chars[j] : 0);
-            *next++ = (Candidate){entry->group, prefix, &entry->text, &seat->ranks[i]};
+            *next = (Candidate){entry->group, {0}, &entry->text, &seat->ranks[i]};
+            for (size_t j = 0; j < sizeof next->prefix && j < entry->text.length; j++)
+                next->prefix[j / 8] |= (uint64_t)(uint8_t)entry->text.chars[j] << (56 - j % 8 * 8);
+            next++;
         }
     }
     return true;
@@ -493,6 +505,7 @@ static void parse_free(Parse *parse)
         mem_free(seat->tallies);
         mem_free(seat->kept);
         mem_free(seat->ranks);
+        mem_free(seat->counts_as.items);
         dictionary_free(&seat->texts);
     }
     mem_free(parse->yields);
