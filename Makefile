@@ -4,7 +4,8 @@
 #   make deps      installs the Debian packages that are missing
 #   make demo      learns from the iris data
 #   make test      runs test-units, test-scripts and test-docs
-#   make lint      checks the layout of the code, and runs clang-tidy
+#   make bench     races Hypo against its peers; PYTHON has them, and BENCH names workloads
+#   make lint      checks the layout of the code, and runs clang-tidy, flake8 and mypy
 #   make format    lays the code out
 #
 # CC=clang picks the compiler. SANITIZE=1 builds under ASan and UBSan, in build/sanitize.
@@ -27,7 +28,7 @@ ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
-.PHONY: all deps demo test test-units test-scripts test-docs lint format clean FORCE
+.PHONY: all deps demo test test-units test-scripts test-docs bench lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -42,7 +43,8 @@ BUILD_NEEDS := gcc:$(firstword $(CC)) libc6-dev:stdio.h bison:bison flex:flex m4
                libgsl-dev:gsl/gsl_version.h libsleef-dev:sleef.h libglpk-dev:glpk.h \
                zlib1g-dev:zlib.h libopenblas0-pthread:libopenblas.so.0
 TEST_NEEDS := libcriterion-dev:criterion/criterion.h
-LINT_NEEDS := clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
+LINT_NEEDS := clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck flake8:/usr/bin/flake8 \
+              mypy:/usr/bin/mypy python3-numpy:/usr/bin/f2py3
 
 missing = $(shell for need in $1; do sign=$${need#*:}; case $$sign in \
             (*.h) $(CC) $(CPPFLAGS) -E -include $$sign -x c /dev/null;; \
@@ -131,6 +133,11 @@ test-scripts test-docs: $(BUILD)/hypo
 test-units test-scripts test-docs:
 	@tests/run $(BUILD) $(@:test-%=%)
 
+PYTHON ?= python3
+
+bench: $(BUILD)/hypo
+	@$(PYTHON) -B tests/bench/bench.py $(BUILD)/hypo $(BENCH)
+
 # Lint. A file is tidied again when it or any header changes.
 
 C_FILES := $(sort $(shell find $(wildcard grammar runtime interp stdlib tests examples) -name '*.[ch]'))
@@ -147,6 +154,9 @@ $(BUILD)/tidy/%: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(BUILD)/grammar/parse
 lint: $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $(SHELL_FILES)
+	/usr/bin/flake8 --max-line-length 100 tests
+	cd tests/bench && /usr/bin/mypy --strict --ignore-missing-imports --explicit-package-bases \
+	    --cache-dir $(abspath $(BUILD))/mypy .
 
 format: $(BUILD)/can-lint
 	@clang-format -i $(C_FILES)
