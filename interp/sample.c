@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "interp/column.h"
 #include "interp/operate.h"
 #include "interp/point.h"
 #include "interp/print.h"
@@ -154,7 +155,13 @@ static void store_children(Object *object, Visitor *visitor)
         visit_object(visitor, parts[i]);
 }
 
-const Type store_type = {.name = "the rows of a sample", .children = store_children};
+static void store_destroy(Object *object)
+{
+    mem_free(((Store *)object)->lines.items);
+}
+
+const Type store_type = {
+    .name = "the rows of a sample", .children = store_children, .destroy = store_destroy};
 
 static void sample_children(Object *object, Visitor *visitor)
 {
@@ -218,17 +225,6 @@ static void sample_fields(Value self, Buffer *names)
     buffer_puts(names, "x\ny\ndomain\nlabels\n");
 }
 
-void print_sample(Printer *printer, Value self)
-{
-    const Sample *sample = as_object(self);
-    buffer_printf(printer->out, "sample of %zu from ", sample->count);
-    print_inner(printer, boxed(sample->store->x->set));
-    if (sample->store->y) {
-        buffer_puts(printer->out, " -> ");
-        print_inner(printer, boxed(sample->store->y->set));
-    }
-}
-
 const Type sample_type = {
     .name = "a sample",
     .children = sample_children,
@@ -281,9 +277,13 @@ Sample *sample_of_rows(Vm *vm, const Sample *sample, uint32_t *rows, size_t coun
 Phrase sample_place(const Sample *sample, size_t position)
 {
     Phrase phrase;
-    const Text *file = sample->store->file;
-    snprintf(phrase.chars, sizeof phrase.chars, "row %zu of %s",
-             1 + (file ? sample_identity(sample, position) : position),
-             file ? file->chars : "the sample");
+    const Store *store = sample->store;
+    size_t row = store->file ? sample_identity(sample, position) : position;
+    if (store->file && store->lines.count)
+        snprintf(phrase.chars, sizeof phrase.chars, "row %zu of %s (line %zu)", row + 1,
+                 store->file->chars, line_of_row(&store->lines, sample_row(sample, position)));
+    else
+        snprintf(phrase.chars, sizeof phrase.chars, "row %zu of %s", row + 1,
+                 store->file ? store->file->chars : "the sample");
     return phrase;
 }

@@ -6,6 +6,7 @@
 #include "interp/history.h"
 #include "interp/set.h"
 #include "runtime/array/batch.h"
+#include "runtime/data/lines.h"
 
 #define MAX_ROWS ((size_t)UINT32_MAX)
 
@@ -29,6 +30,7 @@ typedef struct {
     Tuple *kept;      /* a record of columns that are not features, by stored row; or NULL */
     Text *file;       /* where it was read from, or NULL */
     Text *label;      /* the name of the labels' column, or NULL */
+    LineMarks lines;  /* of the rows in that file; none otherwise */
 } Store;
 
 typedef struct {
@@ -80,7 +82,7 @@ Value points_of_cells(Vm *vm, Set *set, Array *cells, size_t count);
 
 void print_sample(Printer *printer, Value self);
 
-/* For messages: "row 6 of titanic.csv". */
+/* For messages: "row 6 of titanic.csv (line 7)". */
 Phrase sample_place(const Sample *sample, size_t position);
 
 /* A sample in the cells of a class's sets. */

@@ -193,6 +193,9 @@ const Set *set_leaf(const Set *set, size_t cell, Buffer *name)
         if (set->kind == SET_POWER) {
             i = cell / set_part(set, 0)->cells;
             cell %= set_part(set, 0)->cells;
+        } else if (set->depth == 1 && set->cells == set->count) { /* a wide table's record */
+            i = cell;
+            cell = 0;
         }
         while (cell >= set_part(set, i)->cells)
             cell -= set_part(set, i++)->cells;

@@ -20,13 +20,18 @@ extern const Native sets_natives[];
 extern const Native classes_natives[];
 extern const Native risk_natives[];
 extern const Native erm_natives[];
+extern const Native example_natives[];
+extern const Native sample_natives[];
+extern const Native reading_natives[];
+extern const Native file_natives[];
 
 static const Native *const tables[] = {
-    arrays_natives,     lists_natives,  texts_natives,
-    format_natives,     dates_natives,  linear_algebra_natives,
-    script_natives,     values_natives, elementwise_natives,
-    derivative_natives, sets_natives,   classes_natives,
-    risk_natives,       erm_natives,
+    arrays_natives,     lists_natives,   texts_natives,
+    format_natives,     dates_natives,   linear_algebra_natives,
+    script_natives,     values_natives,  elementwise_natives,
+    derivative_natives, sets_natives,    classes_natives,
+    risk_natives,       erm_natives,     example_natives,
+    sample_natives,     reading_natives, file_natives,
 };
 
 static void silence_gsl(void)

@@ -319,6 +319,8 @@ static bool add_kept(Vm *vm, const DataTable *table, Store *store)
 static bool add_origin(Reading *reading, Store *store)
 {
     const TablePart *labels = &reading->table.parts[ROLE_LABEL];
+    store->lines = reading->table.lines;
+    reading->table.lines = (LineMarks){0};
     store->file = as_text(text_of(reading->vm, reading->name));
     if (!store->file || !labels->columns || labels->width != 1)
         return store->file;

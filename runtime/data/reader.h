@@ -63,16 +63,6 @@ bool looks_like_libsvm(Context *cx, const DataFile *file, size_t start, bool *an
 bool libsvm_read(Context *cx, const DataFile *file, size_t start, const TableRequest *request,
                  DataTable *table);
 
-/* Notes a row's line, if the marks do not imply it. Rows come in order. */
-static inline bool mark_line(Context *cx, LineMarks *marks, size_t row, size_t line)
-{
-    const LineMark *last = marks->count ? &marks->items[marks->count - 1] : NULL;
-    return (last && line - last->line == row - last->row) || PUSH(cx, marks, (LineMark){row, line});
-}
-
-/* Adds the marks of a chunk whose rows follow `rows` others. */
-bool append_marks(Context *cx, LineMarks *marks, const LineMarks *more, size_t rows);
-
 bool fail_no_rows(Context *cx, const char *name);
 bool check_row_count(Context *cx, const char *name, size_t rows);
 

@@ -6,6 +6,7 @@
 #define HYPO_TABLE_H
 
 #include "runtime/data/file.h"
+#include "runtime/data/lines.h"
 
 enum { MAX_COLUMNS = 1000000, MAX_SPARSE_FEATURES = 100000000 };
 #define MAX_ROWS ((size_t)UINT32_MAX)
@@ -56,12 +57,6 @@ typedef struct {
     bool has_missing;
 } TablePart;
 
-/* From `row` on, up to the next mark, each row is one line below the one before. */
-typedef struct {
-    size_t row, line;
-} LineMark;
-typedef VECTOR(LineMark) LineMarks;
-
 /* The caller may take over any array but the arena's, leaving NULL in its place. */
 typedef struct {
     size_t rows;
@@ -85,9 +80,6 @@ static inline Slice table_kept(const DataTable *table, size_t row, size_t column
     const size_t *start = &table->kept_starts[row * table->parts[ROLE_KEPT].width + column];
     return (Slice){table->kept_chars + start[0], start[1] - start[0] - 1};
 }
-
-/* The line of the file on which a row starts. */
-size_t line_of_row(const LineMarks *marks, size_t row);
 
 /* Reads a table of any length a piece at a time, in constant memory. Every feature and label of
  * the request needs a set. The feed and the request are borrowed until the stream is closed. */
