@@ -80,8 +80,6 @@ Value sample_points(Vm *vm, const Sample *sample, const Cells *cells);
 /* The list of `count` points whose cells are the rows of `cells`, a matrix that it takes. */
 Value points_of_cells(Vm *vm, Set *set, Array *cells, size_t count);
 
-void print_sample(Printer *printer, Value self);
-
 /* For messages: "row 6 of titanic.csv (line 7)". */
 Phrase sample_place(const Sample *sample, size_t position);
 

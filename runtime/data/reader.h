@@ -1,6 +1,6 @@
 /* runtime/data/reader.h: the stages of reading a table; private to this folder.
  *
- * layout.c looks at the first rows, columns.c decides what becomes of each column, rows.c parses
+ * layout.c looks at the first rows, columns.c decides what becomes of each column, parse.c turns
  * chunks into the matrices, and table.c has it parse again if the whole file belies a guess. */
 #ifndef HYPO_READER_H
 #define HYPO_READER_H
