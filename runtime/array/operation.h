@@ -7,6 +7,7 @@
 
 #include "runtime/array/tensor.h"
 
+// clang-format off
 typedef enum {
     /* Element by element, broadcast as NumPy does. Truth is 1 or 0, and NaN passes through min
      * and max. MOD takes the sign of the divisor; ROUND takes halves away from zero. */
@@ -43,8 +44,15 @@ typedef enum {
     PRIM_TOTAL,     /* the weighted sum over the batch */
     PRIM_OUTER,     /* of two vectors; the TOTAL of one runs as a matrix product */
 
+    /* The engine's own, which derivatives are made of. */
+    PRIM_COPY,
+    PRIM_SCALE,     /* a product in which zero absorbs even infinity and NaN */
+    PRIM_POLYGAMMA, /* (x, n): derivative n + 1 of lgamma */
+    PRIM_SCATTER,   /* (items, positions): undoes TAKE, adding into an axis of `length` zeros */
+
     PRIM_COUNT
 } Prim;
+// clang-format on
 
 enum { ALL_AXES = -1 };
 
@@ -54,11 +62,16 @@ typedef struct {
     int axis;
     size_t start, length;
     Shape shape;
+    bool absorbing; /* MATMUL, OUTER: terms are multiplied as by SCALE */
+    bool backwards; /* CUMSUM: from the last entry to the first */
 } Operation;
 
 const char *prim_name(Prim prim);
 bool prim_is_elementwise(Prim prim);
 int prim_arity(Prim prim); /* -1: any */
+
+/* An elementwise primitive as a C expression in the doubles a, b and c; NULL for the others. */
+const char *prim_spelling(Prim prim);
 
 /* An elementwise primitive on single numbers. Spare operands are ignored. */
 double prim_on_numbers(Prim prim, double a, double b, double c);

@@ -12,7 +12,8 @@ typedef struct Formula {
     NodeId output, fault;
     size_t parameter_count;
     pthread_mutex_t lock;
-    struct Derived *derived;
+    struct Derived *_Atomic derived; /* it only grows, so it is read without the lock */
+    bool draws;
 } Formula;
 
 /* Takes the graph, even on failure. */

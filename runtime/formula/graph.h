@@ -23,12 +23,17 @@ typedef struct {
     int arity;
     const NodeId *args;
     Tensor constant;  /* PRIM_CONSTANT */
+    bool borrowed;    /* the constant's numbers are not the graph's */
     const void *site; /* the graph's `site` when the node was first made */
 } Node;
 
 typedef struct Graph {
     VECTOR(Node) nodes;
     const void *site; /* the tracer's mark of the source position; opaque here */
+    Arena arena;      /* operand lists and copied constants */
+    struct Bucket *buckets;
+    size_t bucket_count;
+    int nesting; /* of rewrites in progress */
 } Graph;
 
 Graph *graph_new(Context *cx);
@@ -57,6 +62,9 @@ NodeId graph_select(Context *cx, Graph *graph, NodeId condition, NodeId then, No
 NodeId graph_reduce(Context *cx, Graph *graph, Prim prim, NodeId a, int axis);
 NodeId graph_reshape(Context *cx, Graph *graph, NodeId a, Shape shape);
 NodeId graph_slice(Context *cx, Graph *graph, NodeId a, int axis, size_t start, size_t length);
+
+/* Whether the node is a constant of one element, and if so, which. */
+bool graph_is_number(const Graph *graph, NodeId id, double *x);
 
 /* `output` built again with each of `from` replaced by the same entry of `to`. */
 NodeId graph_substitute(Context *cx, Graph *graph, NodeId output, const NodeId *from,

@@ -1,0 +1,233 @@
+/* runtime/array/factor.c: factorisations by GSL when small, and by LAPACK when large.
+ *
+ * LAPACK reads a matrix column by column, so it sees the transpose of ours. It is loaded only when
+ * needed, because loading takes longer than most scripts do. */
+#include "runtime/array/factor.h"
+
+#include <dlfcn.h>
+#include <float.h>
+#include <gsl/gsl_eigen.h>
+#include <gsl/gsl_linalg.h>
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+#include "runtime/array/kernels.h"
+#include "runtime/base/memory.h"
+
+enum { LAPACK_FROM = 64, LAPACK_BUFFER_BYTES = 128 << 20 };
+
+/* Fortran passes everything by address, and then the length of each text. */
+typedef void Getrf(int *m, int *n, double *a, int *lda, int *pivots, int *info);
+typedef void Getrs(char *trans, int *n, int *columns, double *a, int *lda, int *pivots, double *b,
+                   int *ldb, int *info, size_t);
+typedef void Potrf(char *uplo, int *n, double *a, int *lda, int *info, size_t);
+typedef void Syevd(char *job, char *uplo, int *n, double *a, int *lda, double *values, double *work,
+                   int *lwork, int *iwork, int *liwork, int *info, size_t, size_t);
+typedef void Gesdd(char *job, int *m, int *n, double *a, int *lda, double *values, double *u,
+                   int *ldu, double *vt, int *ldvt, double *work, int *lwork, int *iwork, int *info,
+                   size_t);
+
+/* `cells` is the size of the largest array that the routine will be given. */
+static void *lapack(Context *cx, const char *name, size_t cells)
+{
+    if (cells > INT_MAX / 8) {
+        fail(cx, "a matrix of %zu entries is too large to factorise", cells);
+        return NULL;
+    }
+    if (!keep_going(cx) || !mem_charge(cx, LAPACK_BUFFER_BYTES))
+        return NULL;
+    mem_refund(cx->runtime, LAPACK_BUFFER_BYTES);
+    void *library = dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+    void (*set_threads)(int) = library ? dlsym(library, "openblas_set_num_threads") : NULL;
+    void *routine = set_threads ? dlsym(library, name) : NULL;
+    if (routine)
+        set_threads(1);
+    else
+        fail(cx, "a matrix this large needs OpenBLAS: %s", dlerror());
+    if (library)
+        dlclose(library);
+    return routine;
+}
+
+static void flip(const Context *cx, double *out, const double *in, size_t rows, size_t columns)
+{
+    kernels_for(cx, DOUBLE)->transpose(out, rows, in, columns, rows, columns);
+}
+
+/* A pivot is as good as zero if rounding in the terms that it was left from could explain it. That
+ * test does not depend on the scale of rows or columns. */
+static bool pivots_are_sound(const double *lu, size_t n)
+{
+    for (size_t k = 0; k < n; k++) {
+        double terms = 0;
+        for (size_t j = 0; j < k; j++)
+            terms += fabs(lu[k * n + j] * lu[j * n + k]);
+        if (!(fabs(lu[k * n + k]) > (double)n * DBL_EPSILON * terms))
+            return false;
+    }
+    return true;
+}
+
+static double diagonal_product(const double *lu, size_t n, int sign)
+{
+    double fraction = sign;
+    int exponent = 0; /* kept apart, so that only the result can overflow */
+    for (size_t k = 0; k < n; k++) {
+        int more;
+        fraction = frexp(fraction * lu[k * n + k], &more);
+        exponent += more;
+        if (fraction == 0)
+            return 0;
+    }
+    return ldexp(fraction, exponent);
+}
+
+static bool small_solve(double *a, size_t n, double *b, size_t columns, int *sign)
+{
+    size_t order[LAPACK_FROM];
+    gsl_permutation permutation = {n, order};
+    gsl_matrix lu = gsl_matrix_view_array(a, n, n).matrix;
+    gsl_linalg_LU_decomp(&lu, &permutation, sign);
+    if (!pivots_are_sound(a, n))
+        return false;
+    for (size_t j = 0; j < columns; j++) {
+        gsl_vector column = gsl_vector_view_array_with_stride(b + j, columns, n).vector;
+        gsl_linalg_LU_svx(&lu, &permutation, &column);
+    }
+    return true;
+}
+
+static bool large_solve(Context *cx, double *a, size_t n, double *b, size_t columns, int *sign,
+                        bool *sound)
+{
+    Getrf *getrf = lapack(cx, "dgetrf_", n * n);
+    Getrs *getrs = getrf ? lapack(cx, "dgetrs_", n * columns) : NULL;
+    int *pivots = getrs ? NEW(cx, int, n) : NULL;
+    double *flipped = pivots ? NEW(cx, double, n *columns) : NULL;
+    if (flipped) {
+        int side = (int)n, count = (int)columns, info;
+        getrf(&side, &side, a, &side, pivots, &info);
+        for (int k = 0; k < side; k++)
+            *sign = pivots[k] == k + 1 ? *sign : -*sign;
+        *sound = pivots_are_sound(a, n);
+        if (*sound && columns > 0) {
+            flip(cx, flipped, b, n, columns);
+            getrs("T", &side, &count, a, &side, pivots, flipped, &side, &info, 1);
+            flip(cx, b, flipped, columns, n);
+        }
+    }
+    bool ok = flipped != NULL;
+    mem_free(pivots);
+    mem_free(flipped);
+    return ok;
+}
+
+bool factor_solve(Context *cx, double *a, size_t n, double *b, size_t columns, double *det,
+                  bool *sound)
+{
+    int sign = 1;
+    if (n < LAPACK_FROM)
+        *sound = small_solve(a, n, b, columns, &sign);
+    else if (!large_solve(cx, a, n, b, columns, &sign, sound))
+        return false;
+    *det = diagonal_product(a, n, sign);
+    return true;
+}
+
+bool factor_cholesky(Context *cx, double *a, size_t n, bool *sound)
+{
+    int side = (int)n, info;
+    if (n < LAPACK_FROM) {
+        gsl_matrix matrix = gsl_matrix_view_array(a, n, n).matrix;
+        info = gsl_linalg_cholesky_decomp1(&matrix);
+    } else {
+        Potrf *potrf = lapack(cx, "dpotrf_", n * n);
+        if (!potrf)
+            return false;
+        potrf("U", &side, a, &side, &info, 1);
+    }
+    for (size_t i = 0; i < n; i++)
+        memset(a + i * n + i + 1, 0, (n - i - 1) * sizeof *a);
+    *sound = info == 0;
+    return true;
+}
+
+static bool converged(Context *cx, int info)
+{
+    return info == 0 || fail(cx, "the factorisation did not converge");
+}
+
+static bool small_eigen(Context *cx, double *a, size_t n, double *values, double *vectors)
+{
+    double room[4][LAPACK_FROM];
+    gsl_eigen_symmv_workspace work = {n, room[0], room[1], room[2], room[3]};
+    gsl_matrix matrix = gsl_matrix_view_array(a, n, n).matrix;
+    gsl_matrix columns = gsl_matrix_view_array(vectors, n, n).matrix;
+    gsl_vector diagonal = gsl_vector_view_array(values, n).vector;
+    int info = gsl_eigen_symmv(&matrix, &diagonal, &columns, &work);
+    gsl_eigen_symmv_sort(&diagonal, &columns, GSL_EIGEN_SORT_VAL_DESC);
+    return converged(cx, info);
+}
+
+bool factor_eigen(Context *cx, double *a, size_t n, double *values, double *vectors)
+{
+    if (n < LAPACK_FROM)
+        return small_eigen(cx, a, n, values, vectors);
+    Syevd *syevd = lapack(cx, "dsyevd_", n * n);
+    if (!syevd)
+        return false;
+    int side = (int)n, lwork = 1 + 70 * side + 2 * side * side, liwork = 3 + 5 * side, info = 0;
+    Arena arena = {0};
+    double *rising = ARENA_NEW(cx, &arena, double, n);
+    double *work = ARENA_NEW(cx, &arena, double, (size_t)lwork);
+    int *iwork = ARENA_NEW(cx, &arena, int, (size_t)liwork);
+    bool ok = !arena.failed;
+    if (ok)
+        syevd("V", "L", &side, a, &side, rising, work, &lwork, iwork, &liwork, &info, 1, 1);
+    for (size_t j = 0; ok && j < n; j++) {
+        values[j] = rising[n - 1 - j];
+        for (size_t i = 0; i < n; i++)
+            vectors[i * n + j] = a[(n - 1 - j) * n + i];
+    }
+    arena_free(&arena);
+    return ok && converged(cx, info);
+}
+
+static bool small_svd(Context *cx, double *a, size_t rows, size_t columns, double *values,
+                      double *v)
+{
+    double room[LAPACK_FROM];
+    gsl_matrix left = gsl_matrix_view_array(a, rows, columns).matrix;
+    gsl_matrix right = gsl_matrix_view_array(v, columns, columns).matrix;
+    gsl_vector diagonal = gsl_vector_view_array(values, columns).vector;
+    gsl_vector work = gsl_vector_view_array(room, columns).vector;
+    return converged(cx, gsl_linalg_SV_decomp(&left, &right, &diagonal, &work));
+}
+
+bool factor_svd(Context *cx, double *a, size_t rows, size_t columns, double *values, double *v)
+{
+    if (rows * columns * columns < LAPACK_FROM * LAPACK_FROM * LAPACK_FROM)
+        return small_svd(cx, a, rows, columns, values, v);
+    Gesdd *gesdd = lapack(cx, "dgesdd_", rows * columns);
+    if (!gesdd)
+        return false;
+    int m = (int)columns, n = (int)rows, lwork = -1, info = 0;
+    Arena arena = {0};
+    double *flipped = ARENA_NEW(cx, &arena, double, columns *columns);
+    double *u = ARENA_NEW(cx, &arena, double, rows *columns);
+    int *iwork = ARENA_NEW(cx, &arena, int, 8 * columns);
+    double wanted = 0; /* the first call only asks how much room the second needs */
+    if (!arena.failed)
+        gesdd("S", &m, &n, a, &m, values, flipped, &m, u, &m, &wanted, &lwork, iwork, &info, 1);
+    lwork = (int)wanted;
+    double *work = ARENA_NEW(cx, &arena, double, (size_t)lwork);
+    bool ok = !arena.failed;
+    if (ok) {
+        gesdd("S", &m, &n, a, &m, values, flipped, &m, u, &m, work, &lwork, iwork, &info, 1);
+        flip(cx, v, flipped, columns, columns);
+        memcpy(a, u, rows * columns * sizeof *a);
+    }
+    arena_free(&arena);
+    return ok && converged(cx, info);
+}

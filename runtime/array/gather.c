@@ -1,0 +1,67 @@
+/* runtime/array/gather.c: TAKE, which reads a table at given positions, and SCATTER, which adds to
+ * one there. */
+#include <string.h>
+
+#include "runtime/array/primitive.h"
+
+/* From 0. NaN counts as the first. */
+static size_t clamped(double position, size_t length)
+{
+    if (!(position >= 1))
+        return 0;
+    return position >= (double)length ? length - 1 : (size_t)(int64_t)position - 1;
+}
+
+/* Pairs each item with its entry of the table, for all lanes. */
+static inline void visit(const Operand table, const Operand items, const Operand positions,
+                         int axis, bool scatter)
+{
+    AxisView view = axis_view(table.shape, axis);
+    size_t lanes = most_of(items.lanes, positions.lanes);
+    for (size_t i = 0, item = 0; i < view.outer; i++)
+        for (size_t n = 0; n < positions.count; n++, item += view.inner)
+            for (size_t lane = 0; lane < lanes; lane++) {
+                size_t row = clamped(operand_get(&positions, n, lane), view.length);
+                size_t entry = (i * view.length + row) * view.inner;
+                for (size_t j = 0; j < view.inner; j++) {
+                    double x = operand_get(&table, entry + j, lane);
+                    if (scatter)
+                        operand_set(&table, entry + j, lane,
+                                    x + operand_get(&items, item + j, lane));
+                    else
+                        operand_set(&items, item + j, lane, x);
+                }
+            }
+}
+
+bool run_take(const Call *call)
+{
+    enum { LONG_RUN = 32 };
+    const Operand *table = &call->in[0];
+    const Operand *positions = &call->in[1];
+    AxisView view = axis_view(table->shape, call->op->axis);
+    size_t bytes = view.inner * table->lanes * call->kernels->size;
+    if (positions->lanes > 1 || bytes < LONG_RUN) {
+        visit(*table, call->out, *positions, call->op->axis, false);
+        return true;
+    }
+    char *out = call->out.data;
+    for (size_t i = 0; i < view.outer; i++)
+        for (size_t n = 0; n < positions->count; n++, out += bytes) {
+            size_t row = clamped(operand_get(positions, n, 0), view.length);
+            memcpy(out, element_at(table->data, i * view.length + row, bytes), bytes);
+        }
+    return true;
+}
+
+void scatter_add(const Call *call)
+{
+    visit(call->out, call->in[0], call->in[1], call->op->axis, true);
+}
+
+bool run_scatter(const Call *call)
+{
+    memset(call->out.data, 0, call->out.count * call->out.lanes * call->kernels->size);
+    scatter_add(call);
+    return true;
+}

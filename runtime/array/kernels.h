@@ -1,0 +1,72 @@
+/* runtime/array/kernels.h: the inner loops, built once for each instruction set and precision.
+ *
+ * A kernel runs on one thread, allocates nothing and cannot fail. Sizes and steps count elements.
+ * None touches memory past the end of a row, so nothing is padded. */
+#ifndef HYPO_KERNELS_H
+#define HYPO_KERNELS_H
+
+#include "runtime/array/batch.h"
+#include "runtime/array/operation.h"
+
+/* An elementwise primitive over `rows` runs of `length` elements. */
+typedef struct {
+    size_t rows, length;
+    void *out;
+    size_t out_step; /* from one run to the next */
+    const void *in[3];
+    size_t steps[3];
+    bool spread[3]; /* the operand has one number for a whole run */
+} Sweep;
+
+/* An array seen as outer x length x inner, and what is made of it along the middle axis. */
+typedef struct {
+    void *out;
+    const void *in;
+    size_t outer, length, inner;
+} Fold;
+
+/* Entry (i, k) is data[i * step + k * inner_step]. One of the steps is 1. */
+typedef struct {
+    const void *data;
+    size_t count, step, inner_step;
+} Factor;
+
+/* out[i * out_step + j] is the sum of left(i, k) * right(j, k) over k below `inner`. */
+typedef struct {
+    Factor left, right;
+    size_t inner;
+    void *out;
+    size_t out_step;
+    bool add;       /* to what `out` holds */
+    bool absorbing; /* zero times anything is zero */
+    bool lower;     /* entries with j > i are not wanted, and may be left as they are */
+} Product;
+
+/* Functions of one value that share most of their work. */
+typedef enum { TWINS_SIN_COS, TWINS_SOFTPLUS_SIGMOID, TWINS_COUNT } Twins;
+
+typedef struct {
+    Precision precision;
+    size_t size; /* of an element */
+    void (*map[PRIM_COUNT])(const Sweep *sweep);
+    void (*fold[PRIM_COUNT])(const Fold *fold);
+    void (*twins[TWINS_COUNT])(void *first, void *second, const void *in, size_t count);
+    void (*multiply)(const Product *product);
+    /* The same with a last axis of `lanes` on both factors and the result, lane by lane. Steps
+     * count rows of lanes. */
+    void (*multiply_lanes)(const Product *product, size_t lanes);
+    /* `in` is rows x columns. */
+    void (*transpose)(void *out, size_t out_step, const void *in, size_t in_step, size_t rows,
+                      size_t columns);
+    /* The stored rows of `count` examples from position `first`, one after another. */
+    void (*widen)(void *out, const Rows *rows, const Batch *batch, size_t first, size_t count);
+    void (*accumulate)(double *sums, const void *in, size_t count);
+} Kernels;
+
+extern const Kernels kernels_portable_double, kernels_portable_single;
+extern const Kernels kernels_avx2_double, kernels_avx2_single;
+extern const Kernels kernels_avx512_double, kernels_avx512_single;
+
+const Kernels *kernels_for(const Context *cx, Precision precision);
+
+#endif

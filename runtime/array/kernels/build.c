@@ -1,0 +1,28 @@
+/* runtime/array/kernels/build.c: one build of the kernels. kernels.mk compiles it for each
+ * instruction set and precision, and names the table through KERNELS. */
+#include "runtime/array/kernels/products.h"
+
+#ifndef KERNELS
+#define KERNELS kernels_portable_double
+#endif
+
+#define FOLD_ENTRY(prim) [PRIM_##prim] = fold_##prim,
+#define MAP(prim, ...) [PRIM_##prim] = map_##prim,
+#define ARRAY(...)
+
+const Kernels KERNELS = {
+    .precision = BY_PRECISION(DOUBLE, SINGLE),
+    .size = sizeof(Real),
+    .map =
+        {
+#include "runtime/array/primitives.def"
+        },
+    .fold = {EACH_FOLD(FOLD_ENTRY)},
+    .twins = {[TWINS_SIN_COS] = twins_sin_and_cos,
+              [TWINS_SOFTPLUS_SIGMOID] = twins_softplus_and_sigmoid},
+    .multiply = multiply,
+    .multiply_lanes = multiply_lanes,
+    .transpose = transpose,
+    .widen = widen,
+    .accumulate = accumulate,
+};

@@ -1,0 +1,200 @@
+/* runtime/array/kernels/maps.h: the elementwise kernels, one for each MAP row of the table. */
+#ifndef HYPO_MAPS_H
+#define HYPO_MAPS_H
+
+#include "runtime/array/kernels/lanes.h"
+
+INLINE Vec truth(Mask mask)
+{
+    return (Vec)(mask & (Mask)splat(1));
+}
+
+INLINE Vec magnitude(Vec a)
+{
+    return (Vec)((Mask)a & ~(Mask)splat((Real)-0.0));
+}
+
+INLINE Vec lesser(Vec a, Vec b)
+{
+    return pick(a <= b, a, pick(not_a_number(a), a, b));
+}
+
+INLINE Vec greater(Vec a, Vec b)
+{
+    return pick(a >= b, a, pick(not_a_number(a), a, b));
+}
+
+INLINE Vec scale(Vec a, Vec b)
+{
+#if VECTOR_BYTES == 64
+#define NONZERO(a) JOIN(X86(cmp), _mask, , , , )(a, splat(0), _CMP_NEQ_UQ)
+    return X86(maskz_mul)(NONZERO(a) & NONZERO(b), a, b);
+#else
+    return unless((a == 0) | (b == 0), a * b);
+#endif
+}
+
+/* For functions too rare to need a vector form. */
+static Vec each_lane(Prim prim, Vec a, Vec b)
+{
+    for (int i = 0; i < WIDTH; i++)
+        a[i] = (Real)prim_on_numbers(prim, a[i], b[i], 0);
+    return a;
+}
+
+static Vec modulo(Vec a, Vec b)
+{
+    if (any(magnitude(a) > magnitude(b) * (Real)1e30)) /* SLEEF's fmod needs a finite quotient */
+        return each_lane(PRIM_MOD, a, b);
+    Vec rest = MATH2(fmod, , a, b);
+    return rest + unless((rest == 0) | ((a < 0) == (b < 0)), b);
+}
+
+#ifdef X86
+enum { LARGEST_WHOLE_POWER = 64 };
+
+/* By repeated squaring, with the rounding errors carried along and added at the end. */
+INLINE Vec whole_power(Vec a, unsigned exponent)
+{
+    Vec high = a;
+    Vec low = splat(0);
+    for (int bit = 30 - __builtin_clz(exponent); bit >= 0; bit--) {
+        Vec square = high * high;
+        low = fused(high + high, low, fused(high, high, -square));
+        high = square;
+        if (exponent >> bit & 1) {
+            high = square * a;
+            low = fused(low, a, fused(square, a, -high));
+        }
+    }
+    return pick(magnitude(low) < magnitude(high), high + low, high);
+}
+#endif
+
+INLINE Vec power(Vec a, Vec b)
+{
+    Real exponent = b[0];
+    if (any(b != exponent))
+        return MATH2(pow, u10, a, b);
+    if (exponent == 2)
+        return a * a;
+#ifdef X86
+    Real size = exponent < 0 ? -exponent : exponent;
+    if (size >= 1 && size <= LARGEST_WHOLE_POWER && size == (Real)(int)size) {
+        Vec whole = whole_power(a, (unsigned)size);
+        return exponent > 0 ? whole : 1 / whole;
+    }
+#endif
+    return MATH2(pow, u10, a, b);
+}
+
+/* exp(-|a|), from which sigmoid and softplus follow without overflow. */
+INLINE Vec decay(Vec a)
+{
+    return MATH(exp, u10, -magnitude(a));
+}
+
+INLINE Vec sigmoid(Vec a, Vec decayed)
+{
+    return pick(a >= 0, splat(1), decayed) / (1 + decayed);
+}
+
+/* log(1 + e) is 2 atanh(s) with s = e / (2 + e). Here s is at most 1/3, so the series is short. It
+ * is summed as two interleaved halves, which do not wait for each other. */
+INLINE Vec softplus(Vec a, Vec decayed)
+{
+    Vec twice = decayed / fused(decayed, splat((Real)0.5), splat(1));
+    Vec square = twice * twice * (Real)0.25;
+    Vec fourth = square * square;
+    Vec even = splat(0);
+    Vec odd = splat(0);
+    UNROLLED
+    for (int k = BY_PRECISION(8, 4) - 1; k >= 0; k--) {
+        even = fused(even, fourth, splat((Real)1 / (Real)(4 * k + 3)));
+        odd = fused(odd, fourth, splat((Real)1 / (Real)(4 * k + 5)));
+    }
+    return unless(a <= 0, a) + fused(twice * square, fused(odd, square, even), twice);
+}
+
+/* A spread operand is read from one vector, again and again, so one loop serves every case. */
+INLINE void sweep_with(const Sweep *given, int arity, Vec (*f)(Vec, Vec, Vec))
+{
+    const Sweep sweep = *given;
+    for (size_t row = 0; row < sweep.rows; row++) {
+        Real *out = (Real *)sweep.out + row * sweep.out_step;
+        Vec held[3];
+        Vec v[3] = {0};
+        const Real *in[3];
+        size_t advance[3];
+        UNROLLED
+        for (int i = 0; i < arity; i++) {
+            in[i] = (const Real *)sweep.in[i] + row * sweep.steps[i];
+            advance[i] = sweep.spread[i] ? 0 : WIDTH;
+            if (sweep.spread[i]) {
+                held[i] = splat(*in[i]);
+                in[i] = (const Real *)&held[i];
+            }
+        }
+        size_t left = sweep.length;
+        for (; left >= WIDTH; left -= WIDTH, out += WIDTH) {
+            UNROLLED
+            for (int i = 0; i < arity; in[i] += advance[i], i++)
+                v[i] = load(in[i]);
+            store(out, f(v[0], v[1], v[2]));
+        }
+        if (left) {
+            UNROLLED
+            for (int i = 0; i < arity; i++)
+                v[i] = sweep.spread[i] ? held[i] : load_part(in[i], left);
+            store_part(out, f(v[0], v[1], v[2]), left);
+        }
+    }
+}
+
+#define MAP(prim, name, arity, spelling, kernel, derivative)                                       \
+    INLINE Vec lanes_##prim(Vec a, Vec b, Vec c)                                                   \
+    {                                                                                              \
+        (void)b, (void)c;                                                                          \
+        return kernel;                                                                             \
+    }                                                                                              \
+    static void map_##prim(const Sweep *sweep)                                                     \
+    {                                                                                              \
+        sweep_with(sweep, arity, lanes_##prim);                                                    \
+    }
+#define ARRAY(...)
+#include "runtime/array/primitives.def"
+
+INLINE void sin_and_cos(Vec a, Vec *first, Vec *second)
+{
+#ifdef SLEEF
+    __auto_type both = SLEEF(sincos, u35)(a);
+    *first = both.x;
+    *second = both.y;
+#else
+    *first = MATH(sin, u35, a);
+    *second = MATH(cos, u35, a);
+#endif
+}
+
+INLINE void softplus_and_sigmoid(Vec a, Vec *first, Vec *second)
+{
+    Vec decayed = decay(a);
+    *first = softplus(a, decayed);
+    *second = sigmoid(a, decayed);
+}
+
+#define TWINS(f)                                                                                   \
+    static void twins_##f(void *first, void *second, const void *in, size_t count)                 \
+    {                                                                                              \
+        for (size_t i = 0; i < count; i += WIDTH) {                                                \
+            size_t part = smaller(count - i, WIDTH);                                               \
+            Vec one, other;                                                                        \
+            f(load_part((const Real *)in + i, part), &one, &other);                                \
+            store_part((Real *)first + i, one, part);                                              \
+            store_part((Real *)second + i, other, part);                                           \
+        }                                                                                          \
+    }
+TWINS(sin_and_cos)
+TWINS(softplus_and_sigmoid)
+
+#endif

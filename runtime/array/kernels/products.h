@@ -1,0 +1,330 @@
+/* runtime/array/kernels/products.h: the matrix product, with a block of sums kept in registers.
+ *
+ * There are two ways to fill the vectors. By panels, they hold neighbouring columns of the result,
+ * and the right factor is transposed first if need be. By dots, they lie along the inner axis of
+ * both factors, and their lanes are added at the end; that suits thin results.
+ *
+ * An absorbing product differs from a plain one only where the plain one is NaN, so it is
+ * computed as that, and a block that holds a NaN is done again with care. */
+#ifndef HYPO_PRODUCTS_H
+#define HYPO_PRODUCTS_H
+
+#include "runtime/array/kernels/folds.h"
+#include "runtime/array/kernels/moves.h"
+
+enum {
+    BLOCK_ROWS = 6,
+    PANEL_VECTORS = VECTOR_BYTES == 64 ? 4 : 2, /* AVX-512 has 32 registers, the others 16 */
+    PANEL_WIDTH = PANEL_VECTORS * WIDTH,
+    PANEL_DEPTH = 128,
+    DOT_ROWS = VECTOR_BYTES == 64 ? 4 : 2,
+    DOT_COLUMNS = 4,
+    MOST_DOTS = 16,
+};
+
+/* `depth` steps along the inner axis, for `width` columns of the result. */
+typedef struct {
+    const Real *left, *right;
+    size_t left_step, left_inner_step, right_step;
+    Real *out;
+    size_t out_step, depth, width;
+    bool add, absorbing;
+} Panel;
+
+static void careful_block(const Panel *p, size_t first, size_t rows)
+{
+    for (size_t i = first; i < first + rows; i++)
+        for (size_t j = 0; j < p->width; j += WIDTH) {
+            size_t part = smaller(p->width - j, WIDTH);
+            Real *out = p->out + i * p->out_step + j;
+            Vec sum = p->add ? load_part(out, part) : splat(0);
+            for (size_t k = 0; k < p->depth; k++)
+                sum += scale(splat(p->left[i * p->left_step + k * p->left_inner_step]),
+                             load(p->right + k * p->right_step + j));
+            store_part(out, sum, part);
+        }
+}
+
+/* Only a panel of one vector may be narrower than its vectors. */
+INLINE void panel_block(const Panel *p, size_t first, size_t rows, size_t vectors)
+{
+    Vec sums[BLOCK_ROWS][PANEL_VECTORS];
+    UNROLLED
+    for (size_t i = 0; i < rows; i++)
+        UNROLLED
+    for (size_t j = 0; j < vectors; j++)
+        sums[i][j] = splat(0);
+    const Real *left = p->left + first * p->left_step;
+    const Real *right = p->right;
+    for (size_t k = p->depth; k > 0; k--, left += p->left_inner_step, right += p->right_step)
+        UNROLLED
+    for (size_t i = 0; i < rows; i++) {
+        Vec a = splat(left[i * p->left_step]);
+        UNROLLED
+        for (size_t j = 0; j < vectors; j++)
+            sums[i][j] = fused(a, load(right + j * WIDTH), sums[i][j]);
+    }
+    if (p->absorbing) {
+        Vec all = splat(0);
+        UNROLLED
+        for (size_t i = 0; i < rows; i++) {
+            Vec row = sums[i][0];
+            UNROLLED
+            for (size_t j = 1; j < vectors; j++)
+                row += sums[i][j];
+            all += row;
+        }
+        if (any(not_a_number(all))) {
+            careful_block(p, first, rows);
+            return;
+        }
+    }
+    size_t part = vectors == 1 ? p->width : WIDTH;
+    size_t out_step = p->out_step;
+    Real *out = p->out + first * out_step;
+    bool add = p->add;
+    UNROLLED
+    for (size_t i = 0; i < rows; i++)
+        UNROLLED
+    for (size_t j = 0; j < vectors; j++) {
+        Real *to = out + i * out_step + j * WIDTH;
+        store_part(to, add ? load_part(to, part) + sums[i][j] : sums[i][j], part);
+    }
+}
+
+INLINE void panel_rows(const Panel *p, size_t row, size_t end, size_t vectors)
+{
+    for (; row + BLOCK_ROWS <= end; row += BLOCK_ROWS)
+        panel_block(p, row, BLOCK_ROWS, vectors);
+    if (row + 4 <= end) {
+        panel_block(p, row, 4, vectors);
+        row += 4;
+    }
+    if (row + 2 <= end) {
+        panel_block(p, row, 2, vectors);
+        row += 2;
+    }
+    if (row < end)
+        panel_block(p, row, 1, vectors);
+}
+
+static void run_panel(const Panel *p, size_t row, size_t end)
+{
+    if (p->width == PANEL_WIDTH)
+        panel_rows(p, row, end, PANEL_VECTORS);
+    else if (PANEL_VECTORS > 2 && p->width == 2 * WIDTH)
+        panel_rows(p, row, end, 2);
+    else
+        panel_rows(p, row, end, 1);
+}
+
+/* Copies the panel's part of the right factor into whole vectors that follow one another. */
+static void pack_panel(Panel *p, const Factor *right, Real *packed)
+{
+    size_t step = p->width < WIDTH ? WIDTH : p->width;
+    if (right->step == 1) {
+        for (size_t k = 0; k < p->depth; k++)
+            for (size_t j = 0; j < step; j += WIDTH)
+                store(packed + k * step + j,
+                      load_part(p->right + k * right->inner_step + j, smaller(p->width, WIDTH)));
+    } else {
+        if (p->width < WIDTH)
+            memset(packed, 0, p->depth * sizeof(Vec));
+        transpose(packed, step, p->right, right->step, p->width, p->depth);
+    }
+    p->right = packed;
+    p->right_step = step;
+}
+
+static size_t panel_width(size_t columns)
+{
+    if (columns >= PANEL_WIDTH)
+        return PANEL_WIDTH;
+    return columns >= 2 * WIDTH ? 2 * WIDTH : smaller(columns, WIDTH);
+}
+
+static void multiply_by_panels(const Product *product)
+{
+    _Alignas(Vec) Real packed[PANEL_DEPTH * PANEL_WIDTH];
+    const Factor *left = &product->left;
+    const Factor *right = &product->right;
+    bool reused = left->count > 8 * BLOCK_ROWS && right->inner_step > PANEL_WIDTH;
+    for (size_t k = 0; k < product->inner; k += PANEL_DEPTH)
+        for (size_t j = 0, width; j < right->count; j += width) {
+            width = panel_width(right->count - j);
+            Panel panel = {
+                .left = (const Real *)left->data + k * left->inner_step,
+                .right = (const Real *)right->data + j * right->step + k * right->inner_step,
+                .left_step = left->step,
+                .left_inner_step = left->inner_step,
+                .right_step = right->inner_step,
+                .out = (Real *)product->out + j,
+                .out_step = product->out_step,
+                .depth = smaller(product->inner - k, PANEL_DEPTH),
+                .width = width,
+                .add = product->add || k > 0,
+                .absorbing = product->absorbing,
+            };
+            if (right->step != 1 || width < WIDTH || reused)
+                pack_panel(&panel, right, packed);
+            run_panel(&panel, product->lower ? j : 0, left->count);
+        }
+}
+
+static Real careful_dot(const Real *a, const Real *b, size_t length)
+{
+    Vec sum = splat(0);
+    for (size_t k = 0; k < length; k += WIDTH) {
+        size_t part = smaller(length - k, WIDTH);
+        sum += scale(load_part(a + k, part), load_part(b + k, part));
+    }
+    return fold_lanes(sum, lanes_ADD);
+}
+
+/* Leaves the totals of `count` vectors, a power of two, in the first `count` lanes of v. */
+INLINE void total_lanes(Vec *v, size_t count)
+{
+    UNROLLED
+    for (int turn = 0; turn < __builtin_ctz(WIDTH); turn++) {
+        size_t pairs = count >> (turn + 1);
+        if (!pairs)
+            v[0] = evens(v[0], v[0]) + odds(v[0], v[0]);
+        UNROLLED
+        for (size_t i = 0; i < pairs; i++)
+            v[i] = evens(v[2 * i], v[2 * i + 1]) + odds(v[2 * i], v[2 * i + 1]);
+    }
+}
+
+INLINE void dot_step(Vec *sums, const Real *const *a, const Real *const *b, size_t rows,
+                     size_t columns, size_t k, size_t part)
+{
+    UNROLLED
+    for (size_t j = 0; j < columns; j++) {
+        Vec right = load_part(b[j] + k, part);
+        UNROLLED
+        for (size_t i = 0; i < rows; i++)
+            sums[i * columns + j] = fused(load_part(a[i] + k, part), right, sums[i * columns + j]);
+    }
+}
+
+/* A block that passes the edge of the result repeats the last row or column, and drops it. */
+INLINE void dot_block(const Product *p, size_t row, size_t column, size_t rows, size_t columns)
+{
+    size_t height = smaller(rows, p->left.count - row);
+    size_t width = smaller(columns, p->right.count - column);
+    const Real *a[MOST_DOTS];
+    const Real *b[MOST_DOTS];
+    UNROLLED
+    for (size_t i = 0; i < rows; i++)
+        a[i] = (const Real *)p->left.data + (row + smaller(i, height - 1)) * p->left.step;
+    UNROLLED
+    for (size_t j = 0; j < columns; j++)
+        b[j] = (const Real *)p->right.data + (column + smaller(j, width - 1)) * p->right.step;
+
+    Vec sums[MOST_DOTS];
+    UNROLLED
+    for (size_t i = 0; i < rows * columns; i++)
+        sums[i] = splat(0);
+    size_t k = 0;
+    for (; k + WIDTH <= p->inner; k += WIDTH)
+        dot_step(sums, a, b, rows, columns, k, WIDTH);
+    if (k < p->inner)
+        dot_step(sums, a, b, rows, columns, k, p->inner - k);
+    total_lanes(sums, rows * columns);
+
+    _Alignas(Vec) Real totals[MOST_DOTS];
+    Vec all = splat(0);
+    UNROLLED
+    for (size_t i = 0; i < rows * columns; i += WIDTH) {
+        store(totals + i, sums[i / WIDTH]);
+        all += sums[i / WIDTH];
+    }
+    if (p->absorbing && any(not_a_number(all)))
+        UNROLLED
+    for (size_t i = 0; i < rows * columns; i++)
+        totals[i] = careful_dot(a[i / columns], b[i % columns], p->inner);
+    for (size_t i = 0; i < height; i++) {
+        Real *restrict out = (Real *)p->out + (row + i) * p->out_step + column;
+        const Real *total = totals + i * columns;
+        if (width == columns && p->add)
+            for (size_t j = 0; j < columns; j++)
+                out[j] += total[j];
+        else if (width == columns)
+            memcpy(out, total, columns * sizeof *out);
+        else
+            UNROLLED
+        for (size_t j = 0; j < columns; j++)
+            if (j < width)
+                out[j] = p->add ? out[j] + total[j] : total[j];
+    }
+}
+
+INLINE void dot_blocks(const Product *p, size_t rows, size_t columns)
+{
+    for (size_t i = 0; i < p->left.count; i += rows) {
+        size_t end = p->lower ? smaller(i + rows, p->right.count) : p->right.count;
+        for (size_t j = 0; j < end; j += columns)
+            dot_block(p, i, j, rows, columns);
+    }
+}
+
+/* Four sums, so that none waits for the last step of another. */
+static void single_dot(const Product *p)
+{
+    const Real *a = p->left.data;
+    const Real *b = p->right.data;
+    Vec sums[4] = {0};
+    size_t k = 0;
+    for (; k + 4 * WIDTH <= p->inner; k += 4 * WIDTH)
+        UNROLLED
+    for (size_t i = 0; i < 4; i++)
+        dot_step(&sums[i], &a, &b, 1, 1, k + i * WIDTH, WIDTH);
+    for (; k < p->inner; k += WIDTH)
+        dot_step(sums, &a, &b, 1, 1, k, smaller(p->inner - k, WIDTH));
+    Real total = fold_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]), lanes_ADD);
+    if (p->absorbing && isnan(total))
+        total = careful_dot(a, b, p->inner);
+    Real *out = p->out;
+    *out = p->add ? *out + total : total;
+}
+
+/* Whether adding up lanes costs less than transposing and padding the right factor. */
+static bool suits_dots(const Product *p)
+{
+    if (p->left.inner_step != 1 || p->right.inner_step != 1 || p->inner == 1)
+        return false;
+    return p->right.count <= WIDTH / 2 || p->left.count <= 2 ||
+           (p->inner >= 8 * WIDTH && p->left.count <= (p->lower ? 16 : 1) * WIDTH);
+}
+
+static void multiply(const Product *product)
+{
+    if (!suits_dots(product))
+        multiply_by_panels(product);
+    else if (product->left.count > 1)
+        dot_blocks(product, DOT_ROWS, DOT_COLUMNS);
+    else if (product->right.count > 1)
+        dot_blocks(product, 1, 8);
+    else
+        single_dot(product);
+}
+
+static void multiply_lanes(const Product *p, size_t lanes)
+{
+    for (size_t i = 0; i < p->left.count; i++)
+        for (size_t j = 0; j < p->right.count; j++)
+            for (size_t lane = 0; lane < lanes; lane += WIDTH) {
+                size_t part = smaller(lanes - lane, WIDTH);
+                const Real *left = (const Real *)p->left.data + i * p->left.step * lanes + lane;
+                const Real *right = (const Real *)p->right.data + j * p->right.step * lanes + lane;
+                Vec sum = splat(0);
+                for (size_t k = 0; k < p->inner; k++) {
+                    Vec a = load_part(left + k * p->left.inner_step * lanes, part);
+                    Vec b = load_part(right + k * p->right.inner_step * lanes, part);
+                    sum += p->absorbing ? scale(a, b) : a * b;
+                }
+                store_part((Real *)p->out + (i * p->out_step + j) * lanes + lane, sum, part);
+            }
+}
+
+#endif

@@ -1,0 +1,109 @@
+/* runtime/array/reduce.c: reductions and running sums along an axis. */
+#include "runtime/array/primitive.h"
+#include "runtime/base/memory.h"
+#include "runtime/base/pool.h"
+
+/* A fold cut into tasks, along its outer axis or else along the one that it reduces. */
+typedef struct {
+    const Kernels *kernels;
+    Prim prim;
+    Fold fold;
+    size_t piece;
+} Job;
+
+static bool outer_task(Context *cx, size_t number, void *data)
+{
+    const Job *job = data;
+    Fold part = job->fold;
+    size_t start = number * job->piece;
+    part.outer = least_of(part.outer - start, job->piece);
+    part.in = element_at(part.in, start * part.length * part.inner, job->kernels->size);
+    part.out = element_at(part.out, start * part.inner, job->kernels->size);
+    job->kernels->fold[job->prim](&part);
+    return keep_going(cx);
+}
+
+static bool length_task(Context *cx, size_t number, void *data)
+{
+    const Job *job = data;
+    Fold part = job->fold;
+    size_t start = number * job->piece;
+    part.length = least_of(part.length - start, job->piece);
+    part.in = element_at(part.in, start * part.inner, job->kernels->size);
+    part.out = element_at(part.out, number * part.inner, job->kernels->size);
+    job->kernels->fold[job->prim](&part);
+    return keep_going(cx);
+}
+
+/* Reduces pieces of the axis, then their results. */
+static bool reduce_in_pieces(Context *cx, Job *job)
+{
+    enum { SHORTEST_PIECE = 64 };
+    Fold whole = job->fold;
+    job->piece = most_of(PARALLEL_FROM / 2 / whole.inner, SHORTEST_PIECE);
+    whole.length = pieces_of(whole.length, job->piece);
+    void *partial = mem_alloc(cx, whole.length * whole.inner, job->kernels->size);
+    whole.in = job->fold.out = partial;
+    bool ok = partial && parallel_for(cx, whole.length, length_task, job);
+    if (ok)
+        job->kernels->fold[job->prim](&whole);
+    mem_free(partial);
+    return ok;
+}
+
+bool run_reduce(const Call *call)
+{
+    Prim prim = call->op->prim;
+    AxisView view = axis_view(call->in->shape, call->op->axis);
+    Fold fold = {call->out.data, call->in->data, view.outer, view.length,
+                 view.inner * call->out.lanes};
+    if (fold.length == 0)
+        fold.in = fold.out; /* an empty operand may have no address */
+    if (call->in->count * call->out.lanes < PARALLEL_FROM) {
+        call->kernels->fold[prim](&fold);
+        return true;
+    }
+    Job job = {call->kernels, prim, fold,
+               most_of(PARALLEL_FROM / 2 / (fold.length * fold.inner), 1)};
+    if (fold.outer == 1 && prim != PRIM_ARGMIN && prim != PRIM_ARGMAX)
+        return reduce_in_pieces(call->cx, &job);
+    return parallel_for(call->cx, pieces_of(fold.outer, job.piece), outer_task, &job);
+}
+
+/* One line of neighbouring elements; the running sum has 64 bits in either precision. */
+static void cumsum_line(const Call *call, size_t start, size_t length)
+{
+    const Operand in = *call->in;
+    const Operand out = call->out;
+    double sum = 0;
+    for (size_t n = 0; n < length; n++) {
+        size_t at = start + (call->op->backwards ? length - 1 - n : n);
+        sum += operand_get(&in, at, 0);
+        operand_set(&out, at, 0, sum);
+    }
+}
+
+static void cumsum_rows(const Call *call, size_t start, size_t length, size_t width)
+{
+    size_t size = call->kernels->size;
+    Sweep sweep = {.rows = 1, .length = width};
+    for (size_t n = 0; n < length; n++) {
+        size_t at = start + (call->op->backwards ? length - 1 - n : n) * width;
+        sweep.in[0] = element_at(call->in->data, at, size);
+        sweep.in[1] = sweep.out;
+        sweep.out = element_at(call->out.data, at, size);
+        call->kernels->map[n ? PRIM_ADD : PRIM_COPY](&sweep);
+    }
+}
+
+bool run_cumsum(const Call *call)
+{
+    AxisView view = axis_view(call->in->shape, call->op->axis);
+    size_t width = view.inner * call->out.lanes;
+    for (size_t i = 0; i < view.outer; i++)
+        if (width == 1)
+            cumsum_line(call, i * view.length, view.length);
+        else
+            cumsum_rows(call, i * view.length * width, view.length, width);
+    return true;
+}

@@ -1,0 +1,495 @@
+/* runtime/formula/plan.c: from a graph to steps, and to places for their values.
+ *
+ * Steps keep the order of their nodes. A shared value has a place of its own for the whole run; a
+ * varying one gives its place back after its last reader, so that a tile stays in the cache. */
+#include "runtime/formula/recipe.h"
+
+enum { SIZE_CLASSES = 64, ALIGNMENT = 16 };
+#define TO_THE_END INT32_MAX
+
+/* A stretch of the tile. */
+typedef struct Cell {
+    size_t offset, size;
+    NodeId last_use;
+    struct Cell *next_free;
+} Cell;
+
+typedef struct {
+    bool needed;
+    size_t stage; /* the first in which it can be known */
+    Recipe recipe;
+    Place place;
+    /* For the pass at hand: */
+    bool in_pass, done;
+    NodeId last_use;
+    Cell *cell;
+} Value;
+
+typedef struct {
+    Context *cx;
+    const Graph *graph;
+    Plan *plan;
+    const NodeId *outputs;
+    size_t output_count;
+    NodeId fault, end;
+    Arena arena;
+    Value *values;
+    Stage *stage;
+    Cell *free_cells[SIZE_CLASSES];
+} Planner;
+
+static const Shape one_number = {0};
+static const Place weights = {&one_number, 1, 0, IN_TILE, NULL};
+
+static bool is_total(const Planner *p, NodeId id)
+{
+    return graph_prim(p->graph, id) == PRIM_TOTAL;
+}
+
+static bool varies(const Planner *p, NodeId id)
+{
+    return graph_node(p->graph, id)->varying;
+}
+
+/* An output that joins shared parts end to end is delivered part by part. */
+static size_t parts_of(const Planner *p, const NodeId *output, const NodeId **parts)
+{
+    const Node *node = graph_node(p->graph, *output);
+    bool joined = node->op.prim == PRIM_CONCAT && node->op.axis == 0 && !node->varying;
+    *parts = joined ? node->args : output;
+    return joined ? (size_t)node->arity : 1;
+}
+
+static void find_needed(Planner *p)
+{
+    for (size_t i = 0; i < p->output_count; i++) {
+        const NodeId *parts;
+        for (size_t n = parts_of(p, &p->outputs[i], &parts); n > 0; n--)
+            p->values[parts[n - 1]].needed = true;
+    }
+    if (p->fault != NO_NODE)
+        p->values[p->fault].needed = true;
+    for (NodeId id = p->end - 1; id >= 0; id--) {
+        Recipe *recipe = &p->values[id].recipe;
+        if (!p->values[id].needed)
+            continue;
+        recipe_for(p->graph, id, recipe);
+        for (int i = 0; i < recipe->arity; i++)
+            p->values[recipe->args[i]].needed = true;
+    }
+}
+
+static const void *constant_data(Planner *p, const Node *node)
+{
+    Precision precision = p->plan->precision;
+    if (node->borrowed && node->constant.precision == precision)
+        return node->constant.data;
+    size_t count = shape_count(&node->shape);
+    Tensor copy = {arena_zeroed(p->cx, &p->plan->arena, count, precision_size(precision)),
+                   precision, node->shape};
+    if (copy.data)
+        tensor_copy(&copy, &node->constant);
+    return copy.data;
+}
+
+/* All that is known of a node before any step is planned. */
+static bool describe(Planner *p, NodeId id)
+{
+    Plan *plan = p->plan;
+    const Node *node = graph_node(p->graph, id);
+    Value *value = &p->values[id];
+    Place *place = &value->place;
+    for (int i = 0; i < value->recipe.arity; i++)
+        value->stage = most_of(value->stage, p->values[value->recipe.args[i]].stage);
+    value->stage += is_total(p, id);
+    plan->stage_count = most_of(plan->stage_count, value->stage + 1);
+
+    Shape *shape = node->shape.rank ? ARENA_NEW(p->cx, &plan->arena, Shape, 1) : NULL;
+    if (shape)
+        *shape = node->shape;
+    place->shape = shape ? shape : &one_number;
+    place->count = shape_count(&node->shape);
+    if (node->op.prim == PRIM_CONSTANT) {
+        place->constant = constant_data(p, node);
+    } else if (node->op.prim == PRIM_PARAMETER) {
+        place->region = IN_PARAMETERS;
+        place->offset = node->op.start;
+        plan->parameter_count = most_of(plan->parameter_count, place->offset + place->count);
+    }
+    return !plan->arena.failed;
+}
+
+static void place_shared(Planner *p, Place *place)
+{
+    size_t *size = &p->plan->shared_size;
+    place->region = IN_SHARED;
+    place->offset = place->count < ALIGNMENT ? *size : pieces_of(*size, ALIGNMENT) * ALIGNMENT;
+    *size = place->offset + place->count;
+}
+
+static void place_alias(Planner *p, Value *value)
+{
+    const Value *whole = &p->values[value->recipe.args[0]];
+    value->place.region = whole->place.region;
+    value->place.constant = whole->place.constant;
+    value->place.offset = whole->place.offset + value->recipe.offset;
+    value->cell = whole->cell;
+}
+
+static Cell **free_list(Planner *p, size_t size)
+{
+    return &p->free_cells[SIZE_CLASSES - 1 - __builtin_clzll(size | 1)];
+}
+
+static Cell *take_cell(Planner *p, size_t size)
+{
+    Cell **list = free_list(p, size);
+    Cell *cell = *list;
+    if (cell && cell->size >= size) {
+        *list = cell->next_free;
+        return cell;
+    }
+    cell = ARENA_NEW(p->cx, &p->arena, Cell, 1);
+    if (cell)
+        *cell = (Cell){.offset = p->stage->tile_size, .size = size};
+    p->stage->tile_size += size;
+    return cell;
+}
+
+static void give_back(Planner *p, Cell *cell)
+{
+    Cell **list = free_list(p, cell->size);
+    cell->last_use = NO_NODE;
+    cell->next_free = *list;
+    *list = cell;
+}
+
+/* The cell of an operand that dies here, if an elementwise result can safely overwrite it. */
+static Cell *cell_to_overwrite(const Planner *p, NodeId id)
+{
+    const Value *value = &p->values[id];
+    Cell *found = NULL;
+    for (int i = 0; prim_is_elementwise(graph_prim(p->graph, id)) && i < value->recipe.arity; i++) {
+        const Value *arg = &p->values[value->recipe.args[i]];
+        if (!arg->cell || arg->cell->last_use != id)
+            continue;
+        if (arg->place.count == value->place.count && arg->place.offset == arg->cell->offset)
+            found = arg->cell;
+        else if (arg->cell->size >= value->place.count)
+            return NULL;
+    }
+    return found;
+}
+
+static bool place_in_tile(Planner *p, NodeId id, Cell *cell)
+{
+    Value *value = &p->values[id];
+    value->cell = cell ? cell : take_cell(p, value->place.count);
+    if (!value->cell)
+        return false;
+    value->cell->last_use = value->last_use;
+    value->place.region = IN_TILE;
+    value->place.offset = value->cell->offset;
+    return true;
+}
+
+static Place rows_of(Planner *p, NodeId example, bool dense)
+{
+    Place place = p->values[example].place;
+    size_t input = graph_node(p->graph, example)->op.start;
+    Intake *intake = &p->stage->inputs[input];
+    intake->read = true;
+    intake->dense |= dense;
+    intake->width = place.count;
+    place.region = IN_ROWS + input;
+    place.offset = 0;
+    return place;
+}
+
+/* The places in `step->in` are the caller's to fill. */
+static Place *make_operands(Planner *p, Step *step, size_t arity)
+{
+    Place *in = ARENA_NEW(p->cx, &p->plan->arena, Place, arity);
+    step->in = in;
+    step->arity = arity;
+    p->plan->widest_step = most_of(p->plan->widest_step, arity);
+    return in;
+}
+
+/* The step for a node, but for the place of its result. */
+static bool draft_step(Planner *p, NodeId id, Step *step)
+{
+    const Recipe *recipe = &p->values[id].recipe;
+    const Node *node = graph_node(p->graph, id);
+    if (recipe->kind == STEP_TOTAL_SCATTER)
+        node = graph_node(p->graph, node->args[0]);
+    *step = (Step){.kind = recipe->kind,
+                   .evaluate = prim_evaluator(node->op.prim),
+                   .op = node->op,
+                   .symmetric = recipe->symmetric};
+    step->op.absorbing = recipe->absorbing;
+    int missing = recipe->kind == STEP_TOTAL ? 2 - recipe->arity : recipe->kind == STEP_LOAD;
+    Place *in = make_operands(p, step, (size_t)missing + (size_t)recipe->arity);
+    if (!in)
+        return false;
+    for (int i = 0; i < missing; i++)
+        in[i] = recipe->kind == STEP_LOAD ? rows_of(p, id, true) : weights;
+    for (int i = 0; i < recipe->arity; i++) {
+        NodeId arg = recipe->args[i];
+        in[missing + i] = reads_lanes(recipe, i) ? p->values[arg].place : rows_of(p, arg, false);
+    }
+    return true;
+}
+
+static bool plan_shared(Planner *p, size_t stage)
+{
+    for (NodeId id = 0; id < p->end; id++) {
+        Value *value = &p->values[id];
+        if (!value->needed || value->stage != stage || varies(p, id) || is_total(p, id) ||
+            value->recipe.arity == 0)
+            continue;
+        if (value->recipe.alias) {
+            place_alias(p, value);
+            continue;
+        }
+        Step step;
+        if (!draft_step(p, id, &step))
+            return false;
+        place_shared(p, &value->place);
+        step.out = value->place;
+        if (step.out.count > 0 && !PUSH(p->cx, &p->stage->shared, step))
+            return false;
+    }
+    return true;
+}
+
+static void use(Planner *p, NodeId id, NodeId until)
+{
+    Value *value = &p->values[id];
+    if (!varies(p, id))
+        return;
+    value->in_pass = true;
+    if (until > value->last_use)
+        value->last_use = until;
+}
+
+/* Finds what the pass of a stage computes, and the last reader of each value. */
+static void mark_pass(Planner *p, size_t stage)
+{
+    for (NodeId id = 0; id < p->end; id++) {
+        Value *value = &p->values[id];
+        value->in_pass = value->needed && is_total(p, id) && value->stage == stage + 1;
+        value->done = false;
+        value->last_use = id;
+        value->cell = NULL;
+    }
+    for (size_t i = 0; i <= p->output_count; i++) {
+        NodeId id = i < p->output_count ? p->outputs[i] : p->fault;
+        if (id != NO_NODE && p->values[id].stage == stage)
+            use(p, id, TO_THE_END);
+    }
+    for (NodeId id = p->end - 1; id >= 0; id--) {
+        const Value *value = &p->values[id];
+        for (int i = 0; value->in_pass && i < value->recipe.arity; i++)
+            if (reads_lanes(&value->recipe, i))
+                use(p, value->recipe.args[i], value->recipe.alias ? value->last_use : id);
+    }
+}
+
+static bool add_tiled(Planner *p, const Step *step)
+{
+    bool by_rows = false;
+    for (size_t i = 0; step->kind != STEP_APPLY && i < step->arity; i++)
+        if (step->in[i].region >= IN_ROWS && step->in[i].count > 1) {
+            const Place *other = &step->in[step->arity - 1 - i];
+            size_t cells = step->kind == STEP_ROWS_PRODUCT ? step->out.count : other->count;
+            p->stage->inputs[step->in[i].region - IN_ROWS].products +=
+                step->kind == STEP_LOAD ? 1 : cells;
+            by_rows = true;
+        }
+    p->stage->cost += by_rows ? 0 : step_cost(step);
+    return PUSH(p->cx, &p->stage->tiled, *step);
+}
+
+/* The weights are multiplied into the first operand that lies in lanes. */
+static bool place_total(Planner *p, Value *value, Step *step)
+{
+    Stage *stage = p->stage;
+    place_shared(p, &value->place);
+    if (stage->sum_count == 0)
+        stage->sum_start = value->place.offset;
+    stage->sum_count = p->plan->shared_size - stage->sum_start;
+    if (step->kind == STEP_TOTAL_SCATTER)
+        stage->scatters = true;
+    else
+        stage->largest_total = most_of(stage->largest_total, value->place.count);
+
+    step->out = value->place;
+    if (step->kind == STEP_TOTAL && value->recipe.arity < 2)
+        return true;
+    step->spare = step->in[step->kind == STEP_TOTAL && value->recipe.by_rows[0]];
+    Cell *cell = take_cell(p, step->spare.count);
+    if (!cell)
+        return false;
+    step->spare.region = IN_TILE;
+    step->spare.offset = cell->offset;
+    give_back(p, cell);
+    return true;
+}
+
+static bool place_result(Planner *p, NodeId id, Step *step)
+{
+    Value *value = &p->values[id];
+    bool first;
+    NodeId twin = recipe_twin(p->graph, id, &step->twins, &first);
+    if (!place_in_tile(p, id, cell_to_overwrite(p, id)))
+        return false;
+    step->out = value->place;
+    if (twin <= id || twin >= p->end || !p->values[twin].in_pass)
+        return true;
+    if (!place_in_tile(p, twin, NULL))
+        return false;
+    p->values[twin].done = true;
+    step->kind = STEP_TWINS;
+    step->out = p->values[first ? id : twin].place;
+    step->spare = p->values[first ? twin : id].place;
+    return true;
+}
+
+static bool plan_tiled(Planner *p, NodeId id)
+{
+    Value *value = &p->values[id];
+    const Recipe *recipe = &value->recipe;
+    if (recipe->alias) {
+        place_alias(p, value);
+        return true;
+    }
+    if (recipe->kind == STEP_LOAD && value->place.count == 1) { /* its rows are lanes already */
+        value->place = rows_of(p, id, true);
+        return true;
+    }
+    Step step;
+    if (!value->done &&
+        !(draft_step(p, id, &step) &&
+          (is_total(p, id) ? place_total(p, value, &step) : place_result(p, id, &step)) &&
+          (step.out.count == 0 || add_tiled(p, &step))))
+        return false;
+    for (int i = 0; i < recipe->arity; i++) {
+        Cell *cell = p->values[recipe->args[i]].cell;
+        if (cell && cell->last_use == id)
+            give_back(p, cell);
+    }
+    return true;
+}
+
+/* A step that hands on the value of a node, in the stage where that becomes known. */
+static bool plan_exit(Planner *p, size_t stage, NodeId id, Step step)
+{
+    if (p->values[id].stage != stage || p->values[id].place.count == 0)
+        return true;
+    Place *in = make_operands(p, &step, 1);
+    if (!in)
+        return false;
+    *in = p->values[id].place;
+    return add_tiled(p, &step);
+}
+
+static bool plan_pass(Planner *p, size_t stage)
+{
+    mark_pass(p, stage);
+    for (size_t i = 0; i < SIZE_CLASSES; i++)
+        p->free_cells[i] = NULL;
+    p->stage->tile_size = weights.count;
+    for (NodeId id = 0; id < p->end; id++)
+        if (p->values[id].in_pass && !plan_tiled(p, id))
+            return false;
+    if (p->fault != NO_NODE && !plan_exit(p, stage, p->fault, (Step){.kind = STEP_CHECK}))
+        return false;
+    for (size_t i = 0; i < p->output_count; i++)
+        if (varies(p, p->outputs[i]) &&
+            !plan_exit(p, stage, p->outputs[i], (Step){.kind = STEP_STORE, .result = i}))
+            return false;
+    return true;
+}
+
+static bool plan_deliveries(Planner *p, size_t result)
+{
+    const NodeId *parts;
+    size_t count = parts_of(p, &p->outputs[result], &parts);
+    for (size_t i = 0, offset = 0; i < count; i++) {
+        const Value *value = &p->values[parts[i]];
+        NodeId source = value->recipe.alias ? value->recipe.args[0] : parts[i];
+        bool summed = is_total(p, source) && value->stage + 1 == p->plan->stage_count;
+        if (value->place.count > 0 &&
+            !PUSH(p->cx, &p->plan->deliveries, (Delivery){value->place, result, offset, summed}))
+            return false;
+        offset += value->place.count;
+    }
+    return true;
+}
+
+static bool make_plan(Planner *p)
+{
+    Plan *plan = p->plan;
+    p->values = ARENA_NEW(p->cx, &p->arena, Value, (size_t)p->end);
+    if (!p->values)
+        return false;
+    find_needed(p);
+    for (NodeId id = 0; id < p->end; id++)
+        if (p->values[id].needed && !describe(p, id))
+            return false;
+    plan->stages = ARENA_NEW(p->cx, &plan->arena, Stage, plan->stage_count);
+    if (!plan->stages)
+        return false;
+    for (size_t stage = 0; stage < plan->stage_count; stage++) {
+        p->stage = &plan->stages[stage];
+        if (!plan_shared(p, stage) || !plan_pass(p, stage))
+            return false;
+    }
+    for (size_t i = 0; i < p->output_count; i++)
+        if (!varies(p, p->outputs[i]) && !plan_deliveries(p, i))
+            return false;
+    return true;
+}
+
+Plan *plan_new(Context *cx, const Graph *graph, const NodeId *outputs, size_t count, NodeId fault,
+               Precision precision)
+{
+    double never;
+    if (fault != NO_NODE && graph_is_number(graph, fault, &never) && never == 0)
+        fault = NO_NODE;
+    Planner p = {.cx = cx,
+                 .graph = graph,
+                 .outputs = outputs,
+                 .output_count = count,
+                 .fault = fault,
+                 .end = fault + 1};
+    for (size_t i = 0; i < count; i++) {
+        if (outputs[i] == NO_NODE)
+            return NULL;
+        p.end = outputs[i] >= p.end ? outputs[i] + 1 : p.end;
+    }
+    p.plan = NEW(cx, Plan, 1);
+    if (!p.plan)
+        return NULL;
+    p.plan->precision = precision;
+    if (!make_plan(&p)) {
+        plan_free(p.plan);
+        p.plan = NULL;
+    }
+    arena_free(&p.arena);
+    return p.plan;
+}
+
+void plan_free(Plan *plan)
+{
+    if (!plan)
+        return;
+    for (size_t i = 0; plan->stages && i < plan->stage_count; i++) {
+        mem_free(plan->stages[i].shared.items);
+        mem_free(plan->stages[i].tiled.items);
+    }
+    mem_free(plan->deliveries.items);
+    arena_free(&plan->arena);
+    mem_free(plan);
+}

@@ -1,0 +1,227 @@
+/* runtime/formula/rules.c: the derivative column of the table of primitives, and the words that it
+ * is written in. Each rule builds a graph of primitives, so it can be differentiated in turn.
+ *
+ * An adjoint is only ever multiplied with SCALE or an absorbing product. So the zero that a SELECT
+ * sends into an arm not taken stays zero, whatever values it meets there. */
+#include <math.h>
+
+#include "runtime/array/primitive.h"
+#include "runtime/formula/build.h"
+
+#define F(prim, a) graph_unary(p->cx, p->graph, PRIM_##prim, a)
+#define G(prim, a, b) graph_binary(p->cx, p->graph, PRIM_##prim, a, b)
+#define N(x) graph_number(p->cx, p->graph, x)
+#define BY(slope) G(SCALE, p->dy, slope)
+/* One rule for the first operand, one for the others. */
+#define EACH(first, other) (p->arg == 0 ? (first) : (other))
+/* All goes to operand `chosen` where the condition holds, and to the next where it does not. */
+#define ARM(condition, chosen) arm(p, condition, p->arg == (chosen))
+
+static NodeId arm(const Pull *p, NodeId condition, bool taken)
+{
+    NodeId zero = N(0);
+    return graph_select(p->cx, p->graph, condition, taken ? p->dy : zero, taken ? zero : p->dy);
+}
+
+static NodeId reshape(const Pull *p, NodeId a, Shape shape)
+{
+    return graph_reshape(p->cx, p->graph, a, shape);
+}
+
+static NodeId like(const Pull *p, NodeId a, NodeId model)
+{
+    return reshape(p, a, graph_shape(p->graph, model));
+}
+
+static NodeId slice(const Pull *p, NodeId a, int axis, size_t start, size_t length)
+{
+    return graph_slice(p->cx, p->graph, a, axis, start, length);
+}
+
+static NodeId absorbing(const Pull *p, Prim prim, NodeId a, NodeId b)
+{
+    Operation op = {.prim = prim, .absorbing = true};
+    return graph_apply(p->cx, p->graph, &op, (NodeId[]){a, b}, 2);
+}
+
+static NodeId product(const Pull *p, NodeId a, NodeId b)
+{
+    return absorbing(p, PRIM_MATMUL, a, b);
+}
+
+static NodeId flip(const Pull *p, NodeId matrix)
+{
+    Operation op = {.prim = PRIM_TRANSPOSE, .shape = {2, {1, 0}}};
+    return graph_apply(p->cx, p->graph, &op, &matrix, 1);
+}
+
+/* 1, 2, 3 and so on, in the given shape. */
+static NodeId counting(const Pull *p, Shape shape)
+{
+    NodeId ones = graph_broadcast(p->cx, p->graph, N(1), shape);
+    return graph_reduce(p->cx, p->graph, PRIM_CUMSUM, ones, ALL_AXES);
+}
+
+/* The row's number against the column's, in a square like `matrix`. */
+static NodeId triangle(const Pull *p, Prim comparison, NodeId matrix)
+{
+    size_t n = graph_shape(p->graph, matrix).dims[0];
+    return graph_binary(p->cx, p->graph, comparison, counting(p, VECTOR_OF(n)),
+                        counting(p, MATRIX_OF(n, 1)));
+}
+
+static NodeId inverse(const Pull *p, NodeId matrix)
+{
+    return G(SOLVE, matrix, triangle(p, PRIM_EQ, matrix));
+}
+
+/* Something shaped like a reduction's result, repeated along the axis that went. */
+static NodeId spread_back(const Pull *p, NodeId reduced)
+{
+    Shape whole = graph_shape(p->graph, p->node.args[0]);
+    if (p->node.op.axis > 0) {
+        Shape kept = whole;
+        kept.dims[p->node.op.axis] = 1;
+        reduced = reshape(p, reduced, kept);
+    }
+    return graph_broadcast(p->cx, p->graph, reduced, whole);
+}
+
+/* Each entry's slope is the product of the others. Multiplying the two halves of axis 1 together,
+ * again and again, finds it with no division, so zeros need no care. */
+static NodeId pull_halves(const Pull *p, NodeId factors, NodeId dy)
+{
+    if (factors == NO_NODE)
+        return NO_NODE;
+    size_t length = graph_shape(p->graph, factors).dims[1];
+    if (length == 1)
+        return dy;
+    size_t half = length / 2;
+    NodeId low = slice(p, factors, 1, 0, half);
+    NodeId high = slice(p, factors, 1, half, half);
+    NodeId fewer[] = {G(MUL, low, high), slice(p, factors, 1, 2 * half, length % 2)};
+    NodeId above = pull_halves(p, graph_concat(p->cx, p->graph, fewer, 2, 1), dy);
+    NodeId paired = slice(p, above, 1, 0, half);
+    NodeId parts[] = {G(SCALE, paired, high), G(SCALE, paired, low),
+                      slice(p, above, 1, half, length % 2)};
+    return graph_concat(p->cx, p->graph, parts, 3, 1);
+}
+
+static NodeId pull_prod(const Pull *p)
+{
+    NodeId a = p->node.args[0];
+    AxisView view = axis_view(&graph_node(p->graph, a)->shape, p->node.op.axis);
+    NodeId factors = reshape(p, a, (Shape){3, {view.outer, view.length, view.inner}});
+    NodeId dy = reshape(p, p->dy, (Shape){3, {view.outer, 1, view.inner}});
+    return like(p, pull_halves(p, factors, dy), a);
+}
+
+/* All goes to the first extreme, which `finder` finds. */
+static NodeId pull_extreme(const Pull *p, Prim finder)
+{
+    NodeId a = p->node.args[0];
+    int axis = p->node.op.axis;
+    Shape line = graph_shape(p->graph, a);
+    for (int i = 0; axis != ALL_AXES && i < line.rank; i++)
+        line.dims[i] = i == axis ? line.dims[i] : 1;
+    NodeId winner = spread_back(p, graph_reduce(p->cx, p->graph, finder, a, axis));
+    return G(SCALE, spread_back(p, p->dy), G(EQ, counting(p, line), winner));
+}
+
+static NodeId pull_cumsum(const Pull *p)
+{
+    Operation op = p->node.op;
+    op.backwards = !op.backwards;
+    return graph_apply(p->cx, p->graph, &op, &p->dy, 1);
+}
+
+static NodeId pull_transpose(const Pull *p)
+{
+    Operation op = p->node.op;
+    for (int i = 0; i < op.shape.rank; i++)
+        op.shape.dims[p->node.op.shape.dims[i]] = (size_t)i;
+    return graph_apply(p->cx, p->graph, &op, &p->dy, 1);
+}
+
+static NodeId pull_concat(const Pull *p)
+{
+    int axis = p->node.op.axis;
+    return slice(p, p->dy, axis, p->offset, graph_shape(p->graph, p->node.args[p->arg]).dims[axis]);
+}
+
+static NodeId pull_take(const Pull *p)
+{
+    Operation op = {.prim = PRIM_SCATTER, .axis = p->node.op.axis};
+    op.length = graph_shape(p->graph, p->node.args[0]).dims[op.axis];
+    return graph_apply(p->cx, p->graph, &op, (NodeId[]){p->dy, p->node.args[1]}, 2);
+}
+
+static NodeId pull_scatter(const Pull *p)
+{
+    Operation op = {.prim = PRIM_TAKE, .axis = p->node.op.axis};
+    return graph_apply(p->cx, p->graph, &op, (NodeId[]){p->dy, p->node.args[1]}, 2);
+}
+
+/* a @ transpose(b), where vectors count as columns. */
+static NodeId times_flipped(const Pull *p, NodeId a, NodeId b)
+{
+    if (graph_shape(p->graph, b).rank == 1)
+        return absorbing(p, PRIM_OUTER, a, b);
+    return product(p, a, flip(p, b));
+}
+
+/* transpose(matrix) @ b. */
+static NodeId flipped_times(const Pull *p, NodeId matrix, NodeId b)
+{
+    if (graph_shape(p->graph, b).rank == 1)
+        return product(p, b, matrix);
+    return product(p, flip(p, matrix), b);
+}
+
+static NodeId pull_matmul(const Pull *p)
+{
+    NodeId a = p->node.args[0];
+    NodeId b = p->node.args[1];
+    if (p->node.shape.rank == 0)
+        return BY(EACH(b, a));
+    if (graph_shape(p->graph, a).rank == 1)
+        return EACH(product(p, b, p->dy), absorbing(p, PRIM_OUTER, a, p->dy));
+    return EACH(times_flipped(p, p->dy, b), flipped_times(p, a, p->dy));
+}
+
+static NodeId pull_solve(const Pull *p)
+{
+    NodeId side = flipped_times(p, inverse(p, p->node.args[0]), p->dy);
+    return EACH(F(NEG, times_flipped(p, side, p->y)), side);
+}
+
+/* Murray, "Differentiation of the Cholesky decomposition" (2016). The kernel factorises the
+ * symmetric part of its operand, so the derivative is symmetric. */
+static NodeId pull_cholesky(const Pull *p)
+{
+    NodeId y = p->y;
+    NodeId lower_half = G(MUL, N(0.5), G(ADD, triangle(p, PRIM_LE, y), triangle(p, PRIM_LT, y)));
+    NodeId middle = G(SCALE, flipped_times(p, y, p->dy), lower_half);
+    NodeId undo = inverse(p, y);
+    NodeId one_sided = product(p, flipped_times(p, undo, middle), undo);
+    return G(MUL, N(0.5), G(ADD, one_sided, flip(p, one_sided)));
+}
+
+NodeId pull_back(const Pull *p)
+{
+    NodeId a = p->node.args[0];
+    NodeId b = p->node.args[p->node.arity > 1];
+    NodeId y = p->y;
+    NodeId dy = p->dy;
+    switch (p->node.op.prim) {
+#define MAP(prim, name, arity, spelling, kernel, derivative)                                       \
+    case PRIM_##prim:                                                                              \
+        return derivative;
+#define ARRAY(prim, name, arity, shape, evaluator, derivative)                                     \
+    case PRIM_##prim:                                                                              \
+        return derivative;
+#include "runtime/array/primitives.def" // NOLINT(bugprone-branch-clone)
+    default:
+        return FLAT;
+    }
+}
