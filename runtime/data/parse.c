@@ -12,6 +12,7 @@
 /* What a chunk gave. */
 typedef struct {
     size_t first, room, rows;
+    RowStart last_row;
     const Seat *seat;
     LineMarks lines;
     Buffer kept;
@@ -61,6 +62,8 @@ static bool parse_chunk(Context *cx, size_t number, void *data)
         if (skip_blank_row(&cursor))
             continue;
         cursor_start_row(&cursor);
+        yield.last_row =
+            (RowStart){chunk->start + (size_t)(cursor.at - seat->view.items), cursor.line};
         size_t row = yield.first + yield.rows;
         double *const cells[] = {row_of(parse->table, ROLE_FEATURE, row),
                                  row_of(parse->table, ROLE_LABEL, row)};
@@ -83,10 +86,8 @@ static void add_up_tallies(const Parse *parse)
         reader->notation.shown |= seat->notation.shown;
         for (ColumnRole role = ROLE_FEATURE; role <= ROLE_LABEL; role++)
             parse->table->parts[role].has_missing |= seat->has_missing[role];
-        for (size_t i = 0; seat->tallies && i < reader->width; i++) {
-            reader->columns[i].missing += seat->tallies[i].missing;
-            reader->columns[i].texts += seat->tallies[i].texts;
-        }
+        for (size_t i = 0; seat->tallies && i < reader->width; i++)
+            tally_add(&reader->columns[i].tally, seat->tallies[i]);
     }
 }
 
@@ -186,6 +187,8 @@ static bool close_gaps(Context *cx, const Parse *parse)
         if (!append_marks(cx, &table->lines, &yield->lines, table->rows))
             return false;
         table->rows += yield->rows;
+        if (yield->rows)
+            parse->reader->last_row = yield->last_row;
     }
     return check_row_count(cx, parse->file->name, table->rows);
 }
@@ -238,7 +241,7 @@ static bool prepare_columns(Context *cx, TableReader *reader, DataTable *table)
     bool plain = decimal && decimal != reader->separator && reader->separator != ' ';
     for (size_t i = 0; i < reader->width; i++) {
         Column *column = &reader->columns[i];
-        column->missing = column->texts = 0;
+        column->tally = (Tally){0};
         column->quick = plain && !column->kept_slot &&
                         (column->kind == KIND_NUMBERS || column->kind == KIND_GUESSED_NUMBERS);
         Slice name = slice_copy(cx, &table->arena, reader->names[i]);

@@ -21,6 +21,18 @@ typedef enum {
     KIND_SLIPPED, /* numbers but for a few texts, the first of which is to be reported */
 } ColumnKind;
 
+/* Counts of a column's cells. */
+typedef struct {
+    size_t missing, texts;
+    size_t disguised; /* texts that stand for numbers, such as (2.5) or #DIV/0! */
+} Tally;
+
+static inline void tally_add(Tally *total, Tally more)
+{
+    *total = (Tally){total->missing + more.missing, total->texts + more.texts,
+                     total->disguised + more.disguised};
+}
+
 typedef struct {
     bool quick; /* the fast path may store any finite number here */
     ColumnKind kind;
@@ -29,7 +41,7 @@ typedef struct {
     uint32_t kept_slot; /* from 1; 0: not kept. A feature may be kept too. */
     const ColumnSet *set;
     const Matcher *members;
-    size_t missing, texts; /* of a guessed column, counted by the last parse */
+    Tally tally; /* of a guessed column, counted by the last parse */
 } Column;
 
 typedef struct {
@@ -37,7 +49,7 @@ typedef struct {
     char separator;
     Notation notation;
     bool has_header;
-    RowStart body;
+    RowStart body, last_row; /* the latter as the last parse found it */
     size_t width;
     Slice *names;
     Column *columns;

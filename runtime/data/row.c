@@ -28,6 +28,30 @@ static bool is_word(Slice text, const char *word)
     return text.length == strlen(word) && strncasecmp(text.chars, word, text.length) == 0;
 }
 
+/* An accountant's negative, or a spreadsheet's error. */
+static bool is_disguised_number(Slice text, Notation *notation)
+{
+    double number;
+    char first = text.chars[0], last = text.chars[text.length - 1];
+    if (first == '(' && last == ')')
+        return numeral_read((Slice){text.chars + 1, text.length - 2}, notation, &number);
+    if (last == '-')
+        return numeral_read((Slice){text.chars, text.length - 1}, notation, &number);
+    return first == '#' && (last == '!' || last == '?');
+}
+
+/* Texts say nothing of the decimal mark, so `notation` is a copy. */
+static Tally tally_text(Slice text, Notation notation)
+{
+    double number;
+    text = slice_trim(text);
+    if (is_missing_number(text))
+        return (Tally){.missing = 1};
+    if (numeral_read(text, &notation, &number))
+        return (Tally){0};
+    return (Tally){.texts = 1, .disguised = is_disguised_number(text, &notation)};
+}
+
 static bool read_declared_number(const Visit *visit, const ColumnSet *set, bool numeral,
                                  double *number)
 {
@@ -59,10 +83,10 @@ static bool read_number(const Visit *visit, const Column *column, double *number
         return read_declared_number(visit, column->set, numeral, number);
     if (numeral)
         return isfinite(*number) || fail_cell(visit, "is not a finite number", "");
-    tally->texts++;
+    tally_add(tally, tally_text(text, *notation));
     *number = NAN;
     return column->kind != KIND_SLIPPED ||
-           fail_cell(visit, "is not a number, as nearly all of the column is",
+           fail_cell(visit, "is not a number, unlike the cells around it",
                      "\nnote: mend or empty the cell; or keep the column, drop it, or declare it "
                      "as a set of texts");
 }
@@ -84,15 +108,6 @@ static bool read_member(const Visit *visit, const Column *column, Slice text, do
     return fail_cell(visit, "is not in ", column->set->name);
 }
 
-/* Texts say nothing of the decimal mark, so `notation` is a copy. */
-static Tally tally_text(Slice text, Notation notation)
-{
-    double number;
-    text = slice_trim(text);
-    bool missing = is_missing_number(text);
-    return (Tally){missing, !missing && !numeral_read(text, &notation, &number)};
-}
-
 static bool read_text(const Visit *visit, Slice text, double *number)
 {
     Seat *seat = visit->seat;
@@ -107,8 +122,7 @@ static bool read_text(const Visit *visit, Slice text, double *number)
         (entry == NOT_FOUND || !cell_check_text(visit->cx, visit->cursor, &visit->cell) ||
          !PUSH(visit->cx, &seat->counts_as, tally_text(text, seat->notation))))
         return false;
-    tally->missing += seat->counts_as.items[entry].missing;
-    tally->texts += seat->counts_as.items[entry].texts;
+    tally_add(tally, seat->counts_as.items[entry]);
     *number = (double)entry;
     return true;
 }

@@ -5,10 +5,6 @@
 #include "runtime/data/cells.h"
 #include "runtime/data/reader.h"
 
-typedef struct {
-    size_t missing, texts;
-} Tally;
-
 /* What a thread keeps from chunk to chunk. */
 typedef struct {
     FileView view;

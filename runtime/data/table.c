@@ -1,5 +1,8 @@
 /* runtime/data/table.c: reads a table whole or in pieces, and checks the guesses made on the way.
  */
+#include <math.h>
+#include <strings.h>
+
 #include "runtime/data/reader.h"
 
 enum { PIECE_BYTES = 16 * CHUNK_BYTES, SLIPS_ONE_IN = 20, FEWEST_NUMBERS_BY_A_SLIP = 3 };
@@ -36,11 +39,13 @@ static void reader_free(TableReader *reader)
 
 static ColumnKind true_kind(const Column *column, size_t rows)
 {
-    size_t cells = rows - column->missing, numbers = cells - column->texts;
-    if (!column->texts)
+    const Tally *tally = &column->tally;
+    size_t cells = rows - tally->missing, numbers = cells - tally->texts;
+    if (!tally->texts)
         return numbers ? KIND_GUESSED_NUMBERS : column->kind;
-    bool slips = column->texts == 1 ? numbers >= FEWEST_NUMBERS_BY_A_SLIP
-                                    : column->texts * SLIPS_ONE_IN <= cells;
+    bool few = tally->texts == 1 ? numbers >= FEWEST_NUMBERS_BY_A_SLIP
+                                 : tally->texts * SLIPS_ONE_IN <= cells;
+    bool slips = few || (numbers && tally->disguised == tally->texts);
     return slips ? KIND_SLIPPED : KIND_GUESSED_TEXTS;
 }
 
@@ -86,6 +91,39 @@ static bool parse_until_settled(Context *cx, TableReader *reader, const DataFile
     }
 }
 
+static bool ends_with_its_sum(const DataTable *table, const Column *column)
+{
+    if (column->kind != KIND_NUMBERS && column->kind != KIND_GUESSED_NUMBERS)
+        return false;
+    const TablePart *part = &table->parts[column->role];
+    const double *cell = part->cells + column->slot;
+    double sum = 0;
+    for (size_t row = 1; row < table->rows; row++, cell += part->width)
+        sum += isnan(*cell) ? 0 : *cell;
+    return sum != 0 && fabs(*cell - sum) <= 1e-4 * fabs(sum); /* the cells may be shown rounded */
+}
+
+/* A spreadsheet's row of totals would be learned from as one enormous example. */
+static bool check_no_totals(Context *cx, const TableReader *reader, const DataFile *file,
+                            const DataTable *table)
+{
+    char start[32] = {0};
+    size_t left = file->size - reader->last_row.offset;
+    if (!file_read(cx, file, reader->last_row.offset, left < sizeof start ? left : sizeof start - 1,
+                   start))
+        return false;
+    if (table->rows < 3 ||
+        (!strcasestr(start, "total") && strncasecmp(start + (*start == '"'), "sum", 3) != 0))
+        return true;
+    for (size_t i = 0; i < reader->width; i++)
+        if (ends_with_its_sum(table, &reader->columns[i]))
+            return fail(cx,
+                        "%s:%zu:1: the last row holds totals, such as that of column %s\nnote: it "
+                        "is no example, so take it out of the file",
+                        file->name, reader->last_row.line, slice_text(reader->names[i]).chars);
+    return true;
+}
+
 bool table_read(Context *cx, const DataFile *file, const TableRequest *request, DataTable *table)
 {
     size_t start;
@@ -101,7 +139,8 @@ bool table_read(Context *cx, const DataFile *file, const TableRequest *request, 
     bool ok = find_layout(cx, &reader, file, start, true, &enough) &&
               assign_columns(cx, &reader, file->name) &&
               cut_into_chunks(cx, file, reader.body, reader.separator, &cutting) &&
-              parse_until_settled(cx, &reader, file, &cutting, table);
+              parse_until_settled(cx, &reader, file, &cutting, table) &&
+              check_no_totals(cx, &reader, file, table);
     table->hash = cutting.hash;
     mem_free(cutting.chunks.items);
     reader_free(&reader);
