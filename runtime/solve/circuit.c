@@ -199,8 +199,7 @@ static bool gather_knowns(Unroller *unroller, Formula *loss)
 static void free_circuit(void *made)
 {
     Circuit *circuit = made;
-    if (circuit->knowns)
-        formula_free(circuit->knowns);
+    formula_free(circuit->knowns);
     mem_free(circuit->gates.items);
     mem_free(circuit->wires.items);
     mem_free(circuit);

@@ -11,7 +11,7 @@
 #define WEAK_PIVOT 2e-3          /* the sine of a column's angle to those before it */
 #define NOISE (64 * DBL_EPSILON) /* what is left of a column that the others span */
 
-void factor_matrix(double *matrix, Factor *factor)
+void normal_factor(double *matrix, Factor *factor)
 {
     size_t p = factor->p;
     for (size_t j = 0; j < p; j++)
@@ -30,7 +30,7 @@ void factor_matrix(double *matrix, Factor *factor)
     factor->scales[0] = NAN;
 }
 
-void factor_solve(const Factor *factor, double *vector)
+void normal_solve(const Factor *factor, double *vector)
 {
     for (size_t j = 0; j < factor->p; j++)
         vector[j] *= factor->scales[j];
@@ -64,7 +64,7 @@ static bool reduce_column(Context *cx, const Columns *columns, const Factor *str
             return true;
         if (!design_transposed(cx, columns->formula, columns->batch, own->column, columns->spare))
             return false;
-        factor_solve(strong, columns->spare);
+        normal_solve(strong, columns->spare);
         dense_add(own->direction, -1, columns->spare, p);
         for (const Replaced *done = columns->replaced; done < own; done++) {
             double length = columns->norms[done->index];
@@ -116,7 +116,7 @@ static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *co
         return false;
     for (size_t j = 0; j < p; j++)
         columns->norms[j] = norms[j] = sqrt(gram[j * p + j]);
-    factor_matrix(gram, &factor);
+    normal_factor(gram, &factor);
     for (size_t j = 0; j < p; j++) { /* `gram` is scaled now, and loses its weak columns */
         bool strong = factor.lower[j * p + j] > WEAK_PIVOT;
         gram[j * p + j] = strong && norms[j] > 0;
@@ -124,7 +124,7 @@ static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *co
     }
     if (weak == 0 || isnan(factor.scales[0]))
         return true;
-    factor_matrix(gram, &factor);
+    normal_factor(gram, &factor);
     for (size_t j = 0; j < p; j++)
         factor.scales[j] = factor.scales[j] > 0 ? 1 / norms[j] : 0;
     columns->replaced = ARENA_NEW(cx, arena, Replaced, weak + 1);

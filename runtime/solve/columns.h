@@ -34,8 +34,8 @@ typedef struct {
 } Factor;
 
 /* `matrix` is spoilt. Where it is not finite, neither are the solutions. */
-void factor_matrix(double *matrix, Factor *factor);
-void factor_solve(const Factor *factor, double *vector);
+void normal_factor(double *matrix, Factor *factor);
+void normal_solve(const Factor *factor, double *vector);
 
 bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batch,
                   Columns *columns);

@@ -143,10 +143,8 @@ static bool make_formulas(Context *cx, Formula *loss, const Role *roles, Compari
 static void free_comparisons(void *made)
 {
     Comparisons *found = made;
-    if (found->probe)
-        formula_free(found->probe);
-    if (found->sides)
-        formula_free(found->sides);
+    formula_free(found->probe);
+    formula_free(found->sides);
     mem_free(found->kinds.items);
     mem_free(found);
 }

@@ -148,7 +148,7 @@ static bool factor_system(Context *cx, Interior *ip)
         return false;
     for (size_t at = 0; at < p * p; at++)
         ip->matrix[at] += own[at];
-    factor_matrix(ip->matrix, &ip->factor);
+    normal_factor(ip->matrix, &ip->factor);
     return true;
 }
 
@@ -177,7 +177,7 @@ static bool find_direction(Context *cx, Interior *ip, Aim aim, Tally *tally)
     walls_pull(&ip->walls, ip->w, aim, ip->pulls);
     if (!sum_pulls(cx, ip, ip->step))
         return false;
-    factor_solve(&ip->factor, ip->step);
+    normal_solve(&ip->factor, ip->step);
     if (!columns_times(cx, &ip->columns, ip->step, ip->sample.moves))
         return false;
     columns_expand(&ip->columns, ip->step);
@@ -318,7 +318,7 @@ static bool polish(Context *cx, Interior *ip, double *w, Fit *fit)
         heights_pull_level(&ip->sample);
         if (!columns_transposed(cx, &ip->columns, ip->sample.pulls, ip->step))
             return false;
-        factor_solve(&ip->factor, ip->step);
+        normal_solve(&ip->factor, ip->step);
         columns_expand(&ip->columns, ip->step);
     }
 }

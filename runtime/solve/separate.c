@@ -193,7 +193,7 @@ bool contest_separate(Context *cx, const Contest *contest, double *w, bool *foun
                            .rows = ARENA_NEW(cx, &arena, double, (most * (p + 2))),
                            .leads = ARENA_NEW(cx, &arena, double, (most * n)),
                            .offsets = ARENA_NEW(cx, &arena, double, (most * n)),
-                           .added = ARENA_NEW(cx, &arena, bool, problem->batch.count *n),
+                           .added = ARENA_NEW(cx, &arena, bool, (problem->batch.count * n)),
                            .worst = ARENA_NEW(cx, &arena, Shortfall, most),
                            .picks = ARENA_NEW(cx, &arena, uint32_t, most)};
     Range *ranges = ARENA_NEW(cx, &arena, Range, p + 2);
