@@ -42,12 +42,4 @@ fn diag(a) {
 
 ## The inverse of a square matrix. To apply it to something, `solve` is faster and more exact.
 ##     inverse([[2, 0], [0, 4]])
-fn inverse(A) = solve(A, zeros_like(A) + _identity_for(A))
-
-fn _identity_for(A) {
-  let lengths = shape(_numbers(A))
-  if len(lengths) != 2 or lengths[1] != lengths[2] {
-    error(format("only a square matrix has an inverse, and this has the shape {}", lengths))
-  }
-  eye(lengths[1]) == 1
-}
+fn inverse(A) = if _is_traced(A) { solve(A, eye(len(A))) } else { _inverse(A) }
