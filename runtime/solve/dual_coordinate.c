@@ -12,8 +12,9 @@
 #include "runtime/solve/pieces.h"
 #include "runtime/solve/rewrite.h"
 
-#define TOLERANCE 1e-8     /* of the duality gap, relative to the objective */
-#define SPRING_SHARE 0.03  /* of a step's curvature that comes from springs, beside an l2 penalty  \
+#define TOLERANCE 1e-8 /* of the duality gap, relative to the objective */
+#define SPRING_SHARE                                                                               \
+    0.03                   /* of a step's curvature that comes from springs, beside an l2 penalty  \
                             */
 #define FEWEST_ENTRIES 2e9 /* that may be visited before it gives up */
 
