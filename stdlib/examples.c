@@ -363,7 +363,7 @@ static Value native_examples(Vm *vm, const Value *args)
     Cells *y = x && labelled ? cells_of_argument(vm, args, 1, &source) : NULL;
     bool ok = x && (y || !labelled);
     if (ok && y && y->count != x->count)
-        ok = fail(vm->cx, "examples: there are %zu inputs but %zu labels", x->count, y->count);
+        ok = fail(vm->cx, "examples: xs has %zu items, but ys has %zu", x->count, y->count);
     if (ok && x->count > MAX_ROWS)
         ok = fail(vm->cx, "examples: a sample has at most %zu rows", MAX_ROWS);
     if (ok && y && is_nil(args[3]) && set_is_real(y->set))

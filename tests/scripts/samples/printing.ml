@@ -1,0 +1,6 @@
+let S = read("files/orders.csv", label = "paid", keep = ["id"])
+print(S)
+print(table(summary(S)))
+print(dataset("iris"))
+print(read("files/sparse.txt"))
+print([examples([1])])
