@@ -20,6 +20,6 @@ double batch_weight(const Batch *batch)
 
 void rows_read(const Rows *rows, size_t row, double *cells)
 {
-    const Batch one = {.count = 1, .first = row};
-    kernels_portable_double.widen(cells, rows, &one, 0, 1);
+    const Batch all = {.count = row + 1};
+    kernels_portable_double.widen(cells, rows, &all, row, 1);
 }

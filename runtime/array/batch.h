@@ -32,6 +32,17 @@ static inline size_t batch_row(const Batch *batch, size_t position)
     return batch->picks ? batch->picks[position] : batch->first + position;
 }
 
+static inline size_t input_row(const Batch *batch, const Rows *rows, size_t position)
+{
+    return rows->by_position ? position : batch_row(batch, position);
+}
+
+/* Whether neighbouring examples may have rows that are far apart. */
+static inline bool input_is_picked(const Batch *batch, const Rows *rows)
+{
+    return batch->picks && !rows->by_position;
+}
+
 double batch_weight(const Batch *batch);
 
 /* Widens one stored row into `width` doubles. */

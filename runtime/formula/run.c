@@ -46,7 +46,8 @@ static size_t cells_read(const Run *run, const Stage *stage, int input)
 {
     if (!is_sparse(run, stage, input) || stage->inputs[input].dense)
         return stage->inputs[input].width;
-    const size_t *starts = run->batch->inputs[input].row_starts + batch_row(run->batch, 0);
+    const Rows *rows = &run->batch->inputs[input];
+    const size_t *starts = rows->row_starts + input_row(run->batch, rows, 0);
     return starts[1] - starts[0] + 1;
 }
 

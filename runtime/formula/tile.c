@@ -11,7 +11,7 @@ bool input_needs_buffer(const Run *run, const Stage *stage, int input)
     const Rows *rows = &run->batch->inputs[input];
     Storage native = run->plan->precision == SINGLE ? STORED_SINGLE : STORED_DOUBLE;
     return stage->inputs[input].read && !stays_sparse(rows, &stage->inputs[input]) &&
-           (rows->storage != native || run->batch->picks);
+           (rows->storage != native || input_is_picked(run->batch, rows));
 }
 
 void tile_load(Tile *tile)
@@ -25,7 +25,7 @@ void tile_load(Tile *tile)
         if (*region)
             run->kernels->widen(*region, rows, batch, tile->first, tile->lanes);
         else if (tile->stage->inputs[i].read && rows->storage != STORED_SPARSE)
-            *region = element_at(rows->data, (batch->first + tile->first) * rows->width,
+            *region = element_at(rows->data, input_row(batch, rows, tile->first) * rows->width,
                                  run->kernels->size);
     }
     if (batch->weights) {
@@ -77,7 +77,7 @@ static void sparse_product(const Tile *tile, const Rows *rows, const Operand *sh
     const double *cells = rows->data;
     const Operand table = *shared;
     for (size_t lane = 0; lane < tile->lanes; lane++) {
-        size_t row = batch_row(tile->run->batch, tile->first + lane);
+        size_t row = input_row(tile->run->batch, rows, tile->first + lane);
         for (size_t i = 0; i < factor.count; i++) {
             double sum = 0;
             for (size_t e = rows->row_starts[row]; e < rows->row_starts[row + 1]; e++) {
@@ -136,7 +136,7 @@ static void sparse_total(const Tile *tile, const Step *step, const Rows *rows, i
     size_t dense_step = side == 1 ? rows->width : 1;
     size_t sparse_step = side == 1 ? 1 : dense->count;
     for (size_t lane = 0; lane < tile->lanes; lane++) {
-        size_t row = batch_row(tile->run->batch, tile->first + lane);
+        size_t row = input_row(tile->run->batch, rows, tile->first + lane);
         for (size_t i = 0; i < dense->count; i++) {
             double factor = operand_get(dense, i, lane);
             double *sums = sums_of(tile, step) + i * dense_step;

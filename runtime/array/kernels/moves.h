@@ -86,14 +86,15 @@ static void widen(void *out, const Rows *rows, const Batch *batch, size_t first,
 {
     static const size_t cell_bytes[] = {sizeof(double), sizeof(float), 1, 0};
     size_t row_bytes = rows->width * cell_bytes[rows->storage];
-    size_t run = batch->picks ? 1 : count;
+    bool picked = input_is_picked(batch, rows);
+    size_t run = picked ? 1 : count;
     for (size_t i = 0; i < count; i += run) {
-        if (batch->picks && first + i + ROWS_AHEAD < batch->count) {
+        if (picked && first + i + ROWS_AHEAD < batch->count) {
             size_t ahead = batch->picks[first + i + ROWS_AHEAD] * row_bytes;
             for (size_t at = 0; at < smaller(row_bytes, BYTES_AHEAD); at += LINE_BYTES)
                 __builtin_prefetch((const char *)rows->data + ahead + at);
         }
-        widen_run((Real *)out + i * rows->width, rows, batch_row(batch, first + i), run);
+        widen_run((Real *)out + i * rows->width, rows, input_row(batch, rows, first + i), run);
     }
 }
 
