@@ -116,8 +116,8 @@ Ast *ast_compare(Parser *p, Span span, Operator op, Ast *left, Ast *right)
     if (is_order(op) && (left->kind == AST_CHAIN || is_order(left->op)))
         return extend_chain(p, span, left, chain_link(p, op, right));
     syntax_error(p, span,
-                 "'==', '!=' and 'in' do not chain with other comparisons\n"
-                 "note: join the two with 'and', or put one of them in parentheses");
+                 "`==`, `!=` and `in` do not chain with other comparisons\n"
+                 "note: join the two with `and`, or put one of them in parentheses");
     return NULL;
 }
 
@@ -134,10 +134,10 @@ Ast *ast_pipe(Parser *p, Span span, Ast *left, Ast *call)
 {
     if (is_bare(left, AST_BINARY) || is_bare(left, AST_CHAIN))
         syntax_error(p, left->span,
-                     "an expression with an operator needs parentheses left of '|>'\n"
+                     "an expression with an operator needs parentheses left of `|>`\n"
                      "note: write (a + b) |> f() to pass all of it, or a + (b |> f()) to pass b");
     if (!is_bare(call, AST_CALL))
-        syntax_error(p, call->span, "the right side of '|>' must be a call\nnote: %s",
+        syntax_error(p, call->span, "the right side of `|>` must be a call\nnote: %s",
                      is_bare(call, AST_BINARY) ? "to use its result, write (x |> f()) + 1"
                                                : "write x |> f(), with the parentheses");
     left->next = call->items;
@@ -171,7 +171,7 @@ static const char *assignment_hint(const Ast *target)
         return "\nnote: a function is defined by fn f(x) = ..., and an element is v[i]";
     if (target->kind == AST_TUPLE)
         return "\nnote: a tuple is taken apart by let (a, b) = ...";
-    return "\nnote: to compare two values, write '=='";
+    return "\nnote: to compare two values, write `==`";
 }
 
 Ast *ast_assign(Parser *p, Span span, Operator op, Ast *target, Ast *value)
@@ -207,7 +207,7 @@ Ast *ast_distinct(Parser *p, Ast *items, const char *noun)
     qsort(sorted, count, sizeof(Ast *), by_name_then_place);
     for (size_t i = 1; i < count; i++)
         if (strcmp(sorted[i - 1]->text, sorted[i]->text) == 0)
-            syntax_error(p, sorted[i]->mark, "the %s '%s' is given twice", noun, sorted[i]->text);
+            syntax_error(p, sorted[i]->mark, "the %s `%s` is given twice", noun, sorted[i]->text);
     return items;
 }
 
@@ -220,7 +220,7 @@ Ast *ast_arguments(Parser *p, Ast *items)
         if (item->kind != AST_NAMED) {
             syntax_error(p, item->span,
                          "an argument without a name cannot follow one with a name\n"
-                         "note: name this one too, or move it ahead of '%s'",
+                         "note: name this one too, or move it ahead of `%s`",
                          named->text);
             return NULL;
         }
@@ -249,7 +249,7 @@ Ast *ast_short_body(Parser *p, Ast *body)
     if (is_bare(body, AST_SET) && !body->items->next)
         syntax_error(
             p, body->span,
-            "after '=', these braces make a set with one member, not a block\n"
-            "note: drop the '=' or the braces; if the set is meant, put it in parentheses");
+            "after `=`, these braces make a set with one member, not a block\n"
+            "note: drop the `=` or the braces; if the set is meant, put it in parentheses");
     return body;
 }

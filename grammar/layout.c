@@ -86,8 +86,8 @@ static void check_leading_sign(Parser *p)
     const Token *sign = &p->current;
     if (sign->kind == '+' || (sign->kind == '-' && sign->indent > p->bracket->statement.indent))
         syntax_error(p, sign->span,
-                     "a line that starts with '%c' does not continue the line before\n"
-                     "note: move the '%c' to the end of that line, or put the whole expression "
+                     "a line that starts with `%c` does not continue the line before\n"
+                     "note: move the `%c` to the end of that line, or put the whole expression "
                      "in parentheses",
                      sign->kind, sign->kind);
 }

@@ -20,7 +20,7 @@
 #define YY_USER_ACTION \
     p->scanned.span = (Span){p->scanned.span.end, p->scanned.span.end + (uint32_t)yyleng};
 #define REFUSE(...) return syntax_error(p, p->scanned.span, __VA_ARGS__), TOKEN_YYerror
-#define INSTEAD(advice) REFUSE("'%s' is not part of Hypo\nnote: %s", yytext, advice)
+#define INSTEAD(advice) REFUSE("`%s` is not part of Hypo\nnote: %s", yytext, advice)
 
 static void yy_fatal_error(const char *message, yyscan_t yyscanner) __attribute__((unused));
 static int word(Parser *p, int kind);
@@ -110,28 +110,28 @@ IN_TEXT  [^\0\r\n\x80-\xFF"\\]|{WIDE}|\\{IN_LINE}
 
 "**"                INSTEAD("a power is written x^2");
 "²"|"³"             INSTEAD("a power is written x^2");
-"&&"|"&"|"∧"        INSTEAD("write 'and'");
-"||"|"|"|"∨"        INSTEAD("write 'or'; an absolute value is abs(x), and a length norm(x)");
-"!"|"¬"             INSTEAD("write 'not'");
+"&&"|"&"|"∧"        INSTEAD("write `and`");
+"||"|"|"|"∨"        INSTEAD("write `or`; an absolute value is abs(x), and a length norm(x)");
+"!"|"¬"             INSTEAD("write `not`");
 "//"                INSTEAD("a comment starts with #, and division that rounds down is floor(a / b)");
 "/*"                INSTEAD("a comment starts with # and runs to the end of its line");
 "++"                INSTEAD("write n += 1 to count, and concat(a, b) to join lists");
 "%*%"               INSTEAD("the matrix product is written A @ B");
 "%>%"               INSTEAD("write x |> f()");
-"%in%"|"∈"          INSTEAD("write 'in'");
+"%in%"|"∈"          INSTEAD("write `in`");
 "%%"                INSTEAD("the remainder is written a % b");
-":="|"<<-"|"←"      INSTEAD("write 'let x = 1' to make a name, and 'x = 1' to change a var");
+":="|"<<-"|"←"      INSTEAD("write `let x = 1` to make a name, and `x = 1` to change a var");
 "^="|"%="|"@="      INSTEAD("write it out, as in x = x^2");
-"==="               INSTEAD("write '==', or same(a, b) to compare two values whole");
-"!=="|"<>"|"~="|"≠" INSTEAD("write '!='");
-"=<"|"≤"            INSTEAD("write '<='");
-"≥"                 INSTEAD("write '>='");
-"=>"|"↦"            INSTEAD("a function is written fn(x) = x + 1, and 'at least' is '>='");
-"→"                 INSTEAD("write '->'");
-"×"|"·"|"⋅"         INSTEAD("write '*'");
-"÷"                 INSTEAD("write '/'");
-"−"|"–"|"—"         INSTEAD("write the plain minus sign, '-'");
-"∞"                 INSTEAD("write 'inf'");
+"==="               INSTEAD("write `==`, or same(a, b) to compare two values whole");
+"!=="|"<>"|"~="|"≠" INSTEAD("write `!=`");
+"=<"|"≤"            INSTEAD("write `<=`");
+"≥"                 INSTEAD("write `>=`");
+"=>"|"↦"            INSTEAD("a function is written fn(x) = x + 1, and `at least` is `>=`");
+"→"                 INSTEAD("write `->`");
+"×"|"·"|"⋅"         INSTEAD("write `*`");
+"÷"                 INSTEAD("write `/`");
+"−"|"–"|"—"         INSTEAD("write the plain minus sign, `-`");
+"∞"                 INSTEAD("write `inf`");
 "$"                 INSTEAD("a field is written r.name");
 "?"                 INSTEAD("a choice is written if c { a } else { b }");
 "\\"                INSTEAD("a statement goes on by itself after an operator, and inside brackets");
@@ -140,7 +140,7 @@ IN_TEXT  [^\0\r\n\x80-\xFF"\\]|{WIDE}|\\{IN_LINE}
                         REFUSE("there is an invisible character or an unusual space here\n"
                                "note: delete it, and type a plain space");
                     }
-{WIDE}              REFUSE("'%s' can only stand in a text or a comment", yytext);
+{WIDE}              REFUSE("`%s` can only stand in a text or a comment", yytext);
 [\x80-\xFF]         { REFUSE("this is not UTF-8 text (byte 0x%02X)\nnote: save the file as UTF-8",
                              (unsigned char)yytext[0]); }
 .                   REFUSE("there is a control character here (byte 0x%02X)", yytext[0]);
@@ -173,7 +173,7 @@ static int number(Parser *p, char *digits)
     p->scanned.number = strtod_l(digits, NULL, c_locale);
     freelocale(c_locale);
     if (isinf(p->scanned.number))
-        REFUSE("this number is too large\nnote: the largest is about 1.8e308; infinity is 'inf'");
+        REFUSE("this number is too large\nnote: the largest is about 1.8e308; infinity is `inf`");
     return TOKEN_NUMBER;
 }
 

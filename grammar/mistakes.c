@@ -40,7 +40,7 @@ void too_deep(Parser *p, Span span)
     syntax_error(
         p, span,
         "this is nested more than %d levels deep\n"
-        "note: each bracket, operator and 'else if' is a level; name some parts with 'let'",
+        "note: each bracket, operator and `else if` is a level; name some parts with `let`",
         MAX_NESTING);
 }
 
@@ -61,12 +61,12 @@ static const char *word_hint(const Token *token)
         {"def", "a function is written fn f(x) = x + 1, or fn f(x) { ... }"},
         {"function", "a function is written fn f(x) = x + 1, or fn f(x) { ... }"},
         {"lambda", "a function without a name is written fn(x) = x + 1"},
-        {"elif", "write 'else if'"},
-        {"elseif", "write 'else if'"},
+        {"elif", "write `else if`"},
+        {"elseif", "write `else if`"},
         {"then", "a choice is written if c { a } else { b }"},
         {"do", "a loop's body stands in braces: while c { ... }"},
-        {"is", "compare with '==', or whole values with same(a, b)"},
-        {"const", "write 'let'"},
+        {"is", "compare with `==`, or whole values with same(a, b)"},
+        {"const", "write `let`"},
         {"class", "a class is declared by hypothesis Name : X -> Y { ... }"},
         {"from", "the library needs no import; a file of your own is import \"file.ml\""},
         {"try", "attempt(fn() = ...) catches an error"},
@@ -99,17 +99,17 @@ static const char *colon_hint(const Parser *p, unsigned expected)
     if (!(expected & EXPECT_OPERATOR))
         return "names are declared without types";
     if (p->bracket->opener.kind == '(' && p->previous.kind == TOKEN_NAME && spaced)
-        return "an argument is named with '=', as in f(rate = 0.1)";
+        return "an argument is named with `=`, as in f(rate = 0.1)";
     return "a range is written 1..3 and includes both ends, as in v[1..3]";
 }
 
 static const char *equals_hint(const Parser *p, unsigned expected)
 {
     if (p->bracket->opener.kind == '{')
-        return "a record is written {name: value}, and a comparison with '=='";
+        return "a record is written {name: value}, and a comparison with `==`";
     if (p->bracket->statement.kind == TOKEN_PARAM || p->bracket->statement.kind == TOKEN_BIAS)
         return "a parameter names its set first: param w in real = 1";
-    return expected & EXPECT_OPERATOR ? "to compare two values, write '=='" : NULL;
+    return expected & EXPECT_OPERATOR ? "to compare two values, write `==`" : NULL;
 }
 
 /* For a token that is out of place after a complete value. */
@@ -123,7 +123,7 @@ static const char *operator_hint(const Parser *p)
     case TOKEN_NOT:
         return "write not (x in xs)";
     case TOKEN_ELSE:
-        return "'else' must follow the closing brace of an 'if'";
+        return "`else` must follow the closing brace of an `if`";
     case TOKEN_ARROW:
         return "a function is written fn(x) = x + 1";
     case TOKEN_TEXT:
@@ -149,7 +149,7 @@ static const char *token_hint(const Parser *p, unsigned expected)
     if (before == TOKEN_IMPORT)
         return "the library needs no import; a file of your own is import \"file.ml\"";
     if (kind == TOKEN_NEWLINE && (expected & EXPECT_BLOCK) && p->ahead.kind == '{')
-        return "a block's '{' must stand on this line, not the next";
+        return "a block's `{` must stand on this line, not the next";
     if (kind == TOKEN_IN && p->bracket->before == TOKEN_FOR)
         return "a loop has no parentheses: for i in 1..n { ... }";
     if (kind == ',' && (expected & (EXPECT_EQUALS | EXPECT_IN)) && !(expected & EXPECT_OPERATOR))
@@ -176,8 +176,8 @@ static const char *hint(const Parser *p, unsigned expected)
     if (bracket->opener.kind == '{' && bracket->before == '=' &&
         bracket->statement.kind != TOKEN_DOMAIN && bracket->statement.kind != TOKEN_LABELS &&
         bracket->statement.kind != TOKEN_LET && bracket->statement.kind != TOKEN_VAR)
-        return "after '=', a brace opens a set or a record; for a block, drop the '='";
-    return line_has(p, "<-") ? "write 'let x = 1' to make a name, and 'x = 1' to change a var"
+        return "after `=`, a brace opens a set or a record; for a block, drop the `=`";
+    return line_has(p, "<-") ? "write `let x = 1` to make a name, and `x = 1` to change a var"
                              : NULL;
 }
 
@@ -188,7 +188,7 @@ static char opener_of(const Bracket *bracket)
 
 static const char *closer_of(const Bracket *bracket)
 {
-    return opener_of(bracket) == '(' ? "')'" : opener_of(bracket) == '[' ? "']'" : "'}'";
+    return opener_of(bracket) == '(' ? "`)`" : opener_of(bracket) == '[' ? "`]`" : "`}`";
 }
 
 /* Leaves out what is implied by the rest, or is rarely what was missing. */
@@ -216,13 +216,13 @@ static void say_expected(Parser *p, unsigned expected)
         {EXPECT_NAME, "a name"},
         {EXPECT_NUMBER, "a number"},
         {EXPECT_TEXT, "a text in quotes"},
-        {EXPECT_OPEN, "'('"},
-        {EXPECT_IN, "'in'"},
-        {EXPECT_EQUALS, "'='"},
-        {EXPECT_COMMA, "','"},
-        {EXPECT_COLON, "':'"},
-        {EXPECT_ARROW, "'->'"},
-        {EXPECT_BLOCK, "'{'"},
+        {EXPECT_OPEN, "`(`"},
+        {EXPECT_IN, "`in`"},
+        {EXPECT_EQUALS, "`=`"},
+        {EXPECT_COMMA, "`,`"},
+        {EXPECT_COLON, "`:`"},
+        {EXPECT_ARROW, "`->`"},
+        {EXPECT_BLOCK, "`{`"},
         {EXPECT_LINE_END, "the end of the statement"},
         {EXPECT_CLOSER, closer_of(p->bracket)},
     };
@@ -248,7 +248,7 @@ static void say_found(Parser *p)
     else if (length > MAX_QUOTED)
         say(p, token->kind == TOKEN_NUMBER ? "a number" : "a name");
     else
-        say(p, "'%.*s'", length, p->input->source + token->span.start);
+        say(p, "`%.*s`", length, p->input->source + token->span.start);
 }
 
 static size_t line_of(const Parser *p, uint32_t offset)
@@ -266,7 +266,7 @@ static void say_mismatch(Parser *p, unsigned expected)
     bool closes = token->kind == ')' || token->kind == ']' || token->kind == '}';
     Span after_previous = {p->previous.span.end, p->previous.span.end};
     if (closes && bracket->depth == 0 && (expected & EXPECT_LINE_END)) {
-        syntax_error(p, token->span, "this '%c' closes nothing", token->kind);
+        syntax_error(p, token->span, "this `%c` closes nothing", token->kind);
         return;
     }
     syntax_error(p, token->kind == TOKEN_END ? after_previous : token->span, "expected ");
@@ -275,10 +275,11 @@ static void say_mismatch(Parser *p, unsigned expected)
     say_found(p);
 
     bool inside_statement = bracket->opener.kind != TOKEN_BLOCK;
-    bool left_open = bracket->depth > 0 && (expected & EXPECT_CLOSER) &&
-                     (closes || (token->starts_line && inside_statement));
+    bool left_open =
+        bracket->depth > 0 && (expected & EXPECT_CLOSER) &&
+        (closes || (token->starts_line && inside_statement && !(expected & EXPECT_VALUE)));
     if (left_open)
-        say(p, "\nnote: the '%c' on line %zu is still open", opener_of(bracket),
+        say(p, "\nnote: the `%c` on line %zu is still open", opener_of(bracket),
             line_of(p, bracket->opener.span.start));
     const char *advice = left_open && bracket->opener.kind != '{' ? NULL : hint(p, expected);
     if (advice)
@@ -290,7 +291,7 @@ void unexpected_token(Parser *p, unsigned expected)
     if (p->status != PARSE_OK)
         return;
     if (p->current.kind == TOKEN_END && p->bracket->depth > 0)
-        syntax_error(p, p->bracket->opener.span, "this '%c' is never closed",
+        syntax_error(p, p->bracket->opener.span, "this `%c` is never closed",
                      opener_of(p->bracket));
     else
         say_mismatch(p, expected);

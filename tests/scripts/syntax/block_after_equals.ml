@@ -1,0 +1,4 @@
+fn f(x) = {
+  let y = x
+  y
+}

@@ -1,0 +1,2 @@
+hypothesis H {
+}

@@ -1,0 +1,1 @@
+square <- function(x) { x^2 }

@@ -1,0 +1,2 @@
+print(sum([1, 2])
+let y = 2
