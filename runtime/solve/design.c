@@ -1,6 +1,7 @@
 /* runtime/solve/design.c: products with the design matrix, each a plan of the engine. */
 #include "runtime/solve/design.h"
 
+#include "runtime/formula/build.h"
 #include "runtime/solve/solver.h"
 
 typedef enum { JOB_ROWS, JOB_SCORES, JOB_TIMES, JOB_TRANSPOSED, JOB_GRAM, JOB_OUTPUTS } Job;
@@ -46,9 +47,15 @@ void derived_plan_free(void *plan)
 
 static NodeId zeros_like(Context *cx, Graph *graph, NodeId id)
 {
-    Operation spread = {PRIM_BROADCAST, .shape = graph_node(graph, id)->shape};
-    NodeId zero = graph_number(cx, graph, 0);
-    return graph_apply(cx, graph, &spread, &zero, 1);
+    return graph_zeros(cx, graph, graph_shape(graph, id));
+}
+
+static bool is_zero(const Graph *graph, NodeId id)
+{
+    double number;
+    if (graph_prim(graph, id) == PRIM_BROADCAST)
+        id = graph_arg(graph, id, 0);
+    return graph_is_number(graph, id, &number) && number == 0;
 }
 
 /* The linear or the constant part of a parametric node, given those of its operands. */
@@ -62,12 +69,16 @@ static NodeId part_of(Context *cx, Graph *graph, NodeId id, const NodeId *parts,
     if (!operands)
         return NO_NODE;
     bool adds = prim == PRIM_ADD || prim == PRIM_SUB || prim == PRIM_CONCAT || prim == PRIM_SELECT;
+    bool vanishes = !adds; /* the graph itself keeps 0 * x, in case x is NaN */
     for (int i = 0; i < node.arity; i++)
-        if (graph_node(graph, operands[i])->parametric)
+        if (graph_node(graph, operands[i])->parametric) {
             operands[i] = parts[operands[i]];
-        else if (linear && adds && passes_gradient(prim, i))
+            vanishes &= is_zero(graph, operands[i]);
+        } else if (linear && adds && passes_gradient(prim, i)) {
             operands[i] = zeros_like(cx, graph, operands[i]);
-    NodeId part = graph_apply(cx, graph, &node.op, operands, (size_t)node.arity);
+        }
+    NodeId part = vanishes ? zeros_like(cx, graph, id)
+                           : graph_apply(cx, graph, &node.op, operands, (size_t)node.arity);
     mem_free(operands);
     return part;
 }

@@ -4,6 +4,7 @@
  * 3.5. The rules see no data, so nothing is known of the sign of a feature or a label. */
 #include <math.h>
 
+#include "runtime/formula/build.h"
 #include "runtime/solve/structure.h"
 
 #define ROUNDING 1e-14
@@ -37,6 +38,27 @@ bool passes_gradient(Prim prim, int i)
     }
 }
 
+static bool is_choice_on(const Node *node, NodeId condition)
+{
+    return node->op.prim == PRIM_SELECT && node->args[0] == condition;
+}
+
+/* The guarded form is: if 0 < x { sqrt(if 0 < x { x } else { ... }) } else { x }. */
+NodeId root_operand(const Graph *graph, NodeId id)
+{
+    const Node *node = graph_node(graph, id);
+    if (node->op.prim != PRIM_SELECT)
+        return node->op.prim == PRIM_SQRT ? node->args[0] : NO_NODE;
+    NodeId x = node->args[2];
+    const Node *test = graph_node(graph, node->args[0]), *root = graph_node(graph, node->args[1]);
+    double zero;
+    if (test->op.prim != PRIM_LT || !graph_is_number(graph, test->args[0], &zero) || zero != 0 ||
+        test->args[1] != x || root->op.prim != PRIM_SQRT)
+        return NO_NODE;
+    const Node *guarded = graph_node(graph, root->args[0]);
+    return is_choice_on(guarded, node->args[0]) && guarded->args[1] == x ? x : NO_NODE;
+}
+
 static Form wider(Form a, Form b)
 {
     return a > b ? a : b;
@@ -57,6 +79,7 @@ static Facts both(Facts a, Facts b)
                    .nonpositive = a.nonpositive && b.nonpositive,
                    .log_convex = a.log_convex && b.log_convex,
                    .log_concave = a.log_concave && b.log_concave,
+                   .convex_root = a.convex_root && b.convex_root,
                    .smooth = a.smooth && b.smooth};
 }
 
@@ -94,8 +117,11 @@ static bool convex_size(Facts a)
 
 static Facts squared(Facts a)
 {
-    return (Facts){
-        .form = FORM_ANY, .convex = convex_size(a), .nonnegative = true, .smooth = a.smooth};
+    return (Facts){.form = FORM_ANY,
+                   .convex = convex_size(a),
+                   .nonnegative = true,
+                   .convex_root = convex_size(a),
+                   .smooth = a.smooth};
 }
 
 static Facts product(Facts a, Facts b)
@@ -108,6 +134,7 @@ static Facts product(Facts a, Facts b)
     if (a.form == FORM_FREE) {
         r.convex = (a.nonnegative && b.convex) || (a.nonpositive && b.concave);
         r.concave = (a.nonnegative && b.concave) || (a.nonpositive && b.convex);
+        r.convex_root = a.nonnegative && b.convex_root;
     }
     r.nonnegative = (a.nonnegative && b.nonnegative) || (a.nonpositive && b.nonpositive);
     r.nonpositive = (a.nonnegative && b.nonpositive) || (a.nonpositive && b.nonnegative);
@@ -132,8 +159,7 @@ static Facts power(Facts a, Facts b, const Node *exponent)
     if (exponent->op.prim != PRIM_CONSTANT || shape_count(&exponent->shape) != 1)
         return r;
     double e = tensor_get(&exponent->constant, 0);
-    if (e == 1)
-        return a;
+
     if (e > 0 && fmod(e, 2) == 0)
         return squared(a);
     r.convex = e > 1 && a.convex && a.nonnegative;
@@ -194,16 +220,17 @@ static Parabola parabola_of(const Graph *graph, NodeId id, NodeId r, double sign
     Prim prim = node->op.prim;
     if (id == r || (prim == PRIM_ABS && node->args[0] == r))
         return (Parabola){{0, id == r ? sign : 1, 0}};
-    if (prim == PRIM_CONSTANT && shape_count(&node->shape) == 1)
-        return (Parabola){{tensor_get(&node->constant, 0), 0, 0}};
+    double number;
+    if (graph_is_number(graph, id, &number))
+        return (Parabola){{number, 0, 0}};
     if (node->arity != 2 || depth == 0)
         return unknown;
     Parabola a = parabola_of(graph, node->args[0], r, sign, depth - 1);
     Parabola b = parabola_of(graph, node->args[1], r, sign, depth - 1);
-    bool by_number = b.c[1] == 0 && b.c[2] == 0;
-    if (prim == PRIM_MUL || (prim == PRIM_POW && by_number && b.c[0] == 2))
-        return parabola_product(a, prim == PRIM_MUL ? b : a);
-    if (prim == PRIM_DIV && by_number)
+
+    if (prim == PRIM_MUL)
+        return parabola_product(a, b);
+    if (prim == PRIM_DIV && b.c[1] == 0 && b.c[2] == 0)
         return parabola_product(a, (Parabola){{1 / b.c[0], 0, 0}});
     if (prim != PRIM_ADD && prim != PRIM_SUB)
         return unknown;
@@ -246,7 +273,7 @@ static Facts of_function(Prim prim, Facts a)
     case PRIM_RELU:
         return (Facts){kinked(a).form, .convex = a.convex, .nonnegative = true};
     case PRIM_SQRT: /* a norm has a kink at 0 */
-        return (Facts){FORM_ANY, .concave = a.concave, .nonnegative = true,
+        return (Facts){FORM_ANY, .convex = a.convex_root, .concave = a.concave, .nonnegative = true,
                        .smooth = a.smooth && (a.concave || !a.convex)};
     case PRIM_EXP:
         r.nonnegative = true, r.log_convex = a.convex, r.log_concave = a.concave;
@@ -296,6 +323,7 @@ static Facts of_operation(const Graph *graph, const Node *node, const Facts *fac
     case PRIM_SUB:
         return summed(both(a, negated(b)));
     case PRIM_MUL:
+    case PRIM_SCALE:
         return first == last ? squared(a) : product(a, b);
     case PRIM_MATMUL:
     case PRIM_OUTER:
@@ -322,11 +350,15 @@ static Facts of_operation(const Graph *graph, const Node *node, const Facts *fac
     }
 }
 
-static Facts of_node(const Graph *graph, const Node *node, const Facts *facts)
+static Facts of_node(const Graph *graph, NodeId id, const Facts *facts)
 {
+    const Node *node = graph_node(graph, id);
+    NodeId radicand = root_operand(graph, id);
     Facts r = {.form = FORM_AFFINE, .nonnegative = node->op.prim == PRIM_UNIFORM};
     if (node->op.prim == PRIM_CONSTANT)
         r = of_constant(&node->constant);
+    else if (radicand != NO_NODE && facts[radicand].nonnegative)
+        r = of_function(PRIM_SQRT, facts[radicand]);
     else if (node->arity > 0)
         r = of_operation(graph, node, facts);
 
@@ -341,14 +373,15 @@ static Facts of_node(const Graph *graph, const Node *node, const Facts *facts)
     if (is_affine(r))
         r.convex = r.concave = r.smooth = true;
     r.log_convex |= r.form == FORM_FREE && r.nonnegative;
+    r.convex_root |= r.form == FORM_FREE && r.nonnegative;
     r.log_concave |= r.concave && r.nonnegative;
-    r.convex |= r.log_convex ||
-                (node->op.prim == PRIM_SELECT && is_convex_spline(graph, node, facts));
+    r.convex |=
+        r.log_convex || (node->op.prim == PRIM_SELECT && is_convex_spline(graph, node, facts));
     return r;
 }
 
 void facts_find(const Graph *graph, NodeId last, Facts *facts)
 {
     for (NodeId id = 0; id <= last; id++)
-        facts[id] = of_node(graph, graph_node(graph, id), facts);
+        facts[id] = of_node(graph, id, facts);
 }

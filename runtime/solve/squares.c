@@ -2,6 +2,7 @@
  *
  * The walk goes down from the output, and carries the factor, free of parameters, by which each
  * entry of the node at hand counts in it. */
+#include "runtime/formula/build.h"
 #include "runtime/solve/design.h"
 
 enum { MOST_TERMS = 2048 }; /* also bounds the depth of the recursion */
@@ -31,15 +32,6 @@ static Node node_at(const Walk *walk, NodeId id)
 static bool is_free(const Walk *walk, NodeId id)
 {
     return !node_at(walk, id).parametric;
-}
-
-static bool is_number(const Walk *walk, NodeId id, double *x)
-{
-    Node node = node_at(walk, id);
-    if (node.op.prim != PRIM_CONSTANT || shape_count(&node.shape) != 1)
-        return false;
-    *x = tensor_get(&node.constant, 0);
-    return true;
 }
 
 static bool built(Walk *walk, NodeId id)
@@ -95,10 +87,12 @@ static bool add_square(Walk *walk, NodeId base, Weight weight)
     Node node = node_at(walk, base);
     if (node.op.prim == PRIM_ABS)
         return add_square(walk, node.args[0], weight);
-    if (node.op.prim == PRIM_SQRT && walk->facts[node.args[0]].nonnegative)
-        return add_term(walk, node.args[0], weight);
+    NodeId radicand = root_operand(walk->graph, base);
+    if (radicand != NO_NODE && walk->facts[radicand].nonnegative)
+        return add_term(walk, radicand, weight);
     double factor;
-    if (!built(walk, weight.factor) || (is_number(walk, weight.factor, &factor) && factor < 0))
+    if (!built(walk, weight.factor) ||
+        (graph_is_number(walk->graph, weight.factor, &factor) && factor < 0))
         return false;
     walk->affine &= walk->facts[base].form == FORM_AFFINE;
     weight.factor = graph_unary(walk->cx, walk->graph, PRIM_SQRT, weight.factor);
@@ -127,9 +121,9 @@ static bool add_operand(Walk *walk, const Node *node, int i, Weight weight)
     Node operand = node_at(walk, id);
     if (shape_equal(&operand.shape, &node->shape))
         return add_term(walk, id, weight);
-    Operation spread = {PRIM_BROADCAST, .shape = node->shape};
+
     return !operand.parametric &&
-           add_term(walk, graph_apply(walk->cx, walk->graph, &spread, &id, 1), weight);
+           add_term(walk, graph_broadcast(walk->cx, walk->graph, id, node->shape), weight);
 }
 
 static bool add_choice(Walk *walk, const Node *node, Weight weight)
@@ -167,7 +161,7 @@ static bool add_term(Walk *walk, NodeId id, Weight weight)
         return built(walk, walk->rest = graph_binary(cx, walk->graph, PRIM_ADD, walk->rest, sum));
     }
     Node node = node_at(walk, unscaled(walk, id, &weight));
-    double exponent;
+
     if (!built(walk, weight.factor))
         return false;
     switch (node.op.prim) {
@@ -179,9 +173,7 @@ static bool add_term(Walk *walk, NodeId id, Weight weight)
     case PRIM_MUL:
         return !is_free(walk, node.args[0]) && !is_free(walk, node.args[1]) &&
                add_product(walk, node.args[0], node.args[1], weight);
-    case PRIM_POW:
-        return is_number(walk, node.args[1], &exponent) && exponent == 2 &&
-               add_square(walk, node.args[0], weight);
+
     case PRIM_SELECT:
         return add_choice(walk, &node, weight);
     case PRIM_SUM:

@@ -22,6 +22,7 @@ typedef struct {
     bool convex, concave;
     bool nonnegative, nonpositive;
     bool log_convex, log_concave; /* it is not negative, and its logarithm is so */
+    bool convex_root;             /* likewise its square root, as of a sum of squares */
     bool smooth;                  /* twice differentiable wherever it is finite */
     bool stepped; /* constant between jumps: its gradient is 0 wherever it has one */
 } Facts;
@@ -65,6 +66,8 @@ typedef struct {
 /* Worked out once, and kept with the formula. It may be called inside a Derive function. */
 const Structure *structure_of(Context *cx, Formula *formula);
 
+/* The x of sqrt(x), also as `norm` writes it to have a gradient at 0; else NO_NODE. */
+NodeId root_operand(const Graph *graph, NodeId id);
 /* Finds `residuals` and the three fields after it. */
 bool squares_find(Context *cx, Graph *graph, NodeId output, Structure *structure);
 
