@@ -47,15 +47,18 @@ void derived_plan_free(void *plan)
 
 static NodeId zeros_like(Context *cx, Graph *graph, NodeId id)
 {
-    return graph_zeros(cx, graph, graph_shape(graph, id));
+    return graph_broadcast(cx, graph, graph_number(cx, graph, 0), graph_shape(graph, id));
 }
 
 static bool is_zero(const Graph *graph, NodeId id)
 {
-    double number;
-    if (graph_prim(graph, id) == PRIM_BROADCAST)
-        id = graph_arg(graph, id, 0);
-    return graph_is_number(graph, id, &number) && number == 0;
+    const Node *node = graph_node(graph, id);
+    if (node->op.prim == PRIM_BROADCAST)
+        return is_zero(graph, node->args[0]);
+    bool zero = node->op.prim == PRIM_CONSTANT;
+    for (size_t i = 0, count = shape_count(&node->shape); zero && i < count; i++)
+        zero = tensor_get(&node->constant, i) == 0;
+    return zero;
 }
 
 /* The linear or the constant part of a parametric node, given those of its operands. */

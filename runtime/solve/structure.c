@@ -1,6 +1,7 @@
 /* runtime/solve/structure.c: finds the scores of a formula, and sums up the facts of its nodes. */
 #include <string.h>
 
+#include "runtime/formula/build.h"
 #include "runtime/solve/design.h"
 
 typedef struct {
@@ -10,11 +11,6 @@ typedef struct {
 
 /* How the output reaches a node, or one parameter. */
 enum { USED = 1, SEEN_BY_GRADIENT = 2 };
-
-static size_t entries_of(const Graph *graph, NodeId id)
-{
-    return shape_count(&graph_node(graph, id)->shape);
-}
 
 static void mark_range(uint8_t *marks, size_t start, size_t count, uint8_t mark)
 {
@@ -59,7 +55,7 @@ static void cut_add_operands(Cut *cut, const Graph *graph, const Facts *facts, N
         NodeId operand = node->args[i];
         if (facts[operand].form == FORM_AFFINE && !cut->holds[operand]) {
             cut->holds[operand] = true;
-            cut->entries += entries_of(graph, operand);
+            cut->entries += graph_count(graph, operand);
             cut->varying |= graph_node(graph, operand)->varying;
         }
     }
@@ -85,7 +81,7 @@ static NodeId sweep_cut(const Formula *formula, const Facts *facts, const uint8_
         if (!holds[id] || node->op.prim == PRIM_PARAMETER)
             continue;
         holds[id] = false;
-        cut.entries -= entries_of(graph, id);
+        cut.entries -= graph_count(graph, id);
         cut.varying = false;
         cut_add_operands(&cut, graph, facts, id);
         if (cut.entries < least || (cut.entries == least && cut.varying))
@@ -126,7 +122,7 @@ static bool find_scores(Context *cx, Formula *formula, Analysis *analysis, const
     sweep_cut(formula, structure->facts, reach, holds, stop);
     for (NodeId id = 0; id <= formula->output; id++)
         if (holds[id]) {
-            structure->score_count += entries_of(formula->graph, id);
+            structure->score_count += graph_count(formula->graph, id);
             parts[count] = flattened(cx, formula->graph, id);
             found[count++] = id;
         }
@@ -162,7 +158,7 @@ static NodeId match_product(const Graph *graph, const Structure *structure, size
     bool by_rows = graph_node(graph, product->args[0])->parametric;
     const Node *matrix = unshaped(graph, product->args[by_rows ? 0 : 1]);
     NodeId x = product->args[by_rows ? 1 : 0];
-    size_t d = entries_of(graph, x);
+    size_t d = graph_count(graph, x);
     if (matrix->op.prim != PRIM_PARAMETER || matrix == bias ||
         graph_node(graph, x)->shape.rank != 1 || k * (d + (bias != NULL)) != count)
         return NO_NODE;
@@ -189,7 +185,8 @@ static bool find_features(Context *cx, Formula *formula, Analysis *analysis)
     NodeId x = match_product(graph, structure, count, places);
     if (x != NO_NODE) {
         NodeId parts[] = {x, flattened(cx, graph, graph_number(cx, graph, 1))};
-        structure->features = joined(cx, graph, parts, 1 + structure->width - entries_of(graph, x));
+        structure->features =
+            joined(cx, graph, parts, 1 + structure->width - graph_count(graph, x));
     } else if (structure->score_count == 1) {
         for (size_t j = 0; j < count; j++)
             places[j] = j;
