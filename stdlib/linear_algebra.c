@@ -1,16 +1,7 @@
 /* stdlib/linear_algebra.c: the factorisations of a matrix. */
+#include "interp/trace.h"
 #include "runtime/array/linalg.h"
 #include "stdlib/arrays.h"
-
-static Value native_of_matrix(Vm *vm, const Value *args)
-{
-    return value_unary(vm, native_prim(vm), args[0]);
-}
-
-static Value native_solve(Vm *vm, const Value *args)
-{
-    return value_binary(vm, PRIM_SOLVE, args[0], args[1]);
-}
 
 /* A matrix at hand, which the caller drops. */
 static Array *arg_matrix(Vm *vm, const Value *args, size_t i)
@@ -34,11 +25,52 @@ static Value result_if(bool ok, Array *a, void *result)
     return FAILED;
 }
 
-static Value native_inverse(Vm *vm, const Value *args)
+/* A matrix at hand that is singular or indefinite is an error, where a formula's gives NaN. */
+static Value native_solve(Vm *vm, const Value *args)
+{
+    if (holds_symbol(args[0]) || holds_symbol(args[1]))
+        return value_binary(vm, PRIM_SOLVE, args[0], args[1]);
+    Array *a = arg_matrix(vm, args, 0), *x = NULL;
+    Value numbers = a ? value_numeric(vm, args[1]) : FAILED;
+    const Array *b = as_array(numbers);
+    if (b)
+        x = array_new(vm, b->tensor.shape,
+                      a->tensor.precision == SINGLE ? b->tensor.precision : DOUBLE);
+    else if (!failed(numbers))
+        arg_error(vm, args, 1, "a vector or a matrix");
+    bool ok = x && linalg_solve(vm->cx, &a->tensor, &b->tensor, &x->tensor);
+    release(numbers);
+    return result_if(ok, a, x);
+}
+
+static Value of_same_shape(Vm *vm, const Value *args,
+                           bool (*compute)(Context *, const Tensor *, const Tensor *))
 {
     Array *a = arg_matrix(vm, args, 0);
-    Array *inverse = a ? array_new(vm, a->tensor.shape, a->tensor.precision) : NULL;
-    return result_if(inverse && linalg_inverse(vm->cx, &a->tensor, &inverse->tensor), a, inverse);
+    Array *result = a ? array_new(vm, a->tensor.shape, a->tensor.precision) : NULL;
+    return result_if(result && compute(vm->cx, &a->tensor, &result->tensor), a, result);
+}
+
+static Value native_inverse(Vm *vm, const Value *args)
+{
+    return of_same_shape(vm, args, linalg_inverse);
+}
+
+static Value native_cholesky(Vm *vm, const Value *args)
+{
+    return holds_symbol(args[0]) ? value_unary(vm, PRIM_CHOLESKY, args[0])
+                                 : of_same_shape(vm, args, linalg_cholesky);
+}
+
+static Value native_det(Vm *vm, const Value *args)
+{
+    if (holds_symbol(args[0]))
+        return value_unary(vm, PRIM_DET, args[0]);
+    double det;
+    Array *a = arg_matrix(vm, args, 0);
+    bool ok = a && linalg_det(vm->cx, &a->tensor, &det);
+    drop(a);
+    return ok ? number(det) : FAILED;
 }
 
 /* A record of arrays that the caller fills. */
@@ -84,12 +116,11 @@ const Native linear_algebra_natives[] = {
     {"solve(A, b)", native_solve, NATIVE_TRACES,
      .help = "The x with A @ x = b, for a square matrix A and a vector or a matrix b.\n"
              "    solve([[2, 1], [1, 3]], [3, 4])"},
-    {"det(A)", native_of_matrix, NATIVE_TRACES,
-     "The determinant of a square matrix.\n    det([[2, 1], [1, 3]])", PRIM_DET},
-    {"cholesky(A)", native_of_matrix, NATIVE_TRACES,
-     "The lower triangular L with L @ transpose(L) = A, for a positive definite A.\n"
-     "    cholesky([[4, 2], [2, 10]])",
-     PRIM_CHOLESKY},
+    {"det(A)", native_det, NATIVE_TRACES,
+     .help = "The determinant of a square matrix.\n    det([[2, 1], [1, 3]])"},
+    {"cholesky(A)", native_cholesky, NATIVE_TRACES,
+     .help = "The lower triangular L with L @ transpose(L) = A, for a positive definite A.\n"
+             "    cholesky([[4, 2], [2, 10]])"},
     {"eigen(A)", native_eigen, NATIVE_PURE,
      .help =
          "{values, vectors} of a symmetric matrix. The values come largest first, and the vectors\n"
