@@ -71,7 +71,7 @@ static void add_site(Backtrace *backtrace, Source *source, Span span, const char
     Site *last = backtrace->count ? &backtrace->sites[backtrace->count - 1] : NULL;
     if (backtrace->count > 1 && last->source == source && last->span.start == span.start &&
         last->span.end == span.end) {
-        last->repeats++;
+        last->repeats += strcmp(last->callee, callee) == 0;
         return;
     }
     if (backtrace->count == MAX_SITES)

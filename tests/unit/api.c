@@ -48,7 +48,8 @@ Test(api, arrays_arguments_and_texts)
 
 Test(api, limits_cannot_be_caught_and_leave_it_usable)
 {
-    Hypo *hypo = hypo_open(&(HypoOptions){.memory_limit = 32 << 20, .time_limit = 0.2, .no_files = 1});
+    Hypo *hypo =
+        hypo_open(&(HypoOptions){.memory_limit = 32 << 20, .time_limit = 0.2, .no_files = 1});
     const char *endless[] = {"while true { attempt(fn() { while true {} }) }", "for i in 1..inf {}",
                              "fn f(n) = if n == 0 { 0 } else { f(n - 1) + f(n - 1) }; f(99)"};
     for (size_t i = 0; i < COUNT_OF(endless); i++)
@@ -74,8 +75,9 @@ Test(api, an_interrupt_stops_a_solver)
 {
     Hypo *hypo;
     hypo = hypo_open(&(HypoOptions){.write = interrupt_on_output, .host = &hypo});
-    cr_assert_eq(hypo_eval(hypo, "stop", "let S = dataset(\"iris\"); print(1); erm(Linear, hinge, S)", NULL),
-                 HYPO_INTERRUPTED);
+    cr_assert_eq(
+        hypo_eval(hypo, "stop", "let S = dataset(\"iris\"); print(1); erm(Linear, hinge, S)", NULL),
+        HYPO_INTERRUPTED);
     cr_assert_eq(evaluate(hypo, "len(S)"), 150);
     hypo_close(hypo);
 }
@@ -123,7 +125,8 @@ static const char typical_script[] =
     "  bias b in real\n"
     "  fn score(x) = if x.a > k { w @ x + b } else { b }\n"
     "}\n"
-    "let S = examples([(i, X.c[i % 2 + 1]) for i in 1..9], [[\"no\", \"yes\"][1 + (i % 3 == 0)] for i in 1..9],\n"
+    "let S = examples([(i, X.c[i % 2 + 1]) for i in 1..9], [[\"no\", \"yes\"][1 + (i % 3 == 0)] "
+    "for i in 1..9],\n"
     "  domain = X)\n"
     "let A = erm(H(2), cross_entropy, l2 = 0.1)\n"
     "var r = {h: A(S), log: []}\n"
@@ -141,8 +144,8 @@ Test(api, each_allocation_may_fail)
         HypoStatus status = hypo_eval(hypo, "typical", typical_script, NULL);
         bool reached = hypo->runtime.doomed_in == 0;
         hypo->runtime.doomed_in = 0;
-        cr_assert(status == HYPO_OK || (reached && status == HYPO_NO_MEMORY), "allocation %ld: %s", doomed,
-                  hypo_error(hypo));
+        cr_assert(status == HYPO_OK || (reached && status == HYPO_NO_MEMORY), "allocation %ld: %s",
+                  doomed, hypo_error(hypo));
         cr_assert_eq(evaluate(hypo, "sum([1, 2])"), 3);
         hypo_close(hypo);
         if (!reached)

@@ -6,24 +6,77 @@
 #include "interp/hypo.h"
 #include "runtime/base/buffer.h"
 
-/* In a pattern N stands for a number, C for a condition and V for a vector of 3. All stay finite. */
+/* In a pattern N stands for a number, C for a condition and V for a vector of 3. All stay finite.
+ */
 static const char *const numbers[] = {
-    "x.a", "x.k", "w[2]", "b", "0.75", "x[4]", "M[1, 3]", "(x.c == \"q\")",
-    "(N + N)", "(N - N)", "(N * N)", "(N / (1 + N^2))", "(-N)", "tanh(N)", "sin(N)", "cos(N)",
-    "exp(-abs(N))", "log(1 + N^2)", "sqrt(1 + abs(N))", "sigmoid(N)", "softplus(N)", "relu(N)",
-    "min(N, N)", "max(N, N)", "atan(N)^3", "(if C { N } else { N })", "sum(V)", "max(V)", "(V @ V)",
-    "logsumexp(V)", "norm(V)", "V[x.k]", "V[2]", "mean(V)", "{p: N, q: N, r: N}[x.c]",
-    "(if x.a > 0 { log(x.a) * N } else { N })", "first_above(V, N)", "sum_until(V, N)",
+    "x.a",
+    "x.k",
+    "w[2]",
+    "b",
+    "0.75",
+    "x[4]",
+    "M[1, 3]",
+    "(x.c == \"q\")",
+    "(N + N)",
+    "(N - N)",
+    "(N * N)",
+    "(N / (1 + N^2))",
+    "(-N)",
+    "tanh(N)",
+    "sin(N)",
+    "cos(N)",
+    "exp(-abs(N))",
+    "log(1 + N^2)",
+    "sqrt(1 + abs(N))",
+    "sigmoid(N)",
+    "softplus(N)",
+    "relu(N)",
+    "min(N, N)",
+    "max(N, N)",
+    "atan(N)^3",
+    "(if C { N } else { N })",
+    "sum(V)",
+    "max(V)",
+    "(V @ V)",
+    "logsumexp(V)",
+    "norm(V)",
+    "V[x.k]",
+    "V[2]",
+    "mean(V)",
+    "{p: N, q: N, r: N}[x.c]",
+    "(if x.a > 0 { log(x.a) * N } else { N })",
+    "first_above(V, N)",
+    "sum_until(V, N)",
 };
 static const char *const conditions[] = {
-    "(x.a > b)", "(x.c != \"p\")", "(x.k == 2)", "(x.a < w[1])",
-    "(C and C)", "(C or C)", "(not C)", "(-0.4 < x.a * 1.37 <= w[3])", "(x.k in {1, 3} and C)",
+    "(x.a > b)",
+    "(x.c != \"p\")",
+    "(x.k == 2)",
+    "(x.a < w[1])",
+    "(C and C)",
+    "(C or C)",
+    "(not C)",
+    "(-0.4 < x.a * 1.37 <= w[3])",
+    "(x.k in {1, 3} and C)",
 };
 static const char *const vectors[] = {
-    "w", "x[1..3]", "M[x.k]", "M[:, 2]",
-    "[N, N, N]", "(V + V)", "(N * V)", "(M @ V)", "(V @ M)", "tanh(V)", "softmax(V)",
-    "(if C { V } else { V })", "where(w > 0, V, N)", "[N * i for i in 1..3]", "changed(V, x.k, N)",
-    "cumsum(V)", "V[[3, 1, 1]]",
+    "w",
+    "x[1..3]",
+    "M[x.k]",
+    "M[:, 2]",
+    "[N, N, N]",
+    "(V + V)",
+    "(N * V)",
+    "(M @ V)",
+    "(V @ M)",
+    "tanh(V)",
+    "softmax(V)",
+    "(if C { V } else { V })",
+    "where(w > 0, V, N)",
+    "[N * i for i in 1..3]",
+    "changed(V, x.k, N)",
+    "cumsum(V)",
+    "V[[3, 1, 1]]",
 };
 
 static const char prelude[] =
@@ -46,8 +99,11 @@ static void expand(Buffer *out, Random *random, char symbol, int depth)
 {
     const char *const *patterns = symbol == 'N' ? numbers : symbol == 'C' ? conditions : vectors;
     size_t leaves = symbol == 'N' ? 8 : 4;
-    size_t count = symbol == 'N' ? COUNT_OF(numbers) : symbol == 'C' ? COUNT_OF(conditions) : COUNT_OF(vectors);
-    size_t choice = depth == 0 ? random_below(random, leaves) : leaves + random_below(random, count - leaves);
+    size_t count = symbol == 'N'   ? COUNT_OF(numbers)
+                   : symbol == 'C' ? COUNT_OF(conditions)
+                                   : COUNT_OF(vectors);
+    size_t choice =
+        depth == 0 ? random_below(random, leaves) : leaves + random_below(random, count - leaves);
     for (const char *at = patterns[choice]; *at; at++) {
         if (strchr("NCV", *at))
             expand(out, random, *at, (int)random_below(random, 2) ? depth - 1 : depth / 2);
@@ -65,7 +121,8 @@ Test(tracing, random_formulas_agree_with_the_vm_and_across_threads)
     Hypo *hypos[3];
     for (int i = 0; i < 3; i++) {
         hypos[i] = hypo_open(&(HypoOptions){.threads = i + 1});
-        cr_assert_eq(hypo_eval(hypos[i], "prelude", prelude, NULL), HYPO_OK, "%s", hypo_error(hypos[i]));
+        cr_assert_eq(hypo_eval(hypos[i], "prelude", prelude, NULL), HYPO_OK, "%s",
+                     hypo_error(hypos[i]));
     }
     for (uint64_t seed = 0; seed < 150; seed++) {
         Random random = random_stream(seed, 0);
@@ -78,8 +135,8 @@ Test(tracing, random_formulas_agree_with_the_vm_and_across_threads)
         HypoValue *results[3];
         const char *texts[3];
         for (int i = 0; i < 3; i++) {
-            cr_assert_eq(hypo_eval(hypos[i], "random", script.chars, &results[i]), HYPO_OK, "%s\n%s",
-                         script.chars, hypo_error(hypos[i]));
+            cr_assert_eq(hypo_eval(hypos[i], "random", script.chars, &results[i]), HYPO_OK,
+                         "%s\n%s", script.chars, hypo_error(hypos[i]));
             cr_assert_eq(hypo_to_text(hypos[i], results[i], &texts[i]), HYPO_OK);
             cr_assert_str_eq(texts[i], texts[0], "%s", script.chars);
         }
