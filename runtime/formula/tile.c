@@ -16,16 +16,14 @@ bool input_needs_buffer(const Run *run, const Stage *stage, int input)
 
 void tile_load(Tile *tile)
 {
-    static const Batch in_order;
     const Run *run = tile->run;
     const Batch *batch = run->batch;
     for (int i = 0; i < MAX_INPUTS; i++) {
         const Rows *rows = &batch->inputs[i];
-        const Batch *order = rows->by_position ? &in_order : batch;
         char **region = &tile->regions[IN_ROWS + i];
         *region = tile->row_buffers[i];
         if (*region)
-            run->kernels->widen(*region, rows, order, tile->first, tile->lanes);
+            run->kernels->widen(*region, rows, batch, tile->first, tile->lanes);
         else if (tile->stage->inputs[i].read && rows->storage != STORED_SPARSE)
             *region = element_at(rows->data, input_row(batch, rows, tile->first) * rows->width,
                                  run->kernels->size);
