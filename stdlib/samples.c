@@ -120,13 +120,19 @@ static Value native_weighted(Vm *vm, const Value *args)
     return boxed(result);
 }
 
+static Array *column_cells(Vm *vm, const SampleColumn *column)
+{
+    Array *array = array_new(vm, VECTOR_OF(column->sample->count), DOUBLE);
+    for (size_t i = 0; array && i < column->sample->count; i++)
+        tensor_set(&array->tensor, i, column_cell(column, i));
+    return array;
+}
+
 static Value column_values(Vm *vm, const SampleColumn *column)
 {
     size_t count = column->sample->count;
     if (column->set && !column->set->coded) {
-        Array *array = array_new(vm, VECTOR_OF(count), DOUBLE);
-        for (size_t i = 0; array && i < count; i++)
-            tensor_set(&array->tensor, i, column_cell(column, i));
+        Array *array = column_cells(vm, column);
         if (array)
             array->boolean = column->set->boolean && !column_missing(column);
         return boxed(array);
@@ -228,8 +234,8 @@ static Value native_describe_column(Vm *vm, const Value *args)
     Field fields[] = {
         {"name", text_from_buffer(vm, &name)},
         {"role", text_of(vm, role)},
-        {"numeric", boolean(column.set && !column.set->coded)},
-        {"values", column_values(vm, &column)},
+        {"texts", column.set && column.set->coded ? retain(boxed(column.set)) : NIL},
+        {"cells", column.cells ? boxed(column_cells(vm, &column)) : column_values(vm, &column)},
     };
     return record_of(vm, fields, COUNT_OF(fields));
 }
@@ -241,9 +247,10 @@ static Value native_label_cells(Vm *vm, const Value *args)
     if (!sample || !sample->store->y || sample->store->y->rows.width != 1)
         return vm_error(vm, "stratify needs a sample with one label for each example");
     SampleColumn column = sample_column(sample, sample_column_count(sample) - 1, NULL);
-    Array *array = array_new(vm, VECTOR_OF(sample->count), DOUBLE);
+    Array *array = column_cells(vm, &column);
     for (size_t i = 0; array && i < sample->count; i++)
-        tensor_set(&array->tensor, i, fmin(column_cell(&column, i), INFINITY)); /* missing: last */
+        if (isnan(tensor_get(&array->tensor, i)))
+            tensor_set(&array->tensor, i, INFINITY); /* missing labels go last */
     return boxed(array);
 }
 
@@ -266,7 +273,7 @@ const Native sample_natives[] = {
     {"_is_sample(v)", native_is_sample, NATIVE_PURE, "Whether v is a sample.", 0},
     {"_column_count(S)", native_column_count, NATIVE_PURE, "With the kept columns.", 0},
     {"_describe_column(S, i)", native_describe_column, NATIVE_PURE,
-     "{name, role, numeric, values}, for i in 1.._column_count(S).", 0},
+     "{name, role, texts, cells}, for i in 1.._column_count(S).", 0},
     {"_label_cells(S)", native_label_cells, NATIVE_PURE, "The labels as they are stored.", 0},
     {0},
 };

@@ -65,11 +65,12 @@ fn folds(S, k, stratify = false, group = nil) {
   let twice = T[concat(order, order)]
   let sizes = _tally(fold, k)
   let ends = cumsum(sizes)
-  [(twice[ends[i] + 1..ends[i] - sizes[i] + m], twice[ends[i] - sizes[i] + 1..ends[i]]) for i in 1..k]
+  [(twice[b + 1..a + m], twice[a + 1..b]) for (a, b) in zip(ends - sizes, ends)]
 }
 
 ## A record for each column of S, with how many of its cells are missing and how many values
-## differ; for numbers the least, mean and greatest, and for texts the commonest. Weights are ignored.
+## differ; for numbers the least, mean and greatest, and for texts the commonest.
+## Weights are ignored.
 ##     print(table(summary(dataset("iris"))))
 fn summary(S) {
   if not _is_sample(S) { error("summary: S must be a sample") }
@@ -77,20 +78,22 @@ fn summary(S) {
 }
 
 fn _summarize(about) {
-  let cells = about.values
-  let values = if about.numeric { cells[cells == cells] } else { [v for v in cells if not same(v, nil)] }
-  let distinct = unique(values)
+  let kept = about.role == "kept"
+  let texts = if kept { set(about.cells) } else { about.texts }
+  let cells = if kept { _number_values(about.cells) } else { about.cells }
+  let values = cells[cells == cells]
   let line = {
-    column: about.name, role: about.role, kind: if about.numeric { "number" } else { "text" },
-    missing: len(cells) - len(values), distinct: len(distinct),
-    min: nil, mean: nil, max: nil, commonest: nil,
+    column: about.name, role: about.role, kind: if same(texts, nil) { "number" } else { "text" },
+    missing: len(cells) - len(values), distinct: 0, min: nil, mean: nil, max: nil, commonest: nil,
   }
   if len(values) == 0 {
     line
-  } else if about.numeric {
-    with(line, min = min(values), mean = mean(values), max = max(values))
+  } else if line.kind == "number" {
+    let distinct = len(unique(values))
+    with(line, distinct = distinct, min = min(values), mean = mean(values), max = max(values))
   } else {
-    with(line, commonest = distinct[argmax(_tally(_number_values(values), len(distinct)))])
+    let counts = _tally(values, size(texts))
+    with(line, distinct = sum(counts > 0), commonest = texts[argmax(counts)])
   }
 }
 

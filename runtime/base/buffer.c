@@ -55,14 +55,49 @@ void buffer_free(Buffer *buffer)
     *buffer = (Buffer){.cx = buffer->cx};
 }
 
+/* digits / 10^places, in full. */
+static NumberText decimal_text(bool negative, uint64_t digits, int places)
+{
+    NumberText text = {{0}};
+    char room[sizeof text.chars], *end = room + sizeof room, *at = end;
+    for (int place = 0; digits || place <= places; place++, digits /= 10) {
+        if (place == places && places)
+            *--at = '.';
+        *--at = (char)('0' + digits % 10);
+    }
+    if (negative)
+        *--at = '-';
+    memcpy(text.chars, at, (size_t)(end - at));
+    return text;
+}
+
+/* For a fraction that %g writes with no exponent, without the cost of asking it. With
+ * |x| 10^places = scaled / 2^shift, places are added until the nearest whole number is within half
+ * a unit of x's last bit, which in the same scale is `five` / 2. */
+static NumberText fraction_text(double x)
+{
+    int exponent;
+    unsigned __int128 scaled = (uint64_t)(frexp(fabs(x), &exponent) * 0x1p53);
+    uint64_t five = 1;
+    for (int places = 1, shift = 52 - exponent;; places++, shift--) {
+        scaled *= 5;
+        five *= 5;
+        unsigned __int128 unit = (unsigned __int128)1 << shift, rest = scaled & (unit - 1);
+        uint64_t digits = (uint64_t)(scaled >> shift);
+        bool up = 2 * rest + digits % 2 > unit; /* a tie goes to the even digit */
+        if (2 * (up ? unit - rest : rest) < five)
+            return decimal_text(x < 0, digits + up, places);
+    }
+}
+
 /* %g drops trailing zeros, so starting at the digits that always survive gives the shortest. */
 static NumberText shortest_text(double x, bool single)
 {
     NumberText text = {"nan"};
-    if (fabs(x) < 1e16 && x == floor(x)) {
-        snprintf(text.chars, sizeof text.chars, "%lld", (long long)x);
-        return text;
-    }
+    if (fabs(x) < 1e16 && x == floor(x))
+        return decimal_text(x < 0, (uint64_t)fabs(x), 0);
+    if (!single && fabs(x) >= 1e-4 && fabs(x) < 1e15)
+        return fraction_text(x);
     int digits = single ? 6 : 15;
     if (single ? !isnormal((float)x) : !isnormal(x))
         digits = 1;

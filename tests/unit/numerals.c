@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "runtime/base/buffer.h"
 #include "runtime/data/numeral.h"
 
 /* Gives whether the fast path took it. */
@@ -78,4 +79,22 @@ Test(numerals, other_texts_are_no_numbers)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         cr_expect_not(numeral_read(slice_of(cases[i]), &(Notation){.decimal = '.'}, &number), "%s",
                       cases[i]);
+}
+
+Test(numerals, numbers_are_written_with_the_fewest_digits_that_read_back)
+{
+    Random random = random_stream(4, 0);
+    for (int trial = 0; trial < 100000; trial++) {
+        char wanted[40];
+        double x = random_normal(&random) * pow(10, (double)random_below(&random, 21) - 6);
+        if (trial % 3 == 0)
+            x = round(x * 1e4) / 1e4;
+        if (trial < 60)
+            x = trial % 2 ? ldexp(1, -trial / 2) : nextafter(pow(10, trial / 2 % 15), 0);
+        for (int digits = 15;
+             snprintf(wanted, sizeof wanted, "%.*g", digits, x + 0.0) && strtod(wanted, NULL) != x;)
+            digits++;
+        if (fabs(x) < 1e15 && strcmp(number_text(x).chars, wanted) != 0)
+            cr_assert_fail("%s is written as %s", wanted, number_text(x).chars);
+    }
 }
