@@ -27,13 +27,24 @@ static SampleColumn cell_column(const Sample *sample, const Cells *cells, size_t
     return (SampleColumn){sample, cells, place, set_leaf(cells->set, place, named ? name : NULL)};
 }
 
+/* Labels that came with no name are "y", unless the inputs have such a field. */
+static const char *label_name(const Store *store)
+{
+    const Set *keys = store->x->set->keys;
+    if (store->label)
+        return store->label->chars;
+    for (size_t i = 0; keys && i < keys->item_count; i++)
+        if (text_is(as_text(keys->items[i]), "y"))
+            return "label";
+    return "y";
+}
+
 SampleColumn sample_column(const Sample *sample, size_t position, Buffer *name)
 {
     const Store *store = sample->store;
     size_t kept = sample_kept_count(sample), inputs = store->x->set->cells;
     if (position >= kept + inputs)
-        return cell_column(sample, store->y, position - kept - inputs,
-                           store->label ? store->label->chars : "y", name);
+        return cell_column(sample, store->y, position - kept - inputs, label_name(store), name);
     if (position >= kept)
         return cell_column(sample, store->x, position - kept, "x", name);
     if (name)

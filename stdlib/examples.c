@@ -110,10 +110,22 @@ static void explain_stray_row(Vm *vm, const Cells *cells)
     mem_free(numbers);
 }
 
+/* Spares a sparse matrix the widening of its rows, where all its columns have one set. */
+static bool entries_fit(const Cells *cells)
+{
+    const Set *part = cells->set;
+    while (part->kind == SET_POWER)
+        part = set_part(part, 0);
+    bool fit = part->cells == 1 && set_holds_cells(part, &(double){0});
+    for (size_t i = 0; fit && i < cells->rows.row_starts[cells->count]; i++)
+        fit = set_holds_cells(part, (const double *)cells->rows.data + i);
+    return fit;
+}
+
 bool cells_check(Vm *vm, Cells *cells, uint64_t *hash)
 {
     cells->complete = true;
-    if (cells->rows.storage == STORED_SPARSE && takes_all_reals(cells->set))
+    if (cells->rows.storage == STORED_SPARSE && entries_fit(cells))
         return true;
     Check check = {.cells = cells, .rows_per_task = CELLS_PER_TASK / (cells->rows.width + 1) + 1};
     size_t tasks = (cells->count + check.rows_per_task - 1) / check.rows_per_task;

@@ -73,6 +73,52 @@ static Value native_read_array(Vm *vm, const Value *args)
     return array;
 }
 
+/* The elements of a file of bytes, and their shape. */
+static uint8_t *read_bytes(Vm *vm, const Value *path, Shape *shape)
+{
+    DataFile file;
+    ArrayHeader header;
+    uint8_t *bytes = NULL;
+    bool ok = arg_open_file(vm, path, 0, &file) && array_read_header(vm->cx, &file, &header) &&
+              ((header.storage == STORED_BYTE && header.shape.rank > 1) ||
+               fail(vm->cx, "%s does not hold images of bytes", file.name)) &&
+              (bytes = mem_alloc(vm->cx, shape_count(&header.shape), 1)) &&
+              array_read_items(vm->cx, &file, &header, STORED_BYTE, bytes);
+    file_close(&file);
+    if (ok) {
+        *shape = header.shape;
+        return bytes;
+    }
+    mem_free(bytes);
+    return NULL;
+}
+
+/* The second argument is a sample that has the labels as its inputs. */
+static Value native_read_images(Vm *vm, const Value *args)
+{
+    const Store *labels = as_sample(args[1])->store;
+    Set *domain = as_set(args[2]);
+    Shape shape;
+    uint8_t *bytes = read_bytes(vm, args, &shape);
+    Value owner = bytes ? block_owner(vm, bytes) : FAILED;
+    if (failed(owner))
+        return FAILED;
+    size_t count = labels->x->count;
+    Shape wanted = shape_of_list(count, &domain->shape);
+    Rows rows = {
+        .data = bytes, .storage = STORED_BYTE, .width = domain->cells, .divisor = UINT8_MAX};
+    bool ok =
+        shape_equal(&shape, &wanted) || fail(vm->cx, "%s holds %s, not %s", as_text(args[0])->chars,
+                                             shape_text(&shape).chars, shape_text(&wanted).chars);
+    Cells *x = ok ? cells_new(vm, domain, rows, count, true, owner) : NULL;
+    Sample *sample =
+        x ? sample_new(vm, x, labels->x, hash_bytes(bytes, count * rows.width, labels->source))
+          : NULL;
+    drop(x);
+    release(owner);
+    return boxed(sample);
+}
+
 typedef struct {
     Vm *vm;
     List *baskets;
@@ -279,5 +325,7 @@ const Native file_natives[] = {
      "CSV (with tabs for .tsv, and gzipped for .gz). The old file stays until the new is whole.\n"
      "    write(\"scores.csv\", [{id: \"a\", score: 0.5}, {id: \"b\", score: 0.25}])",
      0},
+    {"_read_images(path, ys, domain)", native_read_images, NATIVE_EFFECT,
+     "A sample of grey levels from 0 to 1, which stay bytes.", 0},
     {0},
 };

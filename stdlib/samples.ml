@@ -1,11 +1,23 @@
 # Samples: the built-in ones, and their parts chosen at random. A part shares its sample's rows.
 
-## A data set that comes with Hypo. "iris" has four lengths of each of 150 flowers, labelled by
-## species; Edgar Anderson measured them, and R. A. Fisher published them in 1936.
+## A well-known data set. "iris" is built in: four lengths of each of 150 flowers, labelled by
+## species (Anderson 1935, Fisher 1936). "fashion-mnist" (Zalando Research) is a pair (train, test)
+## of samples of 28 x 28 images, from the files of Debian's dataset-fashion-mnist or from folder.
 ##     dataset("iris")
-fn dataset(name) {
+fn dataset(name, folder = "/usr/share/datasets/fashion-mnist") {
   if same(name, "iris") { return _built_in_table("iris.csv", "species") }
-  error(format("there is no data set \"{}\"\nnote: built in is \"iris\"", name))
+  if same(name, "fashion-mnist") { return (_images(folder, "train"), _images(folder, "t10k")) }
+  error(format("there is no data set \"{}\"\nnote: there are \"iris\" and \"fashion-mnist\"", name))
+}
+
+fn _images(folder, part) {
+  let stem = folder + "/" + part
+  let ys = attempt(fn() = read_array(stem + "-labels-idx1-ubyte.gz"))
+  if not ys.ok {
+    error(ys.error + "\nnote: install dataset-fashion-mnist, or name the folder of its four files")
+  }
+  let labels = examples(ys.value, domain = 0..9)
+  _read_images(stem + "-images-idx3-ubyte.gz", labels, interval(0, 1)^(28, 28))
 }
 
 ## The examples of a sample, or the items of a list, in random order.

@@ -10,5 +10,6 @@ let people = examples([{age: 30, town: "Kiel"}, {town: "Hanoi", age: 40}, {age: 
 assert(same(column(people, "town"), ["Kiel", "Hanoi", nil]))
 assert(same(complete(people).x, [[30, 0, 1], [40, 1, 0]]))
 assert(same(examples([(1, "a"), (2, "b")]).x, [[1, 1, 0], [2, 0, 1]]))
+assert(same(column(examples([{x: 1, y: 2}], [3]), "y"), [2]))
 assert(len(examples([])) == 0)
 print("ok")

@@ -27,6 +27,7 @@ for f in [
   fn() = batches(S, 0),
   fn() = write(args[1] + "/a.npy", S),
   fn() = dataset("irises"),
+  fn() = dataset("fashion-mnist", "files"),
 ] {
   print(attempt(f).error)
 }

@@ -21,5 +21,5 @@ assert(same(read_baskets("files/baskets.txt"), [["tea", "jam"], ["bread"], ["sal
 let sparse = read("files/sparse.txt")
 assert(same(sparse.domain, real^40) and same(sparse.labels, {-1, 1}))
 assert(same(column(sparse, 40), [2, 0, -1]) and sum(sparse.x) == 4.5)
-assert(dim(read("files/sparse.txt", domain = real^50).domain) == 50)
+assert(dim(read("files/sparse.txt", domain = interval(-1, 3)^50).domain) == 50)
 print("ok")
