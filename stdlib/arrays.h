@@ -4,6 +4,14 @@
 
 #include "interp/native.h"
 
+enum { POLL_EVERY = 1 << 14 }; /* items between calls of keep_going() */
+
+static inline const Array *as_vector(Value v)
+{
+    const Array *array = as_array(v);
+    return array && array->tensor.shape.rank == 1 ? array : NULL;
+}
+
 /* A list as it is, and the items of a finite set, a tuple or a sample as one. */
 Value list_from(Vm *vm, Value v);
 

@@ -4,9 +4,9 @@
 ##     linspace(0, 1, 5)
 fn linspace(a, b, n) {
   if n < 0 or n != floor(n) { error(format("linspace: n must be a count, not {}", n)) }
-  let steps = vector(0..n - 1)
-  let last = max(n - 1, 1)
-  _select(steps == last, b, a + (b - a) * steps / last)
+  var points = a + (b - a) * vector(0..n - 1) / max(n - 1, 1)
+  if n > 1 { points[n] = b }
+  points
 }
 
 # How many elements a statistic is taken over, which may not be none.
@@ -55,17 +55,19 @@ fn _root(x) = _select(x > 0, sqrt(_select(x > 0, x, 1)), x)
 fn median(a, axis = nil) {
   let numbers = _numbers(a)
   let count = _count_for("median", numbers, axis)
+  if axis == nil { return _row_medians(reshape(numbers, [1, count]), count)[1] }
   let lengths = shape(numbers)
-  if axis == nil or len(lengths) == 1 { return _middle(sort(_flatten(numbers))) }
   let others = [i for i in 1..len(lengths) if i != axis]
-  let lanes = reshape(transpose(numbers, push(others, axis)), [prod(lengths[others]), count])
-  reshape([_middle(sort(lane)) for lane in lanes], lengths[others])
+  let rows = reshape(transpose(numbers, push(others, axis)), [prod(lengths[others]), count])
+  reshape(_row_medians(rows, count), lengths[others])
 }
 
-fn _middle(sorted) {
-  let n = len(sorted)
-  if missing(sorted[n]) { return nan }
-  if n % 2 == 1 { sorted[(n + 1) / 2] + 0 } else { sorted[n / 2] / 2 + sorted[n / 2 + 1] / 2 }
+fn _row_medians(rows, n) {
+  var sorted = _sort_rows(double(rows), false)
+  if not _is_list(sorted) { sorted = map(sort, rows) }
+  let upper = sorted[:, floor(n / 2) + 1]
+  let middle = if n % 2 == 1 { upper } else { sorted[:, n / 2] / 2 + upper / 2 }
+  _select(missing(sorted[:, n]), nan, middle)
 }
 
 fn _booleans_for(name, a) {

@@ -33,7 +33,7 @@ static Value native_solve(Vm *vm, const Value *args)
     Array *a = arg_matrix(vm, args, 0), *x = NULL;
     Value numbers = a ? value_numeric(vm, args[1]) : FAILED;
     const Array *b = as_array(numbers);
-    if (b)
+    if (a && b)
         x = array_new(vm, b->tensor.shape,
                       a->tensor.precision == SINGLE ? b->tensor.precision : DOUBLE);
     else if (!failed(numbers))

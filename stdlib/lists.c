@@ -1,11 +1,5 @@
-/* stdlib/lists.c: joining, pairing, ordering and thinning lists of any values. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "runtime/array/sort.h"
+/* stdlib/lists.c: joining, pairing and thinning lists of any values. */
 #include "stdlib/arrays.h"
-
-enum { POLL_EVERY = 1 << 14 };
 
 /* Takes the list, which is finished if `ok` and dropped if not. */
 static Value finish_if(Vm *vm, List *list, bool ok)
@@ -144,176 +138,111 @@ static Value native_zip(Vm *vm, const Value *args)
     return finish_if(vm, rows, ok);
 }
 
-/* The distinct items so far, and an open hash table of their positions from 1. */
+/* An open hash table of borrowed values. Each is stored XOR ABSENT, so that 0 is a free slot. */
 typedef struct {
-    List *items;
-    uint32_t *table;
-    int bits;
-} Distinct;
+    uint64_t *slots;
+    size_t size, count, most;
+} Seen;
 
-static uint32_t *slot_for(const Distinct *seen, Value item)
+/* Scalars that are the same get the same bits. */
+static Value plain_number(double x)
 {
-    const Value *items = seen->items->values.items;
-    bool scalar = is_scalar(item);
-    uint64_t hash = scalar ? mix_bits(number(as_scalar(item) + 0.0).bits) : value_hash(item);
-    for (size_t at = hash >> (64 - seen->bits);; at = (at + 1) & (((size_t)1 << seen->bits) - 1)) {
-        uint32_t *slot = &seen->table[at];
-        if (!*slot || identical(items[*slot - 1], item) ||
-            values_same(items[*slot - 1], item) == SAME)
-            return slot;
+    return number(x + 0.0);
+}
+
+static inline size_t home_of(const Seen *seen, Value key)
+{
+    return (is_number(key) ? mix_bits(key.bits) : value_hash(key)) & (seen->size - 1);
+}
+
+static inline uint64_t *slot_for(const Seen *seen, Value key)
+{
+    for (size_t at = home_of(seen, key);; at = (at + 1) & (seen->size - 1)) {
+        Value held = {seen->slots[at] ^ ABSENT.bits};
+        if (identical(held, key) || is_absent(held) ||
+            (is_object(key) && values_same(held, key) == SAME))
+            return &seen->slots[at];
     }
 }
 
-/* The table stays at most half full, and grows fast while it is far below `most` items. */
-static bool make_room(Vm *vm, Distinct *seen, size_t most)
+/* It grows 32-fold, since moving is dear, but never past what the `most` values need. */
+static bool grow(Vm *vm, Seen *seen)
 {
-    size_t count = seen->items->values.count;
-    if (2 * count + 1 < (size_t)1 << seen->bits)
-        return true;
-    for (int step = 0; step < 5 && (size_t)1 << seen->bits <= 2 * most + 1; step++)
-        seen->bits++;
-    mem_free(seen->table);
-    seen->table = NEW(vm->cx, uint32_t, (size_t)1 << seen->bits);
-    for (size_t i = 0; seen->table && i < count; i++)
-        *slot_for(seen, seen->items->values.items[i]) = (uint32_t)i + 1;
-    return seen->table != NULL;
+    Seen larger = {NULL, seen->size ? seen->size : 32, seen->count, seen->most};
+    for (int step = 0; step < 5 && larger.size <= 2 * seen->most; step++)
+        larger.size *= 2;
+    if (!(larger.slots = NEW(vm->cx, uint64_t, larger.size)))
+        return false;
+    for (size_t i = 0; i < seen->size; i++)
+        if (seen->slots[i])
+            *slot_for(&larger, (Value){seen->slots[i] ^ ABSENT.bits}) = seen->slots[i];
+    mem_free(seen->slots);
+    *seen = larger;
+    return true;
+}
+
+/* Makes room for one more value, with the table at most half full. */
+static inline bool make_room(Vm *vm, Seen *seen, size_t step)
+{
+    return (2 * seen->count < seen->size || grow(vm, seen)) &&
+           (step % POLL_EVERY || keep_going(vm->cx));
+}
+
+static inline bool is_first(Seen *seen, Value key)
+{
+    uint64_t *slot = slot_for(seen, key);
+    if (*slot)
+        return false;
+    *slot = key.bits ^ ABSENT.bits;
+    seen->count++;
+    return true;
+}
+
+static Value unique_numbers(Vm *vm, const Array *vector, Seen *seen)
+{
+    enum { LOOK_AHEAD = 16 };
+    const Tensor from = vector->tensor;
+    Array *kept = array_new(vm, from.shape, from.precision);
+    if (!kept)
+        return FAILED;
+    size_t i = 0;
+    for (; i < seen->most && make_room(vm, seen, i); i++) {
+        if (i + LOOK_AHEAD < seen->most)
+            __builtin_prefetch(
+                &seen->slots[home_of(seen, number(tensor_get(&from, i + LOOK_AHEAD)))]);
+        if (is_first(seen, plain_number(tensor_get(&from, i))))
+            tensor_set(&kept->tensor, seen->count - 1, tensor_get(&from, i));
+    }
+    kept->boolean = vector->boolean;
+    Value distinct =
+        i == seen->most ? array_part(vm, boxed(kept), 0, VECTOR_OF(seen->count)) : FAILED;
+    drop(kept);
+    return distinct;
+}
+
+static Value unique_items(Vm *vm, Value list, Seen *seen)
+{
+    List *kept = list_new(vm, 0);
+    bool ok = kept != NULL;
+    for (size_t i = 0; ok && i < seen->most; i++) {
+        Value item = make_room(vm, seen, i) ? value_item(vm, list, i) : FAILED;
+        if (failed(item) || is_first(seen, is_scalar(item) ? plain_number(as_scalar(item)) : item))
+            ok = list_add(vm, kept, item);
+        else
+            release(item);
+    }
+    return finish_if(vm, kept, ok);
 }
 
 static Value native_unique(Vm *vm, const Value *args)
 {
-    size_t length;
-    if (!value_count(vm, args[0], &length))
+    Seen seen = {0};
+    if (!value_count(vm, args[0], &seen.most))
         return FAILED;
-    if (length >= UINT32_MAX)
-        return arg_error(vm, args, 0, "a list of fewer than 2^32 items");
-    Distinct seen = {.items = list_new(vm, 0)};
-    bool ok = seen.items != NULL;
-    for (size_t i = 0; ok && i < length; i++) {
-        Value item = value_item(vm, args[0], i);
-        ok =
-            !failed(item) && make_room(vm, &seen, length) && (i % POLL_EVERY || keep_going(vm->cx));
-        uint32_t *slot = ok ? slot_for(&seen, item) : NULL;
-        if (slot && !*slot) {
-            *slot = (uint32_t)seen.items->values.count + 1;
-            ok = list_add(vm, seen.items, item);
-        } else {
-            release(item);
-        }
-    }
-    mem_free(seen.table);
-    return finish_if(vm, seen.items, ok);
-}
-
-typedef struct {
-    Vm *vm;
-    const Value *items;
-    int direction;
-    bool failed;
-    size_t comparisons;
-} Order;
-
-static int compare_values(Order *order, Value a, Value b);
-
-static int compare_items(Order *order, Value a, Value b)
-{
-    Vm *vm = order->vm;
-    size_t a_length, b_length;
-    if (!value_count(vm, a, &a_length) || !value_count(vm, b, &b_length) || !vm_descend(vm)) {
-        order->failed = true;
-        return 0;
-    }
-    int sign = 0;
-    for (size_t i = 0; !sign && !order->failed && i < a_length && i < b_length; i++) {
-        Value pair[] = {value_item(vm, a, i), value_item(vm, b, i)};
-        order->failed = failed(pair[0]) || failed(pair[1]);
-        sign = order->failed ? 0 : compare_values(order, pair[0], pair[1]);
-        release_values(pair, 2);
-    }
-    vm->nesting--;
-    return sign ? sign : order->direction * ((a_length > b_length) - (a_length < b_length));
-}
-
-static bool is_missing(Value v)
-{
-    return is_nil(v) || (is_number(v) && isnan(v.number));
-}
-
-static int compare_values(Order *order, Value a, Value b)
-{
-    if (is_missing(a) || is_missing(b))
-        return is_missing(a) - is_missing(b);
-    if (is_scalar(a) && is_scalar(b))
-        return order->direction * ((as_scalar(a) > as_scalar(b)) - (as_scalar(a) < as_scalar(b)));
-    if (as_text(a) && as_text(b)) {
-        int sign = strcmp(as_text(a)->chars, as_text(b)->chars);
-        return order->direction * ((sign > 0) - (sign < 0));
-    }
-    if ((is_sequence(a) && is_sequence(b)) || (as_tuple(a) && as_tuple(b)))
-        return compare_items(order, a, b);
-    order->failed = true;
-    vm_error(order->vm, "cannot put %s and %s in order", value_kind(a).chars, value_kind(b).chars);
-    vm_note(order->vm, "sort(list, by = f) orders the items by the numbers or texts f(item)");
-    return 0;
-}
-
-static int compare_positions(const void *first, const void *second, void *data)
-{
-    Order *order = data;
-    double a = *(const double *)first, b = *(const double *)second;
-    if (!order->failed && ++order->comparisons % POLL_EVERY == 0)
-        order->failed = !keep_going(order->vm->cx);
-    if (order->failed)
-        return 0;
-    int sign = compare_values(order, order->items[(size_t)a - 1], order->items[(size_t)b - 1]);
-    return sign ? sign : (a > b) - (a < b);
-}
-
-static bool order_items(Vm *vm, Value list, bool descending, double *positions)
-{
-    List *items = list_unpack(vm, list);
-    if (!items)
-        return false;
-    Order order = {.vm = vm, .items = items->values.items, .direction = descending ? -1 : 1};
-    for (size_t i = 0; i < items->values.count; i++)
-        positions[i] = (double)i + 1;
-    qsort_r(positions, items->values.count, sizeof *positions, compare_positions, &order);
-    drop(items);
-    return !order.failed;
-}
-
-static const Array *as_vector(Value v)
-{
-    return as_array(v) && as_array(v)->tensor.shape.rank == 1 ? as_array(v) : NULL;
-}
-
-static Value native_argsort(Vm *vm, const Value *args)
-{
-    size_t length;
-    if (!value_count(vm, args[0], &length))
-        return FAILED;
-    bool descending = identical(args[1], TRUE);
     const Array *vector = as_vector(args[0]);
-    Array *positions = array_new(vm, VECTOR_OF(length), DOUBLE);
-    if (positions &&
-        (vector ? sort_positions(vm->cx, &vector->tensor, descending, positions->tensor.data)
-                : order_items(vm, args[0], descending, positions->tensor.data)))
-        return boxed(positions);
-    drop(positions);
-    return FAILED;
-}
-
-/* Gives nil for all but a vector of 64-bit numbers, which needs no positions to be sorted. */
-static Value native_sort_vector(Vm *vm, const Value *args)
-{
-    const Array *vector = as_vector(args[0]);
-    if (!vector || vector->boolean || vector->tensor.precision != DOUBLE)
-        return NIL;
-    Array *sorted = array_new(vm, vector->tensor.shape, DOUBLE);
-    if (sorted &&
-        sort_numbers(vm->cx, &vector->tensor, identical(args[1], TRUE), sorted->tensor.data))
-        return boxed(sorted);
-    drop(sorted);
-    return FAILED;
+    Value distinct = vector ? unique_numbers(vm, vector, &seen) : unique_items(vm, args[0], &seen);
+    mem_free(seen.slots);
+    return distinct;
 }
 
 const Native lists_natives[] = {
@@ -333,8 +262,6 @@ const Native lists_natives[] = {
     {"unique(list)", native_unique, NATIVE_PURE,
      .help = "The items without repeats, in the order of their first appearance.\n"
              "    unique([3, 1, 3, 2, 1])"},
-    {"_argsort(list, descending)", native_argsort, .kind = NATIVE_PURE},
-    {"_sort_vector(list, descending)", native_sort_vector, .kind = NATIVE_TRACES},
     {"_is_list(v)", native_is_list, .kind = NATIVE_TRACES},
     {0},
 };

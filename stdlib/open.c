@@ -11,6 +11,7 @@ extern const Native values_natives[];
 extern const Native elementwise_natives[];
 extern const Native arrays_natives[];
 extern const Native lists_natives[];
+extern const Native ordering_natives[];
 extern const Native texts_natives[];
 extern const Native format_natives[];
 extern const Native dates_natives[];
@@ -26,12 +27,13 @@ extern const Native reading_natives[];
 extern const Native file_natives[];
 
 static const Native *const tables[] = {
-    arrays_natives,     lists_natives,   texts_natives,
-    format_natives,     dates_natives,   linear_algebra_natives,
-    script_natives,     values_natives,  elementwise_natives,
-    derivative_natives, sets_natives,    classes_natives,
-    risk_natives,       erm_natives,     example_natives,
-    sample_natives,     reading_natives, file_natives,
+    arrays_natives,         lists_natives,      ordering_natives,
+    texts_natives,          format_natives,     dates_natives,
+    linear_algebra_natives, script_natives,     values_natives,
+    elementwise_natives,    derivative_natives, sets_natives,
+    classes_natives,        risk_natives,       erm_natives,
+    example_natives,        sample_natives,     reading_natives,
+    file_natives,
 };
 
 static void silence_gsl(void)

@@ -218,8 +218,8 @@ static bool sort_part(Context *cx, size_t part, void *data)
 static bool sort_keys(Context *cx, Key *keys, Key *spare, size_t count)
 {
     if (count < SPLIT_FROM) {
-        memcpy(spare, keys, count * sizeof *keys);
-        sort_roughly(spare, keys, count);
+        if (count > SHORT_RUN)
+            sort_roughly(memcpy(spare, keys, count * sizeof *keys), keys, count);
         insertion_sort(keys, count);
         return true;
     }
@@ -253,7 +253,7 @@ typedef struct {
     Tensor numbers;
     bool descending;
     double *sorted;
-    size_t count;
+    size_t count, row_length;
 } Coding;
 
 static bool encode(Context *cx, size_t task, void *data)
@@ -272,16 +272,34 @@ static bool decode(Context *cx, size_t task, void *data)
     return keep_going(cx);
 }
 
+static size_t rows_per_task(size_t length)
+{
+    return SPLIT_FROM / length + 1;
+}
+
+static bool sort_rows(Context *cx, size_t task, void *data)
+{
+    const Coding *coding = data;
+    size_t length = coding->row_length, step = rows_per_task(length) * length;
+    Key *spare = new_spare(cx, length);
+    bool ok = spare != NULL;
+    for (size_t at = task * step; ok && at < lesser((task + 1) * step, coding->count); at += length)
+        ok = sort_keys(cx, (Key *)coding->sorted + at, spare, length);
+    mem_free(spare);
+    return ok && keep_going(cx);
+}
+
 bool sort_numbers(Context *cx, const Tensor *numbers, bool descending, double *sorted)
 {
-    size_t count = shape_count(&numbers->shape), tasks = (count + SPLIT_FROM - 1) / SPLIT_FROM;
-    Coding coding = {*numbers, descending, sorted, count};
-    Key *spare = new_spare(cx, count);
-    bool ok = spare && parallel_for(cx, tasks, encode, &coding) &&
-              sort_keys(cx, (Key *)sorted, spare, count) &&
-              parallel_for(cx, tasks, decode, &coding);
-    mem_free(spare);
-    return ok;
+    size_t count = shape_count(&numbers->shape),
+           length = numbers->shape.dims[numbers->shape.rank - 1];
+    if (count == 0)
+        return true;
+    Coding coding = {*numbers, descending, sorted, count, length};
+    size_t pieces = (count - 1) / SPLIT_FROM + 1;
+    return parallel_for(cx, pieces, encode, &coding) &&
+           parallel_for(cx, (count / length - 1) / rows_per_task(length) + 1, sort_rows, &coding) &&
+           parallel_for(cx, pieces, decode, &coding);
 }
 
 typedef struct {

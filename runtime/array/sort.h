@@ -4,10 +4,11 @@
 
 #include "runtime/array/tensor.h"
 
-/* `sorted` has room for all the elements, and is not their own memory. */
+/* Sorts along the last axis. `sorted` has room for all the elements, and is not their own memory.
+ */
 bool sort_numbers(Context *cx, const Tensor *numbers, bool descending, double *sorted);
 
-/* Gives their positions from 1 instead. Equal numbers stay in the order that they had. */
+/* Gives the positions, from 1, of a vector's numbers in order. Equal ones stay as they were. */
 bool sort_positions(Context *cx, const Tensor *numbers, bool descending, double *positions);
 
 #endif

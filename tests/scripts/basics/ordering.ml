@@ -13,3 +13,11 @@ let shuffled = 7919 * vector(1..100002) % 100003
 assert(same(sort(shuffled), vector(1..100002)))
 assert(same(shuffled[argsort(shuffled)], vector(1..100002)))
 assert(same(unique(concat(shuffled, reverse(shuffled))), shuffled))
+let halves = reshape(shuffled, [2, 50001])
+assert(same(median(halves, axis = 1), mean(halves, axis = 1)))
+
+# Texts that start alike, and more distinct ones than a first table holds.
+let names = [format("sample {:04d}", i) for i in 1..2000]
+assert(same(sort(reverse(names)), names) and same(sort(names, descending = true), reverse(names)))
+assert(same(unique(concat(names, names)), names))
+assert(same(reverse([[1, 2], [3, 4]]), [[3, 4], [1, 2]]) and same(unique([1, "a", true]), [1, "a"]))
