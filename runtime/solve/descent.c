@@ -126,7 +126,8 @@ bool line_search(Context *cx, Objective *objective, const Point *from, const dou
                  Point *to, double *length)
 {
     double slope = objective_slope(objective, from->w, from->gradient, step);
-    double rounding = fabs(from->value) * (objective->narrow ? FLT_EPSILON : 64 * DBL_EPSILON);
+    double rounding = objective->rounding +
+                      fabs(from->value) * (objective->narrow ? FLT_EPSILON : 64 * DBL_EPSILON);
     double t = 1, low = 0, high = INFINITY;
     for (int trial = 0; trial < MOST_TRIALS && slope < 0 && high - low > 1e-6 * low; trial++) {
         if (!objective_along(cx, objective, from, step, t, to) || !keep_going(cx))

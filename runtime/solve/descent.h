@@ -21,6 +21,7 @@ typedef struct Objective {
     double *low, *high; /* the bounds that each has by itself */
     bool unconstrained; /* and without l1 */
     Random draws;       /* a formula that draws does so alike at every point */
+    double rounding;    /* of the value, where a solver knows of more than its last digits */
     float *narrow;      /* where it computes in 32 bits: the parameters, then the gradient */
     /* Sets the point's value and gradient to those of the mean loss. A solver may put its own. */
     bool (*measure)(Context *cx, struct Objective *objective, Point *point);

@@ -7,6 +7,7 @@
  * A large sample gives the start and the curvature from a part of its rows. Gradients always come
  * from all of them, and the part grows whenever the steps converge slowly, so an unlucky part can
  * cost time but not accuracy. */
+#include <float.h>
 #include <math.h>
 
 #include "runtime/solve/quadratic.h"
@@ -185,11 +186,29 @@ static bool find_added_diagonal(Context *cx, Newton *newton)
     return true;
 }
 
+/* Large offsets cancel in the scores, whose rounding then shows in the objective. */
+static double cancelled_digits(const Newton *newton)
+{
+    const Structure *structure = newton->objective.structure;
+    const Centring *centring = &newton->centring;
+    double rounding = 0;
+    for (size_t j = 0; centring->shift && j < structure->score_count; j++) {
+        const size_t *places = structure->places + j * structure->width;
+        double curvature = newton->hessian[places[centring->pivot] * (newton->objective.count + 1)];
+        double slope = sqrt(fabs(curvature * newton->here.value));
+        for (size_t f = 0; f < structure->width; f++)
+            rounding +=
+                4 * DBL_EPSILON * slope * fabs(centring->shift[f] * newton->here.w[places[f]]);
+    }
+    return rounding;
+}
+
 static bool find_step(Context *cx, Newton *newton)
 {
     size_t n = newton->objective.count;
     dense_copy(newton->gradient, newton->here.gradient, n);
     centre_gradient(&newton->centring, newton->gradient);
+    newton->objective.rounding = cancelled_digits(newton);
     if (!find_added_diagonal(cx, newton) ||
         !quadratic_step(cx, &newton->quadratic, newton->hessian, newton->added, newton->here.w,
                         newton->gradient, newton->centred_step))
@@ -243,7 +262,8 @@ static bool take_last_step(Context *cx, Newton *newton, Outcome *outcome)
         return true;
     if (!objective_along(cx, &newton->objective, &newton->here, newton->step, 1, &last))
         return false;
-    if (last.value <= newton->here.value + 1e-13 * fabs(newton->here.value)) {
+    if (last.value - newton->here.value <= 1e-13 * fabs(last.value) + newton->objective.rounding &&
+        isfinite(last.value)) {
         dense_copy(newton->here.w, last.w, newton->objective.count);
         newton->here.value = last.value;
         outcome->iterations++;
@@ -258,7 +278,21 @@ static bool is_at_rounding_level(const Newton *newton)
     double rounding = 0;
     for (size_t j = 0; j < n; j++)
         rounding += fabs(newton->hessian[j * n + j]) * newton->here.w[j] * newton->here.w[j];
-    return newton->decrement <= 1e-8 * fabs(newton->here.value) + 1e-26 * rounding;
+    return newton->decrement <=
+           1e-8 * fabs(newton->here.value) + 1e-26 * rounding + newton->objective.rounding;
+}
+
+/* Whether the ridge stands in for curvature that rounding has lost, in a direction where the
+ * gradient is more than rounding. The decrement then understates the gap. */
+static bool leans_on_ridge(const Newton *newton)
+{
+    size_t n = newton->objective.count;
+    double size = 0;
+    for (size_t j = 0; j < n; j++)
+        size +=
+            fabs(newton->hessian[j * n + j]) * newton->centred_step[j] * newton->centred_step[j];
+    return newton->quadratic.least_ridge * size >
+           1e-18 * fabs(newton->here.value) + 1e-4 * fabs(newton->decrement);
 }
 
 static bool iterate(Context *cx, Newton *newton, size_t limit, Outcome *outcome)
@@ -279,6 +313,7 @@ static bool iterate(Context *cx, Newton *newton, size_t limit, Outcome *outcome)
         }
         double decrement = newton->decrement;
         outcome->attained = !newton->blank && !newton->quadratic.at_open_end &&
+                            !leans_on_ridge(newton) &&
                             (decrement <= 1e-24 * fabs(value) ||
                              (length == 1 && decrement <= FAST_CONTRACTION * last_decrement));
         outcome->converged =
@@ -297,6 +332,8 @@ static bool iterate(Context *cx, Newton *newton, size_t limit, Outcome *outcome)
             outcome->converged = newton->damping == 0 && is_at_rounding_level(newton);
             return true;
         }
+        if (length > 1 && leans_on_ridge(newton))
+            newton->quadratic.least_ridge = DBL_EPSILON;
         swap_points(&newton->here, &newton->next);
         last_decrement = decrement;
         if (!adapt_damping(cx, newton, length) ||

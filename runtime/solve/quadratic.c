@@ -191,14 +191,55 @@ bool active_set_solve(Context *cx, Quadratic *q, const double *matrix, double *s
     return true;
 }
 
+/* Takes the direction `normal` out of the matrix, and gives it a curvature of its own. No step can
+ * go that way, so the model stays as it was, but what it had there no longer keeps it from being
+ * convex. */
+static void replace_curvature(Quadratic *q, const double *normal)
+{
+    size_t n = q->count;
+    double *image = q->room + n, length = dense_dot(normal, normal, n), usual = 0;
+    for (size_t j = 0; j < n; j++) {
+        image[j] = dense_dot(q->matrix + j * n, normal, n) / length;
+        for (size_t i = 0; normal[j] != 0 && i < n; i++)
+            usual += fabs(normal[i] * q->matrix[j * n + i]) / length;
+    }
+    double own = (dense_dot(normal, image, n) + usual) / length;
+    for (size_t j = 0; j < n; j++) {
+        dense_add(q->matrix + j * n, own * normal[j] - image[j], normal, n);
+        dense_add(q->matrix + j * n, -normal[j], image, n);
+    }
+}
+
+static void replace_forbidden_curvature(Quadratic *q)
+{
+    const Space *space = &q->objective->problem->space;
+    double *normal = q->room;
+    for (const Block *block = space->blocks; block < space->blocks + space->block_count; block++)
+        for (size_t j = block->start; j < block->start + block->count; j++) {
+            bool sums = block->kind == BLOCK_SIMPLEX && (j - block->start) % block->width == 0;
+            if (!sums && q->movers[j].sign <= 0)
+                continue;
+            dense_clear(normal, q->count);
+            for (size_t i = 0; i < (sums ? block->width : 1); i++)
+                normal[j + i] = 1;
+            if (!sums)
+                normal[q->movers[j].partner] = -1;
+            replace_curvature(q, normal);
+        }
+}
+
 /* Raises the ridge until the model is convex, and leaves its factor. */
 static bool make_convex(Context *cx, Quadratic *q, const double *hessian, const double *damping)
 {
     size_t n = q->count;
-    for (q->ridge = fmax(q->least_ridge, q->ridge / 1000); isfinite(q->ridge); q->ridge *= 10) {
+    for (q->ridge = fmax(q->least_ridge, q->ridge / 1000); isfinite(q->ridge);
+         q->ridge *= q->ridge < 0.01 ? 10 : 3) {
         dense_copy(q->matrix, hessian, n * n);
+        if (!q->objective->unconstrained && !q->objective->structure->convex)
+            replace_forbidden_curvature(q);
         for (size_t j = 0; j < n; j++)
-            q->matrix[j * n + j] += damping[j] + q->ridge * (fabs(hessian[j * n + j]) + damping[j]);
+            q->matrix[j * n + j] +=
+                damping[j] + q->ridge * (fabs(q->matrix[j * n + j]) + damping[j]);
         if (q->factor != q->matrix)
             dense_copy(q->factor, q->matrix, n * n);
         if (dense_factor(q->factor, n, q->ridge / (4 + 4 * q->ridge)))

@@ -53,11 +53,11 @@ static void cut_add_operands(Cut *cut, const Graph *graph, const Facts *facts, N
     const Node *node = graph_node(graph, id);
     for (int i = 0; i < node->arity; i++) {
         NodeId operand = node->args[i];
-        if (facts[operand].form == FORM_AFFINE && !cut->holds[operand]) {
-            cut->holds[operand] = true;
-            cut->entries += graph_count(graph, operand);
-            cut->varying |= graph_node(graph, operand)->varying;
-        }
+        if (facts[operand].form != FORM_AFFINE)
+            continue;
+        cut->entries += cut->holds[operand] ? 0 : graph_count(graph, operand);
+        cut->holds[operand] = true;
+        cut->varying |= graph_node(graph, operand)->varying;
     }
 }
 
