@@ -47,7 +47,7 @@ static size_t column_length(const Columns *columns)
 /* Takes from column j what the strong and the replaced columns span. Gives the norm of the rest,
  * or 0 if that is only rounding. */
 static bool reduce_column(Context *cx, const Columns *columns, const Factor *strong,
-                          const double *old_norms, const Replaced *own, double *norm)
+                          const Replaced *own, double *norm)
 {
     size_t p = columns->p, n = column_length(columns);
     memset(own->direction, 0, p * sizeof(double));
@@ -57,7 +57,7 @@ static bool reduce_column(Context *cx, const Columns *columns, const Factor *str
             return false;
         double size = 0;
         for (size_t j = 0; j < p; j++)
-            size += fabs(own->direction[j]) * old_norms[j];
+            size += fabs(own->direction[j]) * columns->raw_norms[j];
         *norm = sqrt(dense_dot(own->column, own->column, n));
         *norm = *norm > NOISE * size ? *norm : 0;
         if (round == 3 || *norm == 0)
@@ -75,15 +75,14 @@ static bool reduce_column(Context *cx, const Columns *columns, const Factor *str
 }
 
 /* A column that the others span exactly stays as it is: the ridge of a factor copes with it. */
-static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Factor *strong,
-                         const double *old_norms)
+static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Factor *strong)
 {
     size_t rank = 0, tries = 0;
     for (size_t j = 0; j < columns->p; j++)
         rank += strong->scales[j] > 0;
     for (size_t j = 0; j < columns->p && rank < column_length(columns) && tries < MOST_REPLACED;
          j++) {
-        if (strong->scales[j] > 0 || old_norms[j] == 0)
+        if (strong->scales[j] > 0 || columns->raw_norms[j] == 0)
             continue;
         Replaced *own = &columns->replaced[columns->replaced_count];
         if (!own->column)
@@ -91,9 +90,9 @@ static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Fact
                               ARENA_NEW(cx, arena, double, column_length(columns))};
         own->index = j;
         double norm;
-        if (arena->failed || !reduce_column(cx, columns, strong, old_norms, own, &norm))
+        if (arena->failed || !reduce_column(cx, columns, strong, own, &norm))
             return false;
-        columns->norms[j] = norm > 0 ? norm : old_norms[j];
+        columns->norms[j] = norm > 0 ? norm : columns->raw_norms[j];
         columns->replaced_count += norm > 0;
         rank += norm > 0;
         tries++;
@@ -105,8 +104,7 @@ static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *co
 {
     size_t p = columns->p, k = columns->k, m = columns->batch->count, weak = 0;
     double *ones = ARENA_NEW(cx, scratch, double, (m * k * k));
-    double *gram = ARENA_NEW(cx, scratch, double, (p * p)),
-           *norms = ARENA_NEW(cx, scratch, double, p);
+    double *gram = ARENA_NEW(cx, scratch, double, (p * p)), *norms = columns->raw_norms;
     Factor factor = {p, ARENA_NEW(cx, scratch, double, (p * p)), ARENA_NEW(cx, scratch, double, p)};
     if (scratch->failed)
         return false;
@@ -129,7 +127,7 @@ static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *co
         factor.scales[j] = factor.scales[j] > 0 ? 1 / norms[j] : 0;
     columns->replaced = ARENA_NEW(cx, arena, Replaced, weak + 1);
     columns->spare_column = ARENA_NEW(cx, arena, double, (m * k));
-    return !arena->failed && replace_weak(cx, arena, columns, &factor, norms);
+    return !arena->failed && replace_weak(cx, arena, columns, &factor);
 }
 
 bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batch, Columns *columns)
@@ -143,6 +141,7 @@ bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batc
                          p,
                          structure->score_count,
                          .norms = ARENA_NEW(cx, arena, double, p),
+                         .raw_norms = ARENA_NEW(cx, arena, double, p),
                          .spare = ARENA_NEW(cx, arena, double, p)};
     Arena scratch = {0};
     bool ok = !arena->failed && study_columns(cx, arena, &scratch, columns);

@@ -21,7 +21,7 @@ typedef struct {
     Formula *formula;
     const Batch *batch;
     size_t p, k;
-    double *norms; /* of the columns, in the new coordinates */
+    double *norms, *raw_norms; /* of the columns, in the new coordinates and as they came */
     Replaced *replaced;
     size_t replaced_count;
     double *spare, *spare_column;

@@ -340,7 +340,7 @@ static bool descend(Context *cx, Dual *dual, const size_t *sprung, size_t spring
         fit->iterations++;
         read_parameters(dual, w);
         double objective = dual->loss + problem_penalty(problem, w), gap = dual->gap;
-        double unit = fabs(objective) + 1e-5 * dual->scale;
+        double unit = fabs(objective) + 1e-7 * dual->scale;
         if (gap <= tolerance * unit)
             visit_active(dual, &random, m, false, false); /* measured at one w this time */
         double full_gap = dual->gap + follow_with_anchors(dual, sprung, springs);

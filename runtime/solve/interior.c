@@ -5,22 +5,25 @@
  * p parameters, so a step costs one Gram matrix. An l1 penalty is a second sample, with one example
  * for each parameter. The multipliers bound the optimum from below, which is what `exact` rests on.
  * A last full step lands on the vertex. */
+#include "runtime/solve/interior.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
 #include "runtime/solve/columns.h"
+#include "runtime/solve/dense.h"
 #include "runtime/solve/walls.h"
 
-#define TOLERANCE 1e-10 /* of the duality gap, relative to the objective */
-#define PROVED 1e-8     /* the same, for `exact` */
 #define STATIONARY 1e-7 /* of the multipliers' equations, relative to the terms in them */
 #define RUNAWAY 1e12    /* times the problem's scale: an objective that has no minimum */
 
 enum { ITERATIONS = 300, PATIENCE = 8 };
 
 typedef struct {
+    const Piecewise *task;
     const Problem *problem;
+    Outcome *outcome;
     size_t p;
     Columns columns;
     Heights sample, penalty; /* the penalty's scores and moves are w and its step */
@@ -70,7 +73,7 @@ static bool open_penalty(Context *cx, Arena *arena, Interior *ip)
     return true;
 }
 
-static bool open_all(Context *cx, Arena *arena, const Pieces *pieces, Interior *ip)
+static bool open_all(Context *cx, Arena *arena, Interior *ip)
 {
     const Problem *problem = ip->problem;
     size_t p = ip->p = problem->space.count;
@@ -83,21 +86,18 @@ static bool open_all(Context *cx, Arena *arena, const Pieces *pieces, Interior *
     ip->factor =
         (Factor){p, ARENA_NEW(cx, arena, double, (p * p)), ARENA_NEW(cx, arena, double, p)};
     ip->in_step = problem->l2 > 0 || space_has(&problem->space, BLOCK_BALL);
-    return heights_open(cx, arena, pieces, &ip->sample) && open_penalty(cx, arena, ip) &&
+    return heights_open(cx, arena, ip->task->pieces, &ip->sample) && open_penalty(cx, arena, ip) &&
            walls_find(cx, arena, &problem->space, &ip->walls);
 }
 
-/* Starts from the member nearest to 0, whatever the caller's start: the path is found from the
- * middle of the slacks, not from near the answer. */
 static bool start(Context *cx, Interior *ip)
 {
     const Problem *problem = ip->problem;
     const Batch *batch = &problem->batch;
-    Tensor w = doubles(ip->w, ip->p);
-    if (!space_project(cx, &problem->space, &w) ||
-        !design_scores(cx, problem->loss, batch, ip->w, ip->sample.scores))
+    dense_copy(ip->w, ip->task->from, ip->p);
+    if (!design_scores(cx, problem->loss, batch, ip->w, ip->sample.scores))
         return false;
-    double weight = batch_weight(batch), steepest = pieces_steepest(ip->sample.pieces);
+    double weight = ip->task->weight, steepest = pieces_steepest(ip->sample.pieces);
     for (size_t i = 0; i < batch->count; i++) {
         double mass = example_weight(batch, i) / weight;
         ip->sample.masses[i] = mass;
@@ -122,6 +122,14 @@ static bool start(Context *cx, Interior *ip)
     return true;
 }
 
+static double linear_term(const Interior *ip, const double *w)
+{
+    double sum = 0;
+    for (size_t j = 0; ip->task->slope && j < ip->p; j++)
+        sum += ip->task->slope[j] * (w[j] - ip->task->from[j]);
+    return ip->task->level + sum;
+}
+
 static bool advance(Context *cx, Interior *ip, double primal, double dual)
 {
     ip->now = (Tally){0};
@@ -133,6 +141,7 @@ static bool advance(Context *cx, Interior *ip, double primal, double dual)
         return false;
     for (size_t j = 0; j < ip->p; j++)
         ip->now.objective += ip->ridges[j] / 2 * ip->w[j] * ip->w[j];
+    ip->now.objective += linear_term(ip, ip->w);
     return true;
 }
 
@@ -156,6 +165,8 @@ static void pull_of_penalties(Interior *ip)
 {
     for (size_t j = 0; j < ip->p; j++)
         ip->pulls[j] = (ip->kinks.examples ? ip->penalty.pulls[j] : 0) - ip->ridges[j] * ip->w[j];
+    if (ip->task->slope)
+        dense_add(ip->pulls, -1, ip->task->slope, ip->p);
 }
 
 /* The sample's pulls and those on the parameters, together in the coordinates of the columns. */
@@ -216,11 +227,13 @@ static bool is_stationary(Context *cx, Interior *ip, bool *stationary)
     return true;
 }
 
-/* What a gap is measured against: the objective, unless that is lost in the rounding of its terms
- */
+/* What a gap is measured against: the objective, and room for the rounding of the scores. */
 static double gap_unit(const Interior *ip)
 {
-    return fabs(ip->now.objective) + 1e-5 * ip->scale;
+    double size = ip->scale;
+    for (size_t j = 0; j < ip->p; j++)
+        size += fabs(ip->w[j]) * ip->columns.raw_norms[j] * ip->pull_size;
+    return fabs(ip->now.objective) + 2 * DBL_EPSILON * size / INTERIOR_PROVED;
 }
 
 static double full_gap(const Interior *ip)
@@ -228,28 +241,31 @@ static double full_gap(const Interior *ip)
     return ip->now.gap + walls_debt(&ip->walls, ip->w);
 }
 
-/* Ends with a direction that aims at 0 in `step` and in the pairs. `bound` is the greatest lower
- * bound on the optimum that was shown. */
-static bool iterate(Context *cx, Interior *ip, Fit *fit, double *bound)
+/* Ends with a direction that aims at 0 in `step` and in the pairs. */
+static bool iterate(Context *cx, Interior *ip)
 {
+    Outcome *outcome = ip->outcome;
     const Problem *problem = ip->problem;
-    double tolerance = problem->tolerance > 0 ? problem->tolerance : TOLERANCE;
+    double tolerance = problem->tolerance > 0 ? problem->tolerance : INTERIOR_TOLERANCE;
     size_t most = problem->iterations ? problem->iterations : ITERATIONS, near = 0;
-    for (double primal = 0, dual = 0;; fit->iterations++) {
+    for (double primal = 0, dual = 0;; outcome->iterations++) {
         Tally tally;
         if (!advance(cx, ip, primal, dual) || !factor_system(cx, ip) ||
             !find_direction(cx, ip, (Aim){0}, &tally))
             return false;
-        if (ip->now.objective < -RUNAWAY * ip->scale && *bound == -INFINITY && fit->iterations > 0)
-            return fail(cx, "the objective has no minimum: it falls without bound");
+        double lowest = fmax(ip->task->floor - ip->scale, ip->task->level - RUNAWAY * ip->scale);
+        outcome->fell =
+            ip->now.objective < lowest && outcome->iterations > 0 && outcome->bound == -INFINITY;
+        if (outcome->fell)
+            return true;
         double gap = full_gap(ip) / gap_unit(ip);
         bool stationary = false;
-        if (gap <= fmax(tolerance, PROVED) && !is_stationary(cx, ip, &stationary))
+        if (gap <= fmax(tolerance, INTERIOR_PROVED) && !is_stationary(cx, ip, &stationary))
             return false;
         if (stationary)
-            *bound = fmax(*bound, ip->now.objective - full_gap(ip));
-        near += gap <= fmin(tolerance * 100, PROVED);
-        if ((stationary && gap <= tolerance) || near > PATIENCE || fit->iterations == most ||
+            outcome->bound = fmax(outcome->bound, ip->now.objective - full_gap(ip));
+        near += gap <= fmin(tolerance * 100, INTERIOR_PROVED);
+        if ((stationary && gap <= tolerance) || near > PATIENCE || outcome->iterations == most ||
             !isfinite(tally.both))
             return true;
 
@@ -260,7 +276,7 @@ static bool iterate(Context *cx, Interior *ip, Fit *fit, double *bound)
             return false;
         double reach = 1 - fmin(0.05, fmax(kept * kept, 1e-4));
         primal = fmin(1, reach / tally.slack_fall), dual = fmin(1, reach / tally.share_fall);
-        if (!report_progress(cx, (Progress){"erm", fit->iterations, 0, ip->now.objective}))
+        if (!report_progress(cx, (Progress){"erm", outcome->iterations, 0, ip->now.objective}))
             return false;
     }
 }
@@ -276,39 +292,41 @@ static void snap(const Interior *ip, double *w)
 }
 
 /* Takes `candidate` for the answer unless it is worse by more than `slack`. */
-static bool offer(Context *cx, const Interior *ip, double *candidate, double slack, double *w,
-                  Fit *fit)
+static bool offer(Context *cx, const Interior *ip, double *candidate, double slack, double *w)
 {
+    const Problem *problem = ip->problem;
     Tensor all = doubles(candidate, ip->p);
-    double objective;
-    if (!space_project(cx, &ip->problem->space, &all))
+    double mean;
+    if (!space_project(cx, &problem->space, &all))
         return false;
-    if (!problem_objective(cx, ip->problem, candidate, &objective))
+    if (!formula_mean(cx, problem->loss, &all, &problem->batch, &mean, NULL))
         return recover(cx);
-    if (objective <= fit->objective + slack) {
-        memcpy(w, candidate, ip->p * sizeof *w);
-        fit->objective = objective;
+    double objective = mean * (batch_weight(&problem->batch) / ip->task->weight) +
+                       problem_penalty(problem, candidate) + linear_term(ip, candidate);
+    if (objective <= ip->outcome->objective + slack) {
+        dense_copy(w, candidate, ip->p);
+        ip->outcome->objective = objective;
     }
     return true;
 }
 
 /* Offers in turn: the last iterate, that with its tight parameters snapped, the end of the last
  * direction, and that with the tight pieces levelled on scores that are computed afresh. */
-static bool polish(Context *cx, Interior *ip, double *w, Fit *fit)
+static bool polish(Context *cx, Interior *ip, double *w)
 {
-    double *candidate = ip->spare, slack = fmin(full_gap(ip), TOLERANCE * gap_unit(ip));
+    double *candidate = ip->spare, slack = fmin(full_gap(ip), INTERIOR_TOLERANCE * gap_unit(ip));
     memcpy(candidate, ip->w, ip->p * sizeof *w);
-    if (!offer(cx, ip, candidate, 0, w, fit))
+    if (!offer(cx, ip, candidate, 0, w))
         return false;
     snap(ip, candidate);
-    if (!offer(cx, ip, candidate, slack, w, fit))
+    if (!offer(cx, ip, candidate, slack, w))
         return false;
     memcpy(candidate, ip->w, ip->p * sizeof *w);
     for (int round = 0;; round++) {
         for (size_t j = 0; j < ip->p; j++)
             candidate[j] += ip->step[j];
         snap(ip, candidate);
-        if (!offer(cx, ip, candidate, round ? 4 * DBL_EPSILON * gap_unit(ip) : slack, w, fit))
+        if (!offer(cx, ip, candidate, round ? 4 * DBL_EPSILON * gap_unit(ip) : slack, w))
             return false;
         if (round == 2)
             return true;
@@ -323,51 +341,17 @@ static bool polish(Context *cx, Interior *ip, double *w, Fit *fit)
     }
 }
 
-static bool solve(Context *cx, Interior *ip, bool floored, double *w, Fit *fit)
-{
-    double bound = -INFINITY;
-    fit->objective = INFINITY;
-    if (!start(cx, ip) || !iterate(cx, ip, fit, &bound) || !polish(cx, ip, w, fit))
-        return false;
-    if (fit->objective == INFINITY) { /* so that the example at fault is named */
-        memcpy(w, ip->w, ip->p * sizeof *w);
-        return true;
-    }
-    double gap = (fit->objective - (floored ? fmax(bound, 0) : bound)) / gap_unit(ip);
-    fit->exact = gap <= PROVED;
-    fit->converged = gap <= fmax(100 * PROVED, 2 * ip->problem->tolerance);
-    return true;
-}
-
-static bool run(Context *cx, const Problem *problem, const Structure *structure, double *w,
-                Fit *fit)
+bool interior_minimize(Context *cx, const Piecewise *task, double *w, Outcome *outcome)
 {
     Arena arena = {0};
-    Pieces pieces;
-    Interior ip = {.problem = problem};
-    bool convex, ok = pieces_find(cx, problem, structure->score_count, &pieces, &convex);
-    if (ok && convex)
-        ok = open_all(cx, &arena, &pieces, &ip) &&
-             solve(cx, &ip, loss_is_nonnegative(problem, structure), w, fit);
-    else
-        fit->solver = NULL;
-    pieces_free(&pieces);
+    Interior ip = {.task = task, .problem = task->problem, .outcome = outcome};
+    *outcome = (Outcome){.objective = INFINITY, .bound = -INFINITY};
+    bool ok = open_all(cx, &arena, &ip) && start(cx, &ip) && iterate(cx, &ip);
+    if (ok) {
+        dense_copy(w, ip.w, ip.p);
+        outcome->unit = gap_unit(&ip);
+    }
+    ok = ok && (outcome->fell || polish(cx, &ip, w));
     arena_free(&arena);
     return ok;
 }
-
-static const char *obstacle(const Problem *problem, const Structure *structure)
-{
-    const char *found = pieces_obstacle(structure);
-    if (found)
-        return found;
-    if (!space_is_continuous(&problem->space) || space_has(&problem->space, BLOCK_DEFINITE))
-        return "it keeps only intervals, balls and simplices";
-    return problem->space.count > MOST_DENSE_PARAMETERS ? "there are too many parameters" : NULL;
-}
-
-const Solver interior_point_solver = {
-    "interior-point",
-    "it checks that each example's loss is convex, solves the linear or quadratic program with one "
-    "Gram matrix a step, and ends on a vertex",
-    obstacle, run, pieces_inspect};

@@ -25,11 +25,19 @@ bool pieces_inspect(Context *cx, const Problem *problem, const char **obstacle);
 bool pieces_find(Context *cx, const Problem *problem, size_t k, Pieces *pieces, bool *convex);
 void pieces_free(Pieces *pieces);
 
+/* The pieces of some examples. The caller frees them in any case. */
+bool pieces_select(Context *cx, const Pieces *all, const uint32_t *positions, size_t count,
+                   Pieces *some);
 double pieces_steepest(const Pieces *pieces);
 
 static inline size_t pieces_count(const Pieces *pieces)
 {
     return pieces->lines.count / (pieces->k + 1);
+}
+
+static inline const double *pieces_line(const Pieces *pieces, size_t piece)
+{
+    return pieces->lines.items + piece * (pieces->k + 1);
 }
 
 static inline double line_at(const double *line, const double *scores, size_t k)
