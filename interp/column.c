@@ -83,7 +83,7 @@ double column_cell(const SampleColumn *column, size_t example)
 
 Value column_value(const SampleColumn *column, size_t example)
 {
-    if (!column->cells) {
+    if (!column->set) {
         const List *texts = as_list(column->sample->store->kept->items[column->place]);
         return texts->values.items[sample_row(column->sample, example)];
     }

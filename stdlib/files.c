@@ -98,7 +98,7 @@ static Value native_read_images(Vm *vm, const Value *args)
 {
     const Store *labels = as_sample(args[1])->store;
     Set *domain = as_set(args[2]);
-    Shape shape;
+    Shape shape = SCALAR;
     uint8_t *bytes = read_bytes(vm, args, &shape);
     Value owner = bytes ? block_owner(vm, bytes) : FAILED;
     if (failed(owner))

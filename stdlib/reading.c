@@ -378,7 +378,9 @@ static Value native_read(Vm *vm, const Value *args)
 static Value native_built_in_table(Vm *vm, const Value *args)
 {
     static const char folder[] = "stdlib/data/";
-    const char *name = as_text(args[0])->chars;
+    const char *name = arg_path(vm, args, 0);
+    if (!name)
+        return FAILED;
     ColumnRequest label = {.role = ROLE_LABEL, .name = slice_of_text(as_text(args[1]))};
     for (const EmbeddedFile *at = embedded_files; at < embedded_files + embedded_file_count; at++) {
         if (strncmp(at->name, folder, strlen(folder)) != 0 ||

@@ -96,8 +96,8 @@ Test(tables, every_way_of_saving_reads_the_same)
         "  a   b  c\n  1.5 x -2 \n1250.25\ty  3\n",
         "a, b, c\n1.5 , \"x\" ,\u00a0-2\n1250.25, y, 3\n",
         "sep=;\na;b;c\n1.5;x;-2\n1250.25;y;3\n",
-        "Sales, by month\nPrinted:,today\n\na,b,c\n\n1.5,x,-2\n,,\n  "
-        "\n1250.25,y,3\n\"\",\"\",\"\"\n",
+        "Sales, by month\nPrinted:,today\n\na,b,c\n1.5,x,-2\n1250.25,y,3\n",
+        "a,b,c\n\n1.5,x,-2\n,,\n  \n1250.25,y,3\n\"\",\"\",\"\"\n",
         "Sales,,\n,,\na,b,c\n1.5,x,-2\n1250.25,y,3\n",
         "Sales,of,May\n\na,b,c\n1.5,x,-2\n1250.25,y,3\n",
         "a,b,c,\n1.5,x,-2,\n1250.25,y,3,\n",
