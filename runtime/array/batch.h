@@ -32,6 +32,13 @@ static inline size_t batch_row(const Batch *batch, size_t position)
     return batch->picks ? batch->picks[position] : batch->first + position;
 }
 
+/* From one dense row to the next; 0 if they are sparse. */
+static inline size_t input_row_bytes(const Rows *rows)
+{
+    static const size_t cell_bytes[] = {sizeof(double), sizeof(float), 1, 0};
+    return rows->width * cell_bytes[rows->storage];
+}
+
 static inline size_t input_row(const Batch *batch, const Rows *rows, size_t position)
 {
     return rows->by_position ? position : batch_row(batch, position);

@@ -8,6 +8,22 @@
 #include "runtime/array/batch.h"
 #include "runtime/array/operation.h"
 
+static inline size_t least_of(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t most_of(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+/* How many pieces of `size` cover `count`. */
+static inline size_t pieces_of(size_t count, size_t size)
+{
+    return (count + size - 1) / size;
+}
+
 /* An elementwise primitive over `rows` runs of `length` elements. */
 typedef struct {
     size_t rows, length;
@@ -31,15 +47,35 @@ typedef struct {
     size_t count, step, inner_step;
 } Factor;
 
+/* Memory that will be read soon. Asking for it a little at a time, between other work, hides the
+ * wait; asking for all at once only moves it. */
+enum { CACHE_LINE_BYTES = 64 };
+typedef struct {
+    const char *start;
+    size_t bytes;
+} Lookahead;
+
+static inline void look_ahead(Lookahead *ahead, size_t bytes)
+{
+    bytes = least_of(bytes, ahead->bytes);
+    for (size_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
+        __builtin_prefetch(ahead->start + at, 0, 2);
+    if (bytes) {
+        ahead->start += bytes;
+        ahead->bytes -= bytes;
+    }
+}
+
 /* out[i * out_step + j] is the sum of left(i, k) * right(j, k) over k below `inner`. */
 typedef struct {
     Factor left, right;
     size_t inner;
     void *out;
     size_t out_step;
-    bool add;       /* to what `out` holds */
-    bool absorbing; /* zero times anything is zero */
-    bool lower;     /* entries with j > i are not wanted, and may be left as they are */
+    bool add;        /* to what `out` holds */
+    bool absorbing;  /* zero times anything is zero */
+    bool lower;      /* entries with j > i are not wanted, and may be left as they are */
+    Lookahead ahead; /* to be fetched meanwhile */
 } Product;
 
 /* Functions of one value that share most of their work. */

@@ -39,7 +39,7 @@ Evaluator run_square;                                                           
 /* SCATTER without clearing the result first. If that has one lane, it gets the sum of all. */
 void scatter_add(const Call *call);
 
-/* Splits a large product among the cores, by blocks of its result. */
+/* Splits a large product among the cores, by blocks of its result, which is not empty. */
 bool product_run(Context *cx, const Kernels *kernels, const Product *product);
 
 /* The side of a MATMUL as a factor, with steps that count entries of the shape. */
@@ -84,22 +84,6 @@ static inline void operand_set(const Operand *operand, size_t i, size_t lane, do
         ((float *)operand->data)[at] = (float)x;
     else
         ((double *)operand->data)[at] = x;
-}
-
-static inline size_t least_of(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t most_of(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
-/* How many pieces of `size` cover `count`. */
-static inline size_t pieces_of(size_t count, size_t size)
-{
-    return (count + size - 1) / size;
 }
 
 /* Work on fewer elements than this stays on one thread. A task takes about half as many. */

@@ -39,11 +39,14 @@ static bool block_task(Context *cx, size_t number, void *data)
     Product block = *whole;
     block.out = element_at(whole->out, row * whole->out_step + column, size);
     block.lower = whole->lower && row == column;
+    if (block.ahead.bytes)
+        block.ahead.start += number * block.ahead.bytes;
     for (size_t k = 0; k < whole->inner; k += LONG_INNER, block.add = true) {
         block.left = part_of(&whole->left, row, job->height, k, size);
         block.right = part_of(&whole->right, column, job->width, k, size);
         block.inner = least_of(whole->inner - k, LONG_INNER);
         job->kernels->multiply(&block);
+        block.ahead.bytes = 0;
         if (!keep_going(cx))
             return false;
     }
@@ -56,29 +59,33 @@ static size_t block_count(const Job *job)
            pieces_of(job->product.right.count, job->width);
 }
 
-bool product_run(Context *cx, const Kernels *kernels, const Product *product)
+static bool run_in_blocks(Context *cx, const Kernels *kernels, const Product *product)
 {
     Job job = {kernels, *product, LARGEST_BLOCK, LARGEST_BLOCK};
-    Product *p = &job.product;
-    if (p->right.count == 1 && p->out_step == 1) { /* one column is better done as one row */
-        p->left = product->right;
-        p->right = product->left;
+    while (block_count(&job) < ENOUGH_BLOCKS && job.height > SMALLEST_BLOCK)
+        *(job.width > SMALLEST_BLOCK ? &job.width : &job.height) /= 2;
+    job.product.ahead.bytes /= block_count(&job);
+    return parallel_for(cx, block_count(&job), block_task, &job);
+}
+
+bool product_run(Context *cx, const Kernels *kernels, const Product *p)
+{
+    if (p->right.count == 1 && p->out_step == 1 && p->left.count > 1) {
+        Product as_row = *p; /* which fills the vectors better than a column does */
+        as_row.left = p->right;
+        as_row.right = p->left;
+        return product_run(cx, kernels, &as_row);
     }
     /* A thin product is bound by reading its factors, so it counts as a few rows thick. */
     size_t work = most_of(p->left.count, 4) * p->right.count * p->inner;
-    if (p->inner == 0) {
-        for (size_t i = 0; i < p->left.count && !p->add; i++)
-            memset(element_at(p->out, i * p->out_step, kernels->size), 0,
-                   p->right.count * kernels->size);
-        return true;
-    }
-    if (work < SMALL_WORK && p->inner <= LONG_INNER) {
+    if (work >= SMALL_WORK || p->inner > LONG_INNER)
+        return run_in_blocks(cx, kernels, p);
+    if (work > 0)
         kernels->multiply(p);
-        return true;
-    }
-    while (block_count(&job) < ENOUGH_BLOCKS && job.height > SMALLEST_BLOCK)
-        *(job.width > SMALLEST_BLOCK ? &job.width : &job.height) /= 2;
-    return parallel_for(cx, block_count(&job), block_task, &job);
+    for (size_t i = 0; work == 0 && i < p->left.count && !p->add; i++)
+        memset(element_at(p->out, i * p->out_step, kernels->size), 0,
+               p->right.count * kernels->size);
+    return true;
 }
 
 Factor matmul_factor(const Operand *operand, bool on_left)

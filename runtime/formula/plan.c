@@ -296,18 +296,16 @@ static void mark_pass(Planner *p, size_t stage)
     }
 }
 
-static bool add_tiled(Planner *p, const Step *step)
+static bool add_tiled(Planner *p, Step *step)
 {
-    bool by_rows = false;
-    for (size_t i = 0; step->kind != STEP_APPLY && i < step->arity; i++)
-        if (step->in[i].region >= IN_ROWS && step->in[i].count > 1) {
-            const Place *other = &step->in[step->arity - 1 - i];
-            size_t cells = step->kind == STEP_ROWS_PRODUCT ? step->out.count : other->count;
+    step->cost = step_cost(step);
+    p->stage->cost += step->cost;
+    for (size_t i = 0; i < step->arity; i++)
+        if (lies_in_rows(&step->in[i])) {
             p->stage->inputs[step->in[i].region - IN_ROWS].products +=
-                step->kind == STEP_LOAD ? 1 : cells;
-            by_rows = true;
+                pieces_of(step->cost, step->in[i].count);
+            p->stage->rows_cost += step->cost;
         }
-    p->stage->cost += by_rows ? 0 : step_cost(step);
     return PUSH(p->cx, &p->stage->tiled, *step);
 }
 

@@ -136,7 +136,7 @@ size_t step_cost(const Step *step)
     if (prim == PRIM_CHOLESKY || prim == PRIM_SOLVE || prim == PRIM_DET)
         return FACTORISATION * count;
     if (prim == PRIM_MATMUL)
-        return step->out.count * step->in[1].shape->dims[0] / 2;
+        return pieces_of(step->out.count, 2) * step->in[1].shape->dims[0];
     bool function = (prim >= PRIM_SQRT && prim <= PRIM_SOFTPLUS) || prim == PRIM_POW ||
                     prim == PRIM_MOD || prim == PRIM_POLYGAMMA || prim == PRIM_LOGSUMEXP;
     return function ? FUNCTION * count : count;

@@ -13,13 +13,13 @@ enum {
     FEW_LANES = 64,       /* below this, starting a step costs more than taking it */
     PRODUCT_LANES = 128,  /* over which a large product's factors are reused */
     LARGE_SUMS = 1 << 11, /* entries of the totals of such a product */
-    NEAR_CACHE = 40 << 10,
+    NEAR_CACHE = 64 << 10,
     FAR_CACHE = 2 << 20,
     LARGEST_TILE = 32 << 20,
     CHUNK_COST = 1 << 18, /* about ten microseconds */
     MOST_CHUNKS = 128,
     MOST_SUMS = 1 << 22,
-    LINE = 64,
+
 };
 
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 
 static size_t whole_lines(size_t bytes)
 {
-    return pieces_of(bytes, LINE) * LINE;
+    return pieces_of(bytes, CACHE_LINE_BYTES) * CACHE_LINE_BYTES;
 }
 
 static bool is_sparse(const Run *run, const Stage *stage, int input)
@@ -71,7 +71,7 @@ static size_t choose_lanes(const Run *run, const Stage *stage)
 static size_t choose_chunks(const Run *run, const Stage *stage, size_t tile_count)
 {
     enum { READING = 2, SPARSE_CELL = 32, SUM_ENTRY = 32 };
-    size_t cost = stage->cost;
+    size_t cost = stage->cost - stage->rows_cost;
     for (int i = 0; i < MAX_INPUTS; i++)
         cost += cells_read(run, stage, i) * (READING + stage->inputs[i].products) *
                 (is_sparse(run, stage, i) ? SPARSE_CELL : 1);
@@ -132,7 +132,7 @@ static bool run_chunk(Context *cx, size_t chunk, void *data)
     for (size_t i = chunk * pass->tile_count / pass->chunk_count; i < end; i++) {
         tile.first = i * pass->lanes;
         tile.lanes = least_of(pass->lanes, tile.run->batch->count - tile.first);
-        tile_load(&tile);
+        tile_load(&tile, tile.run->batch->count - tile.first - tile.lanes);
         if (!tile_take_steps(&tile, &tile.stage->tiled) || !keep_going(cx))
             return false;
     }

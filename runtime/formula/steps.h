@@ -27,6 +27,12 @@ typedef struct {
     const void *constant;
 } Place;
 
+/* Rows of one number are lanes as well. */
+static inline bool lies_in_rows(const Place *place)
+{
+    return place->region >= IN_ROWS && place->count > 1;
+}
+
 typedef enum {
     STEP_APPLY,         /* a primitive */
     STEP_TWINS,         /* two of them; the second result is in `spare` */
@@ -49,6 +55,7 @@ typedef struct {
     Twins twins;
     bool symmetric; /* STEP_TOTAL */
     size_t result;  /* STEP_STORE */
+    size_t cost;    /* for one example, roughly, in additions */
 } Step;
 
 typedef VECTOR(Step) Steps;
@@ -57,7 +64,7 @@ typedef struct {
     bool read;
     bool dense; /* it must be widened even if it is stored sparse */
     size_t width;
-    size_t products; /* multiplications for each of its cells */
+    size_t products; /* the cost of the steps that read its rows, for each cell */
 } Intake;
 
 typedef struct {
@@ -66,7 +73,8 @@ typedef struct {
     size_t tile_size;            /* entries in a lane */
     size_t sum_start, sum_count; /* the stretch of IN_SHARED that holds the totals */
     size_t largest_total;
-    size_t cost; /* of an example, roughly, in additions */
+    size_t cost;      /* of all tiled steps */
+    size_t rows_cost; /* the part of that which sparse rows would change */
     bool scatters;
 } Stage;
 
@@ -107,9 +115,11 @@ typedef struct {
     size_t first, lanes; /* the positions in the batch */
     char *regions[REGION_COUNT];
     char *row_buffers[MAX_INPUTS];
-    Operand *operands; /* room for the widest step */
-    void *spill;       /* room for the largest total, when the sums are wider than the plan */
-    double *sums;      /* NULL if this is the only tile, and its totals go straight to IN_SHARED */
+    Lookahead ahead[MAX_INPUTS]; /* the stored rows of the next tile */
+    double pace[MAX_INPUTS];     /* the bytes of them to fetch for each unit of cost */
+    Operand *operands;           /* room for the widest step */
+    void *spill;  /* room for the largest total, when the sums are wider than the plan */
+    double *sums; /* NULL if this is the only tile, and its totals go straight to IN_SHARED */
 } Tile;
 
 static inline Operand place_operand(const Tile *tile, const Place *place)
@@ -125,8 +135,8 @@ static inline Operand place_operand(const Tile *tile, const Place *place)
 /* Whether an input has to be copied into a row buffer. */
 bool input_needs_buffer(const Run *run, const Stage *stage, int input);
 
-/* Sets up the rows and weights of the tile's examples. */
-void tile_load(Tile *tile);
+/* Sets up the rows and weights of the tile's examples, which `following` more come after. */
+void tile_load(Tile *tile, size_t following);
 bool tile_take_steps(Tile *tile, const Steps *steps);
 
 #endif

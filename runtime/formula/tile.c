@@ -14,13 +14,51 @@ bool input_needs_buffer(const Run *run, const Stage *stage, int input)
            (rows->storage != native || input_is_picked(run->batch, rows));
 }
 
-void tile_load(Tile *tile)
+static void aim_ahead(Tile *tile, int input, size_t following)
+{
+    const Batch *batch = tile->run->batch;
+    const Rows *rows = &batch->inputs[input];
+    Lookahead *ahead = &tile->ahead[input];
+    bool dense_run = tile->stage->inputs[input].read && !input_is_picked(batch, rows);
+    ahead->bytes = dense_run ? least_of(following, tile->lanes) * input_row_bytes(rows) : 0;
+    if (ahead->bytes == 0)
+        return;
+    ahead->start = element_at(rows->data, input_row(batch, rows, tile->first + tile->lanes),
+                              input_row_bytes(rows));
+    tile->pace[input] = (double)ahead->bytes / (double)(tile->stage->cost + 1);
+}
+
+/* Fetches a step's share of the next tile. A product spreads that of the features over its work
+ * instead, so it is handed back. */
+static Lookahead fetch_ahead(Tile *tile, const Step *step)
+{
+    bool is_product =
+        step->kind == STEP_ROWS_PRODUCT || (step->kind == STEP_TOTAL && step->out.count > 1);
+    Lookahead deferred = {0};
+    for (int i = 0; i < MAX_INPUTS; i++) {
+        Lookahead *ahead = &tile->ahead[i];
+        if (ahead->bytes == 0)
+            continue;
+        size_t share = (size_t)(int64_t)(tile->pace[i] * (double)(int64_t)step->cost);
+        share = (share / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
+        if (i == INPUT_X && is_product) {
+            deferred = (Lookahead){ahead->start, least_of(share, ahead->bytes)};
+            *ahead = (Lookahead){ahead->start + deferred.bytes, ahead->bytes - deferred.bytes};
+        } else {
+            look_ahead(ahead, share);
+        }
+    }
+    return deferred;
+}
+
+void tile_load(Tile *tile, size_t following)
 {
     const Run *run = tile->run;
     const Batch *batch = run->batch;
     for (int i = 0; i < MAX_INPUTS; i++) {
         const Rows *rows = &batch->inputs[i];
         char **region = &tile->regions[IN_ROWS + i];
+        aim_ahead(tile, i, following);
         *region = tile->row_buffers[i];
         if (*region)
             run->kernels->widen(*region, rows, batch, tile->first, tile->lanes);
@@ -37,7 +75,7 @@ void tile_load(Tile *tile)
 /* The stored rows behind a place, if it is read by rows and they are sparse. */
 static const Rows *sparse_rows(const Tile *tile, const Place *place)
 {
-    if (place->region < IN_ROWS || place->count == 1)
+    if (!lies_in_rows(place))
         return NULL;
     const Rows *rows = &tile->run->batch->inputs[place->region - IN_ROWS];
     return rows->storage == STORED_SPARSE ? rows : NULL;
@@ -89,7 +127,7 @@ static void sparse_product(const Tile *tile, const Rows *rows, const Operand *sh
     }
 }
 
-static bool rows_product(const Tile *tile, const Step *step, const Call *call)
+static bool rows_product(const Tile *tile, const Step *step, const Call *call, Lookahead ahead)
 {
     int side = step->in[1].region >= IN_ROWS;
     const Operand *examples = &call->in[side];
@@ -99,6 +137,7 @@ static bool rows_product(const Tile *tile, const Step *step, const Call *call)
                        .inner = examples->count,
                        .out = call->out.data,
                        .out_step = tile->lanes,
+                       .ahead = ahead,
                        .absorbing = step->op.absorbing};
     const Rows *rows = sparse_rows(tile, &step->in[side]);
     if (!rows)
@@ -149,15 +188,15 @@ static void sparse_total(const Tile *tile, const Step *step, const Rows *rows, i
 /* The inner axis of a total's product runs over the examples. */
 static Factor total_factor(const Operand *operand, const Place *place)
 {
-    if (place->region >= IN_ROWS && operand->count > 1)
+    if (lies_in_rows(place))
         return (Factor){operand->data, operand->count, 1, operand->count};
     return (Factor){operand->data, operand->count, operand->lanes, 1};
 }
 
-static bool total(const Tile *tile, const Step *step, const Call *call)
+static bool total(const Tile *tile, const Step *step, const Call *call, Lookahead ahead)
 {
     Operand *in = tile->operands;
-    weigh(tile, step, &in[step->in[0].region >= IN_ROWS && in[0].count > 1]);
+    weigh(tile, step, &in[lies_in_rows(&step->in[0])]);
     /* TOTAL(1) has the weights on both sides, and wants their sum. */
     bool bare = step->in[1].region == IN_TILE && step->in[1].offset == 0;
     if (bare) {
@@ -183,6 +222,7 @@ static bool total(const Tile *tile, const Step *step, const Call *call)
                                            : call->out.data,
                        .out_step = in[1].count,
                        .add = tile->sums && !spills,
+                       .ahead = ahead,
                        .absorbing = step->op.absorbing,
                        .lower = step->symmetric};
     if (!product_run(tile->cx, call->kernels, &product))
@@ -227,8 +267,9 @@ static bool check(const Tile *tile, const Operand *fault)
     return false;
 }
 
-static bool take_step(const Tile *tile, const Step *step)
+static bool take_step(Tile *tile, const Step *step)
 {
+    Lookahead ahead = fetch_ahead(tile, step);
     Call call = call_for(tile, step);
     const Operand *in = call.in;
     switch (step->kind) {
@@ -246,9 +287,9 @@ static bool take_step(const Tile *tile, const Step *step)
         draw(tile, step, &call.out);
         return true;
     case STEP_ROWS_PRODUCT:
-        return rows_product(tile, step, &call);
+        return rows_product(tile, step, &call, ahead);
     case STEP_TOTAL:
-        return total(tile, step, &call);
+        return total(tile, step, &call, ahead);
     case STEP_TOTAL_SCATTER:
         weigh(tile, step, tile->operands);
         call.out.data = sums_of(tile, step);

@@ -37,7 +37,7 @@ INLINE Real fold_line(const Real *in, size_t length, Real neutral, Combine *f, F
     for (size_t j = 0; j < 4; j++)
         v[j] = f(v[j], load(in + i + j * WIDTH), none);
     for (; i < length; i += WIDTH) {
-        size_t part = smaller(length - i, WIDTH);
+        size_t part = least_of(length - i, WIDTH);
         v[0] = f(v[0], pick(first_lanes(part), load_part(in + i, part), none), none);
     }
     return fold_lanes(f(f(v[0], v[1], none), f(v[2], v[3], none), none), f);
@@ -56,7 +56,7 @@ INLINE void fold_rows(Real *out, const Real *in, size_t rows, size_t step, size_
         step = STRIP;
     }
     for (size_t j = 0; j < width; j += WIDTH) {
-        size_t part = smaller(width - j, WIDTH);
+        size_t part = least_of(width - j, WIDTH);
         Vec v = splat(neutral);
         for (size_t row = 0; row < rows; row++)
             v = f(v, load_part(in + row * step + j, part), v);
@@ -74,7 +74,7 @@ static void fold_with(const Fold *fold, FoldLine *line, FoldRows *rows)
             *out = line(in, fold->length);
         else
             for (size_t j = 0; j < inner; j += STRIP)
-                rows(out + j, in + j, fold->length, inner, smaller(inner - j, STRIP));
+                rows(out + j, in + j, fold->length, inner, least_of(inner - j, STRIP));
     }
 }
 
@@ -107,7 +107,7 @@ static Real line_position(const Real *in, size_t length, Real extreme)
 static void rows_position(Real *out, const Real *in, size_t rows, size_t step, size_t width)
 {
     for (size_t j = 0; j < width; j += WIDTH) {
-        size_t part = smaller(width - j, WIDTH);
+        size_t part = least_of(width - j, WIDTH);
         Vec extreme = load_part(out + j, part);
         Vec position = splat(1);
         for (size_t row = rows; row > 0; row--) {
@@ -142,7 +142,7 @@ static Real line_LOGSUMEXP(const Real *in, size_t length)
     Vec shift = shift_for(splat(line_GREATEST(in, length)));
     Vec sum = splat(0);
     for (size_t i = 0; i < length; i += WIDTH) {
-        size_t part = smaller(length - i, WIDTH);
+        size_t part = least_of(length - i, WIDTH);
         sum += unless(~first_lanes(part), MATH(exp, u10, load_part(in + i, part) - shift));
     }
     return shift[0] + (Real)log((double)fold_lanes(sum, lanes_ADD));
@@ -152,7 +152,7 @@ static void rows_LOGSUMEXP(Real *out, const Real *in, size_t rows, size_t step, 
 {
     rows_GREATEST(out, in, rows, step, width);
     for (size_t j = 0; j < width; j += WIDTH) {
-        size_t part = smaller(width - j, WIDTH);
+        size_t part = least_of(width - j, WIDTH);
         Vec shift = shift_for(load_part(out + j, part));
         Vec sum = splat(0);
         for (size_t row = 0; row < rows; row++)

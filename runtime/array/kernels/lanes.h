@@ -75,11 +75,6 @@ INLINE Vec lanewise(double (*unary)(double), double (*binary)(double, double), V
 }
 #endif
 
-INLINE size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 INLINE Vec splat(Real x)
 {
     return x - (Vec){0};

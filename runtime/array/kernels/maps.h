@@ -117,26 +117,26 @@ INLINE Vec softplus(Vec a, Vec decayed)
 }
 
 /* A spread operand is read from one vector, again and again, so one loop serves every case. */
-INLINE void sweep_with(const Sweep *given, int arity, Vec (*f)(Vec, Vec, Vec))
+INLINE void sweep_with(const Sweep *sweep, int arity, Vec (*f)(Vec, Vec, Vec))
 {
-    const Sweep sweep = *given;
-    for (size_t row = 0; row < sweep.rows; row++) {
-        Real *out = (Real *)sweep.out + row * sweep.out_step;
+    for (size_t row = 0; row < sweep->rows; row++) {
+        Real *out = (Real *)sweep->out + row * sweep->out_step;
         Vec held[3];
         Vec v[3] = {0};
         const Real *in[3];
         size_t advance[3];
         UNROLLED
         for (int i = 0; i < arity; i++) {
-            in[i] = (const Real *)sweep.in[i] + row * sweep.steps[i];
-            advance[i] = sweep.spread[i] ? 0 : WIDTH;
-            if (sweep.spread[i]) {
+            in[i] = (const Real *)sweep->in[i] + row * sweep->steps[i];
+            advance[i] = sweep->spread[i] ? 0 : WIDTH;
+            if (sweep->spread[i]) {
                 held[i] = splat(*in[i]);
                 in[i] = (const Real *)&held[i];
             }
         }
-        size_t left = sweep.length;
-        for (; left >= WIDTH; left -= WIDTH, out += WIDTH) {
+        size_t left = sweep->length;
+        _Pragma("GCC unroll 2") for (; left >= WIDTH; left -= WIDTH, out += WIDTH)
+        {
             UNROLLED
             for (int i = 0; i < arity; in[i] += advance[i], i++)
                 v[i] = load(in[i]);
@@ -145,7 +145,7 @@ INLINE void sweep_with(const Sweep *given, int arity, Vec (*f)(Vec, Vec, Vec))
         if (left) {
             UNROLLED
             for (int i = 0; i < arity; i++)
-                v[i] = sweep.spread[i] ? held[i] : load_part(in[i], left);
+                v[i] = sweep->spread[i] ? held[i] : load_part(in[i], left);
             store_part(out, f(v[0], v[1], v[2]), left);
         }
     }
@@ -183,18 +183,31 @@ INLINE void softplus_and_sigmoid(Vec a, Vec *first, Vec *second)
     *second = sigmoid(a, decayed);
 }
 
-#define TWINS(f)                                                                                   \
-    static void twins_##f(void *first, void *second, const void *in, size_t count)                 \
-    {                                                                                              \
-        for (size_t i = 0; i < count; i += WIDTH) {                                                \
-            size_t part = smaller(count - i, WIDTH);                                               \
-            Vec one, other;                                                                        \
-            f(load_part((const Real *)in + i, part), &one, &other);                                \
-            store_part((Real *)first + i, one, part);                                              \
-            store_part((Real *)second + i, other, part);                                           \
-        }                                                                                          \
+INLINE void twins_with(Real *first, Real *second, const Real *in, size_t count,
+                       void (*f)(Vec, Vec *, Vec *))
+{
+    Vec one, other;
+    size_t i = 0;
+    for (; i + WIDTH <= count; i += WIDTH) {
+        f(load(in + i), &one, &other);
+        store(first + i, one);
+        store(second + i, other);
     }
-TWINS(sin_and_cos)
-TWINS(softplus_and_sigmoid)
+    if (i < count) {
+        f(load_part(in + i, count - i), &one, &other);
+        store_part(first + i, one, count - i);
+        store_part(second + i, other, count - i);
+    }
+}
+
+static void twins_sin_and_cos(void *first, void *second, const void *in, size_t count)
+{
+    twins_with(first, second, in, count, sin_and_cos);
+}
+
+static void twins_softplus_and_sigmoid(void *first, void *second, const void *in, size_t count)
+{
+    twins_with(first, second, in, count, softplus_and_sigmoid);
+}
 
 #endif

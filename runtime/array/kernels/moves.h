@@ -4,7 +4,7 @@
 
 #include "runtime/array/kernels/lanes.h"
 
-enum { LINE_BYTES = 64, ROWS_AHEAD = 8, BYTES_AHEAD = 1024 };
+enum { ROWS_AHEAD = 8, BYTES_AHEAD = 1024 };
 
 /* Dealing out a square's elements, evens first, turns the bits of their index by one place. Half a
  * full turn swaps row and column. */
@@ -43,8 +43,8 @@ static void transpose(void *out, size_t out_step, const void *in, size_t in_step
             if (i + WIDTH <= rows && j + WIDTH <= columns)
                 transpose_square(to, out_step, from, in_step, WIDTH, WIDTH);
             else
-                transpose_square(to, out_step, from, in_step, smaller(rows - i, WIDTH),
-                                 smaller(columns - j, WIDTH));
+                transpose_square(to, out_step, from, in_step, least_of(rows - i, WIDTH),
+                                 least_of(columns - j, WIDTH));
         }
 }
 
@@ -84,15 +84,13 @@ INLINE void widen_run(Real *out, const Rows *rows, size_t row, size_t count)
 
 static void widen(void *out, const Rows *rows, const Batch *batch, size_t first, size_t count)
 {
-    static const size_t cell_bytes[] = {sizeof(double), sizeof(float), 1, 0};
-    size_t row_bytes = rows->width * cell_bytes[rows->storage];
+    size_t row_bytes = input_row_bytes(rows);
     bool picked = input_is_picked(batch, rows);
     size_t run = picked ? 1 : count;
     for (size_t i = 0; i < count; i += run) {
         if (picked && first + i + ROWS_AHEAD < batch->count) {
             size_t ahead = batch->picks[first + i + ROWS_AHEAD] * row_bytes;
-            for (size_t at = 0; at < smaller(row_bytes, BYTES_AHEAD); at += LINE_BYTES)
-                __builtin_prefetch((const char *)rows->data + ahead + at);
+            look_ahead(&(Lookahead){(const char *)rows->data + ahead, row_bytes}, BYTES_AHEAD);
         }
         widen_run((Real *)out + i * rows->width, rows, input_row(batch, rows, first + i), run);
     }

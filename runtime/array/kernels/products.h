@@ -29,13 +29,26 @@ typedef struct {
     Real *out;
     size_t out_step, depth, width;
     bool add, absorbing;
+    Lookahead *ahead;
 } Panel;
+
+/* The few lines that one turn of an inner loop asks for; the processor drops a burst of many. */
+INLINE void trickle(Lookahead *ahead, size_t lines)
+{
+    if (ahead->bytes < lines * CACHE_LINE_BYTES)
+        return;
+    UNROLLED
+    for (size_t i = 0; i < lines; i++)
+        __builtin_prefetch(ahead->start + i * CACHE_LINE_BYTES, 0, 2);
+    ahead->start += lines * CACHE_LINE_BYTES;
+    ahead->bytes -= lines * CACHE_LINE_BYTES;
+}
 
 static void careful_block(const Panel *p, size_t first, size_t rows)
 {
     for (size_t i = first; i < first + rows; i++)
         for (size_t j = 0; j < p->width; j += WIDTH) {
-            size_t part = smaller(p->width - j, WIDTH);
+            size_t part = least_of(p->width - j, WIDTH);
             Real *out = p->out + i * p->out_step + j;
             Vec sum = p->add ? load_part(out, part) : splat(0);
             for (size_t k = 0; k < p->depth; k++)
@@ -48,6 +61,7 @@ static void careful_block(const Panel *p, size_t first, size_t rows)
 /* Only a panel of one vector may be narrower than its vectors. */
 INLINE void panel_block(const Panel *p, size_t first, size_t rows, size_t vectors)
 {
+    Lookahead ahead = *p->ahead;
     Vec sums[BLOCK_ROWS][PANEL_VECTORS];
     UNROLLED
     for (size_t i = 0; i < rows; i++)
@@ -56,14 +70,17 @@ INLINE void panel_block(const Panel *p, size_t first, size_t rows, size_t vector
         sums[i][j] = splat(0);
     const Real *left = p->left + first * p->left_step;
     const Real *right = p->right;
-    for (size_t k = p->depth; k > 0; k--, left += p->left_inner_step, right += p->right_step)
+    for (size_t k = p->depth; k > 0; k--, left += p->left_inner_step, right += p->right_step) {
+        trickle(&ahead, rows == 1 ? 2 : 1);
         UNROLLED
-    for (size_t i = 0; i < rows; i++) {
-        Vec a = splat(left[i * p->left_step]);
-        UNROLLED
-        for (size_t j = 0; j < vectors; j++)
-            sums[i][j] = fused(a, load(right + j * WIDTH), sums[i][j]);
+        for (size_t i = 0; i < rows; i++) {
+            Vec a = splat(left[i * p->left_step]);
+            UNROLLED
+            for (size_t j = 0; j < vectors; j++)
+                sums[i][j] = fused(a, load(right + j * WIDTH), sums[i][j]);
+        }
     }
+    *p->ahead = ahead;
     if (p->absorbing) {
         Vec all = splat(0);
         UNROLLED
@@ -126,7 +143,7 @@ static void pack_panel(Panel *p, const Factor *right, Real *packed)
         for (size_t k = 0; k < p->depth; k++)
             for (size_t j = 0; j < step; j += WIDTH)
                 store(packed + k * step + j,
-                      load_part(p->right + k * right->inner_step + j, smaller(p->width, WIDTH)));
+                      load_part(p->right + k * right->inner_step + j, least_of(p->width, WIDTH)));
     } else {
         if (p->width < WIDTH)
             memset(packed, 0, p->depth * sizeof(Vec));
@@ -140,7 +157,7 @@ static size_t panel_width(size_t columns)
 {
     if (columns >= PANEL_WIDTH)
         return PANEL_WIDTH;
-    return columns >= 2 * WIDTH ? 2 * WIDTH : smaller(columns, WIDTH);
+    return columns >= 2 * WIDTH ? 2 * WIDTH : least_of(columns, WIDTH);
 }
 
 static void multiply_by_panels(const Product *product)
@@ -149,6 +166,7 @@ static void multiply_by_panels(const Product *product)
     const Factor *left = &product->left;
     const Factor *right = &product->right;
     bool reused = left->count > 8 * BLOCK_ROWS && right->inner_step > PANEL_WIDTH;
+    Lookahead ahead = product->ahead;
     for (size_t k = 0; k < product->inner; k += PANEL_DEPTH)
         for (size_t j = 0, width; j < right->count; j += width) {
             width = panel_width(right->count - j);
@@ -160,10 +178,11 @@ static void multiply_by_panels(const Product *product)
                 .right_step = right->inner_step,
                 .out = (Real *)product->out + j,
                 .out_step = product->out_step,
-                .depth = smaller(product->inner - k, PANEL_DEPTH),
+                .depth = least_of(product->inner - k, PANEL_DEPTH),
                 .width = width,
                 .add = product->add || k > 0,
                 .absorbing = product->absorbing,
+                .ahead = &ahead,
             };
             if (right->step != 1 || width < WIDTH || reused)
                 pack_panel(&panel, right, packed);
@@ -175,7 +194,7 @@ static Real careful_dot(const Real *a, const Real *b, size_t length)
 {
     Vec sum = splat(0);
     for (size_t k = 0; k < length; k += WIDTH) {
-        size_t part = smaller(length - k, WIDTH);
+        size_t part = least_of(length - k, WIDTH);
         sum += scale(load_part(a + k, part), load_part(b + k, part));
     }
     return fold_lanes(sum, lanes_ADD);
@@ -208,26 +227,29 @@ INLINE void dot_step(Vec *sums, const Real *const *a, const Real *const *b, size
 }
 
 /* A block that passes the edge of the result repeats the last row or column, and drops it. */
-INLINE void dot_block(const Product *p, size_t row, size_t column, size_t rows, size_t columns)
+INLINE void dot_block(const Product *p, size_t row, size_t column, size_t rows, size_t columns,
+                      Lookahead *ahead)
 {
-    size_t height = smaller(rows, p->left.count - row);
-    size_t width = smaller(columns, p->right.count - column);
+    size_t height = least_of(rows, p->left.count - row);
+    size_t width = least_of(columns, p->right.count - column);
     const Real *a[MOST_DOTS];
     const Real *b[MOST_DOTS];
     UNROLLED
     for (size_t i = 0; i < rows; i++)
-        a[i] = (const Real *)p->left.data + (row + smaller(i, height - 1)) * p->left.step;
+        a[i] = (const Real *)p->left.data + (row + least_of(i, height - 1)) * p->left.step;
     UNROLLED
     for (size_t j = 0; j < columns; j++)
-        b[j] = (const Real *)p->right.data + (column + smaller(j, width - 1)) * p->right.step;
+        b[j] = (const Real *)p->right.data + (column + least_of(j, width - 1)) * p->right.step;
 
     Vec sums[MOST_DOTS];
     UNROLLED
     for (size_t i = 0; i < rows * columns; i++)
         sums[i] = splat(0);
     size_t k = 0;
-    for (; k + WIDTH <= p->inner; k += WIDTH)
+    for (; k + WIDTH <= p->inner; k += WIDTH) {
+        trickle(ahead, rows == 1 ? 8 : 1);
         dot_step(sums, a, b, rows, columns, k, WIDTH);
+    }
     if (k < p->inner)
         dot_step(sums, a, b, rows, columns, k, p->inner - k);
     total_lanes(sums, rows * columns);
@@ -261,10 +283,11 @@ INLINE void dot_block(const Product *p, size_t row, size_t column, size_t rows, 
 
 INLINE void dot_blocks(const Product *p, size_t rows, size_t columns)
 {
+    Lookahead ahead = p->ahead;
     for (size_t i = 0; i < p->left.count; i += rows) {
-        size_t end = p->lower ? smaller(i + rows, p->right.count) : p->right.count;
+        size_t end = p->lower ? least_of(i + rows, p->right.count) : p->right.count;
         for (size_t j = 0; j < end; j += columns)
-            dot_block(p, i, j, rows, columns);
+            dot_block(p, i, j, rows, columns, &ahead);
     }
 }
 
@@ -280,7 +303,7 @@ static void single_dot(const Product *p)
     for (size_t i = 0; i < 4; i++)
         dot_step(&sums[i], &a, &b, 1, 1, k + i * WIDTH, WIDTH);
     for (; k < p->inner; k += WIDTH)
-        dot_step(sums, &a, &b, 1, 1, k, smaller(p->inner - k, WIDTH));
+        dot_step(sums, &a, &b, 1, 1, k, least_of(p->inner - k, WIDTH));
     Real total = fold_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]), lanes_ADD);
     if (p->absorbing && isnan(total))
         total = careful_dot(a, b, p->inner);
@@ -314,7 +337,7 @@ static void multiply_lanes(const Product *p, size_t lanes)
     for (size_t i = 0; i < p->left.count; i++)
         for (size_t j = 0; j < p->right.count; j++)
             for (size_t lane = 0; lane < lanes; lane += WIDTH) {
-                size_t part = smaller(lanes - lane, WIDTH);
+                size_t part = least_of(lanes - lane, WIDTH);
                 const Real *left = (const Real *)p->left.data + i * p->left.step * lanes + lane;
                 const Real *right = (const Real *)p->right.data + j * p->right.step * lanes + lane;
                 Vec sum = splat(0);
