@@ -259,6 +259,10 @@ void hypo_release(Hypo *hypo, HypoValue *value)
 bool vm_write(Vm *vm, const char *chars, size_t length)
 {
     const HypoOptions *options = &vm->hypo->options;
+    if (vm->held_output) {
+        buffer_add(vm->held_output, chars, length);
+        return !vm->held_output->failed || fail_no_memory(vm->cx, length);
+    }
     pthread_mutex_lock(&vm->hypo->lock);
     int error = options->write ? options->write(options->host, chars, length) : 0;
     pthread_mutex_unlock(&vm->hypo->lock);

@@ -93,6 +93,8 @@ Value value_choose(Vm *vm, Value condition, Value then, Value otherwise)
     Shape left, right;
     if (failed(condition) || failed(then) || failed(otherwise))
         return FAILED;
+    if (is_absent(then) || is_absent(otherwise)) /* a register that is no longer in use */
+        return ABSENT;
     if (!as_symbol(condition) || identical(then, otherwise))
         return retain(identical(condition, FALSE) ? otherwise : then);
     Value chosen = ABSENT;
@@ -133,7 +135,8 @@ static ArmEnd run_arm(Vm *vm, const Instruction *branch, NodeId condition, bool 
     frame->pc = branch + 1 + (jumps ? branch->jump : 0);
     ArmEnd end = ARM_JOINED;
     if (!vm_execute(vm, frame->closure->proto->code.items + branch->join))
-        end = trace->refused || vm->cx->fault.status != STATUS_ERROR ? ARM_FAILED : ARM_FAULTY;
+        end = trace->refused || trace->fatal || vm->cx->fault.status != STATUS_ERROR ? ARM_FAILED
+                                                                                     : ARM_FAULTY;
     if (end == ARM_FAULTY && !trace_require(vm, FALSE))
         end = ARM_FAILED;
     trace->guard = outer;

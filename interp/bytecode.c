@@ -70,8 +70,9 @@ static void closure_children(Object *object, Visitor *visitor)
 void print_closure(Printer *printer, Value self)
 {
     static const char *const keywords[] = {
-        [ROLE_FUNCTION] = "fn", [ROLE_SCRIPT] = "fn", [ROLE_FAMILY] = "hypothesis",
-        [ROLE_METHOD] = "fn",   [ROLE_LOSS] = "loss", [ROLE_ALGORITHM] = "algorithm",
+        [ROLE_FUNCTION] = "fn",         [ROLE_SCRIPT] = "fn", [ROLE_FAMILY] = "hypothesis",
+        [ROLE_METHOD] = "fn",           [ROLE_LOSS] = "loss", [ROLE_LAYER] = "layer",
+        [ROLE_ALGORITHM] = "algorithm",
     };
     const Proto *proto = as_closure(self)->proto;
     const Signature *signature = &proto->signature;

@@ -11,12 +11,13 @@
 /* a = b op c. Those that end in _K take k for c, and those that start with K_ take it for b. */
 #define OPERATOR_OPCODES(X)                                                                        \
     X(ADD, ADD)                                                                                    \
-    X(ADD_K, ADD) X(K_ADD, ADD) X(SUB, SUB) X(SUB_K, SUB) X(K_SUB, SUB) X(MUL, MUL) X(MUL_K, MUL)  \
-        X(K_MUL, MUL) X(DIV, DIV) X(DIV_K, DIV) X(K_DIV, DIV) X(MOD, MOD) X(MOD_K, MOD)            \
-            X(POW, POW) X(POW_K, POW) X(LT, LT) X(LT_K, LT) X(LE, LE) X(LE_K, LE) X(GT, GT)        \
-                X(GT_K, GT) X(GE, GE) X(GE_K, GE) X(EQ, EQ) X(EQ_K, EQ) X(NE, NE) X(NE_K, NE)      \
-                    X(MATMUL, MATMUL) X(IN, IN) X(RANGE, RANGE) X(AND, AND) X(OR, OR) X(NEG, NEG)  \
-                        X(NOT, NOT)
+    X(ADD_K, ADD)                                                                                  \
+    X(K_ADD, ADD)                                                                                  \
+    X(SUB, SUB) X(SUB_K, SUB) X(K_SUB, SUB) X(MUL, MUL) X(MUL_K, MUL) X(K_MUL, MUL) X(DIV, DIV)    \
+        X(DIV_K, DIV) X(K_DIV, DIV) X(MOD, MOD) X(MOD_K, MOD) X(POW, POW) X(POW_K, POW) X(LT, LT)  \
+            X(LT_K, LT) X(LE, LE) X(LE_K, LE) X(GT, GT) X(GT_K, GT) X(GE, GE) X(GE_K, GE)          \
+                X(EQ, EQ) X(EQ_K, EQ) X(NE, NE) X(NE_K, NE) X(MATMUL, MATMUL) X(IN, IN)            \
+                    X(RANGE, RANGE) X(AND, AND) X(OR, OR) X(NEG, NEG) X(NOT, NOT)
 
 /* Those that the dispatch loop runs itself. */
 #define LOOP_OPCODES(X)                                                                            \
@@ -43,25 +44,26 @@
 
 /* Those that are a function in instructions.c. */
 #define ROUTINE_OPCODES(X)                                                                         \
-    X(INDEX, index)           /* a = b[`second` keys from c] */                                    \
-    X(FIELD, field)           /* a = b.k */                                                        \
-    X(LIST, list)             /* a = the list of c registers from b */                             \
-    X(TUPLE, tuple)           /* likewise a tuple, or a record with the keys k */                  \
-    X(SET, set)               /* a = the set of the items of b */                                  \
-    X(GATHER, gather)         /* a = an unfinished list */                                         \
-    X(KEEP, keep)             /* adds b to it */                                                   \
-    X(PACK, pack)             /* a = the finished list b */                                        \
-    X(UNPACK, unpack)         /* c registers from a = the parts of b */                            \
-    X(EACH_START, each_start) /* readies the loop over a */                                        \
-    X(CLOSURE, closure)       /* a = function k, or number c of the group k, capturing b */        \
-    X(SIBLING, sibling)       /* a = function number b of the running function's group */          \
-    X(NAME_SET, name_set)     /* a = the set b, named k */                                         \
-    X(CLASS, class)           /* a = an unfinished class on b and c, named k */                    \
-    X(PARAM, param)           /* class a gets the parameter k in the set b, started by c */        \
-    X(MEMBER, member)         /* class a gets the constant or method b, named k */                 \
-    X(SEAL, seal)             /* finishes and checks class a */                                    \
-    X(LOSS, loss)             /* a = the loss of the function b, with the range c */               \
-    X(YIELD, yield)           /* b */
+    X(INDEX, index)             /* a = b[`second` keys from c] */                                  \
+    X(FIELD, field)             /* a = b.k */                                                      \
+    X(LIST, list)               /* a = the list of c registers from b */                           \
+    X(TUPLE, tuple)             /* likewise a tuple, or a record with the keys k */                \
+    X(SET, set)                 /* a = the set of the items of b */                                \
+    X(GATHER, gather)           /* a = an unfinished list */                                       \
+    X(KEEP, keep)               /* adds b to it */                                                 \
+    X(PACK, pack)               /* a = the finished list b */                                      \
+    X(UNPACK, unpack)           /* c registers from a = the parts of b */                          \
+    X(EACH_START, each_start)   /* readies the loop over a */                                      \
+    X(CLOSURE, closure)         /* a = function k, or number c of the group k, capturing b */      \
+    X(SIBLING, sibling)         /* a = function number b of the running function's group */        \
+    X(NAME_SET, name_set)       /* a = the set b, named k */                                       \
+    X(CLASS, class)             /* a = an unfinished class on b and c, named k */                  \
+    X(PARAM, param)             /* class a gets the parameter k in the set b, started by c */      \
+    X(LAYER_PARAM, layer_param) /* a = a layer's parameter k in the set b, started by c */         \
+    X(MEMBER, member)           /* class a gets the constant or method b, named k */               \
+    X(SEAL, seal)               /* finishes and checks class a */                                  \
+    X(LOSS, loss)               /* a = the loss of the function b, with the range c */             \
+    X(YIELD, yield)             /* b */
 
 #define AS_OPCODE(name, ...) OP_##name,
 #define AS_LOOP_OPCODE(name) OP_##name,
@@ -70,12 +72,14 @@ typedef enum {
 } Opcode;
 
 enum {
-    B_DIES = 1, /* this is the register's last use, so its value may be taken */
+    B_DIES = 1, /* the register is a temporary, whose value may be taken */
     C_DIES = 2,
     B_IS_K = 4,
     C_IS_K = 8,
     FEEDS = 16,  /* the result goes straight into more arithmetic, so the two can be fused */
     TESTED = 32, /* a comparison that the next instruction branches on */
+    B_LAST = 64, /* the last use of any register; ignored under a hook, which may look at locals */
+    C_LAST = 128,
     /* Each of these belongs to one opcode. */
     IN_CELL = 4,
     PUSHES = 8,
@@ -83,8 +87,10 @@ enum {
     EXTENDS = 32, /* MUL: b is the a * b of a * b * c, so a product of sets stays flat */
     ON_TRUE = 4,
     IS_BIAS = 4,
+    IS_NETWORK = 4,
 };
 
+/* A register whose value has been taken holds ABSENT. */
 enum { MAX_REGISTERS = 65000, MAX_PARAMETERS = 64, NEVER_JOINS = -1 };
 
 /* A top-level name. */
@@ -131,6 +137,7 @@ typedef enum {
     ROLE_FAMILY,
     ROLE_METHOD, /* its first parameter is the hypothesis */
     ROLE_LOSS,
+    ROLE_LAYER,
     ROLE_ALGORITHM,
 } Role;
 

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "interp/algorithm.h"
+#include "interp/layers.h"
 #include "interp/report.h"
+#include "interp/trace.h"
 
 enum { SEGMENT_SLOTS = 512, LARGEST_SEGMENT_STEP = 1 << 16 };
 
@@ -98,7 +100,11 @@ Value enter_formula(Vm *vm, const Call *call, const Closure *closure, const Valu
                     Finish *finish, Value subject)
 {
     Value entered = enter(vm, call, closure, bound, finish, subject);
-    vm->formula_depth += !failed(entered);
+    if (failed(entered))
+        return FAILED;
+    vm->formula_depth++;
+    vm->frame->layers_called = 0;
+    vm->frame->guard = vm->trace ? vm->trace->guard : NO_NODE;
     return entered;
 }
 
@@ -192,7 +198,10 @@ Value call_closure(Vm *vm, const Call *call)
         return FAILED;
     if (closure->proto->role == ROLE_ALGORITHM)
         return algorithm_call(vm, call, closure, bound);
-    return check_bound(vm, signature, bound) ? enter(vm, call, closure, bound, NULL, NIL) : FAILED;
+    if (!check_bound(vm, signature, bound))
+        return FAILED;
+    return closure->proto->role == ROLE_LAYER ? layer_call(vm, call, closure, bound)
+                                              : enter(vm, call, closure, bound, NULL, NIL);
 }
 
 Value call_value(Vm *vm, const Call *call)

@@ -53,7 +53,7 @@ static inline void clear_registers(Value *registers, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (is_object(registers[i]))
-            replace(&registers[i], NIL);
+            replace(&registers[i], ABSENT);
 }
 
 void print_closure(Printer *printer, Value self);

@@ -2,6 +2,7 @@
 #include "interp/class.h"
 
 #include "interp/compiled.h"
+#include "interp/layers.h"
 #include "interp/operate.h"
 #include "interp/point.h"
 #include "interp/print.h"
@@ -22,6 +23,8 @@ static void class_children(Object *object, Visitor *visitor)
         visit_object(visitor, class->members.items[i].name);
         visit_values(visitor, &class->members.items[i].value, 1);
     }
+    for (size_t i = 0; i < class->layers.count; i++)
+        visit_object(visitor, class->layers.items[i].layer);
     for (size_t i = 0; i < CACHED_FORMULAS; i++)
         visit_object(visitor, class->compiled[i]);
 }
@@ -29,6 +32,9 @@ static void class_children(Object *object, Visitor *visitor)
 static void class_destroy(Object *object)
 {
     Class *class = (Class *)object;
+    for (size_t i = 0; i < class->layers.count; i++)
+        mem_free(class->layers.items[i].parameters.items);
+    mem_free(class->layers.items);
     mem_free(class->parameters.items);
     mem_free(class->members.items);
     mem_free(class->blocks.items);
@@ -56,10 +62,14 @@ static void class_print(Printer *printer, Value self)
     }
     for (size_t i = 0; i < class->parameters.count; i++) {
         const Parameter *parameter = &class->parameters.items[i];
+        if (parameter->set->cells == 0 || is_of_layer(parameter))
+            continue;
         buffer_printf(printer->out, "\n  %s %s in ", parameter->penalized ? "param" : "bias",
                       parameter->name->chars);
         print_inner(printer, boxed(parameter->set));
     }
+    if (class->layers.count > 0)
+        print_layers(printer, class);
 }
 
 static bool class_length(Vm *vm, Value self, size_t *length)
@@ -137,7 +147,8 @@ static Value class_field(Vm *vm, Value self, Text *name)
 
 void class_list_fields(const Class *class, Buffer *names)
 {
-    for (size_t i = 0; i < class->parameters.count; i++)
+    for (size_t i = 0; i < class->parameters.count && !is_of_layer(&class->parameters.items[i]);
+         i++)
         buffer_printf(names, "%s\n", class->parameters.items[i].name->chars);
     for (size_t i = 0; i < class->members.count; i++)
         buffer_printf(names, "%s\n", class->members.items[i].name->chars);
@@ -269,12 +280,15 @@ static bool gather_history(Vm *vm, Class *class)
 
 bool class_seal(Vm *vm, Class *class)
 {
-    class->space.blocks = class->blocks.items;
-    class->space.block_count = class->blocks.count;
     class->predict = as_method(class_member(class, "predict"));
     class->score = as_method(class_member(class, "score"));
     class->minimize = as_method(class_member(class, "minimize"));
-    return gather_history(vm, class) && check_formulas(vm, class);
+    if (!check_formulas(vm, class))
+        return false;
+    class->sealed = true;
+    class->space.blocks = class->blocks.items;
+    class->space.block_count = class->blocks.count;
+    return gather_history(vm, class);
 }
 
 static bool check_parameter(Vm *vm, const Parameter *parameter, const double *cells)

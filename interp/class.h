@@ -23,13 +23,24 @@ typedef struct {
     Value value;
 } Member;
 
+/* One call of a layer; see layers.h. */
+typedef struct {
+    const Closure *method; /* the `fn` of the class that it serves */
+    Proto *layer;
+    int depth; /* of layers within layers */
+    Shape output;
+    VECTOR(size_t) parameters; /* their positions among the class's */
+} LayerCall;
+
 typedef struct {
     Object object;
+    bool sealed; /* it has all its parameters */
     Text *name;
     Tuple *arguments;     /* of its family, or NULL */
     Set *domain, *labels; /* `labels` is NULL for a class without `-> Y` */
     VECTOR(Parameter) parameters;
     VECTOR(Member) members;
+    VECTOR(LayerCall) layers;
     const Closure *predict, *score, *minimize; /* among the members, or NULL */
     VECTOR(Block) blocks;
     Arena tables; /* for the blocks */
@@ -85,6 +96,7 @@ bool class_check(Vm *vm, const Class *class, const Array *flat);
 Value hypothesis_new(Vm *vm, Class *class, Value flat);
 /* The same hypothesis, of which the caller is the only owner. It takes `h`. */
 Hypothesis *hypothesis_own(Vm *vm, Value h);
+Value hypothesis_parameter(Vm *vm, const Hypothesis *h, const Parameter *parameter);
 Value hypothesis_flat(Vm *vm, const Hypothesis *h);
 /* A method, bound to the hypothesis. */
 Value hypothesis_method(Vm *vm, Value h, const Closure *method);

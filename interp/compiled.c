@@ -27,11 +27,14 @@ Value answer(Vm *vm, const Question *question, Value h, Value x, Value y)
     Value args[] = {h, point_for_formula(vm, question->domain, x),
                     question->labels ? point_decode(vm, question->labels, y) : NIL};
     Value result = FAILED;
+    bool training = vm->training;
+    vm->training = question->training;
     vm->formula_depth++;
     if (!failed(h) && !failed(args[1]) && !failed(args[2]))
         result = question->loss ? vm_call(vm, boxed(question->loss), args, question->labels ? 3 : 2)
                                 : vm_call(vm, h, args + 1, 1);
     vm->formula_depth--;
+    vm->training = training;
     release_values(args + 1, 2);
     return result;
 }
@@ -94,15 +97,21 @@ static bool trace_into(Vm *vm, const Question *question, Compiled *compiled, boo
         trace.graph = NULL;
     }
     trace_end(vm, &trace);
+    compiled->trains_otherwise = trace.asked_training;
     *refused = trace.refused;
     return compiled->formula != NULL;
+}
+
+static uint64_t key_of(const Question *question)
+{
+    return question->loss ? 2 * question->loss->serial + question->training : 0;
 }
 
 static Compiled *compile_anew(Vm *vm, const Question *question)
 {
     Compiled *compiled = object_new(vm, &compiled_type, sizeof(Compiled));
     if (compiled && (trace_into(vm, question, compiled, &(bool){false}) || vm_recover(vm))) {
-        compiled->loss_serial = question->loss ? question->loss->serial : 0;
+        compiled->key = key_of(question);
         return compiled;
     }
     drop(compiled);
@@ -110,14 +119,14 @@ static Compiled *compile_anew(Vm *vm, const Question *question)
 }
 
 /* Puts `fresh`, or else the entry for the loss, at the front of the class's cache, and holds it. */
-static Compiled *use_cache(Vm *vm, Class *class, uint64_t serial, Compiled *fresh)
+static Compiled *use_cache(Vm *vm, Class *class, uint64_t key, Compiled *fresh)
 {
     Compiled **cache = class->compiled;
     size_t i = 0;
     pthread_mutex_lock(&vm->hypo->lock);
-    while (i < CACHED_FORMULAS - 1 && cache[i] && cache[i]->loss_serial != serial)
+    while (i < CACHED_FORMULAS - 1 && cache[i] && cache[i]->key != key)
         i++;
-    Compiled *found = cache[i] && cache[i]->loss_serial == serial ? cache[i] : NULL;
+    Compiled *found = cache[i] && cache[i]->key == key ? cache[i] : NULL;
     if (!found && fresh) {
         drop(cache[i]);
         found = hold(fresh);
@@ -136,12 +145,12 @@ Compiled *compile_question(Vm *vm, const Question *question)
     Class *class = question->class;
     if (!class || (question->labels && question->labels != class->labels))
         return compile_anew(vm, question);
-    uint64_t serial = question->loss ? question->loss->serial : 0;
-    Compiled *compiled = use_cache(vm, class, serial, NULL);
+    uint64_t key = key_of(question);
+    Compiled *compiled = use_cache(vm, class, key, NULL);
     if (compiled)
         return compiled;
     Compiled *fresh = compile_anew(vm, question);
-    compiled = fresh ? use_cache(vm, class, serial, fresh) : NULL;
+    compiled = fresh ? use_cache(vm, class, key, fresh) : NULL;
     drop(fresh);
     return compiled;
 }
@@ -165,8 +174,11 @@ static bool check_formula(Vm *vm, Class *class, const Closure *method)
     Value result = trace_begin(vm, &trace) ? trace_answer(vm, &question, method) : FAILED;
     release(result);
     trace_end(vm, &trace);
-    if (!failed(result) || (trace.refused && vm_recover(vm)))
+    if (!failed(result) || (trace.refused && class->layers.count == 0 && vm_recover(vm)))
         return true;
+    if (trace.refused)
+        return !failed(
+            vm_note(vm, "a class that calls layers must be compiled, to find its parameters"));
     const Signature *signature = &method->proto->signature;
     if (signature->count > 1 && !set_is_of_numbers(class->domain))
         vm_note(vm, "%s is a point of %s, which has %zu feature%s", signature->formals[1].name,

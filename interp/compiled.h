@@ -12,6 +12,7 @@ typedef struct {
     Value function;       /* any function of x */
     const Loss *loss;     /* NULL: the output itself */
     Set *domain, *labels; /* `labels` is NULL where y is not needed */
+    bool training;        /* it serves a gradient */
 } Question;
 
 typedef struct Compiled {
@@ -19,7 +20,8 @@ typedef struct Compiled {
     Formula *formula; /* NULL: it runs one example at a time */
     Set *output;      /* its results are the cells of points of this set */
     List *borrowed;
-    uint64_t loss_serial;
+    uint64_t key;          /* in the class's cache */
+    bool trains_otherwise; /* a gradient needs its own formula, as with dropout */
 } Compiled;
 
 /* The caller drops it. Only a lack of memory or an interrupt makes this fail: a formula that is

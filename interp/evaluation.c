@@ -21,12 +21,25 @@ bool evaluation_open(Vm *vm, Evaluation *evaluation, Value h, const Loss *loss,
     const Store *store = sample->store;
     Class *class = as_hypothesis(h) ? as_hypothesis(h)->class : NULL;
     Set *labels = class && class->labels ? class->labels : store->y ? store->y->set : store->x->set;
-    Question question = {class, h, loss, class ? class->domain : store->x->set,
-                         loss && loss->labelled ? labels : NULL};
+    Question question = {class,
+                         h,
+                         loss,
+                         class ? class->domain : store->x->set,
+                         loss && loss->labelled ? labels : NULL,
+                         false};
     *evaluation = (Evaluation){.question = question, .sample = sample};
     evaluation_switch(evaluation, h);
     return sample_fit(vm, sample, question.domain, question.labels, &evaluation->fitted) &&
            (evaluation->compiled = compile_question(vm, &question));
+}
+
+bool evaluation_for_training(Vm *vm, Evaluation *evaluation)
+{
+    if (!evaluation->compiled->trains_otherwise)
+        return true;
+    evaluation->question.training = true;
+    drop(evaluation->compiled);
+    return (evaluation->compiled = compile_question(vm, &evaluation->question)) != NULL;
 }
 
 void evaluation_close(Evaluation *evaluation)

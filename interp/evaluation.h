@@ -19,6 +19,8 @@ typedef struct {
  */
 bool evaluation_open(Vm *vm, Evaluation *evaluation, Value h, const Loss *loss,
                      const Sample *sample);
+/* Turns on what only a gradient sees, such as dropout. */
+bool evaluation_for_training(Vm *vm, Evaluation *evaluation);
 void evaluation_close(Evaluation *evaluation);
 /* Goes on with another member of the same class. */
 void evaluation_switch(Evaluation *evaluation, Value h);

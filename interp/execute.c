@@ -36,7 +36,7 @@ static inline Value fetch(Value *slot, bool dies)
         return v;
     if (!dies)
         return retain(v);
-    *slot = NIL;
+    *slot = ABSENT;
     return v;
 }
 
@@ -251,7 +251,7 @@ do_MATH:
     NEXT();
 
 do_MOVE:
-    put(&r[in->a], fetch(&r[in->b], in->flags & B_DIES));
+    put(&r[in->a], is_object(r[in->b]) ? fetch(&r[in->b], b_dies(vm, in)) : r[in->b]);
     NEXT();
 do_CONSTANT:
     put(&r[in->a], retain(in->k));
@@ -280,7 +280,7 @@ do_SET_GLOBAL:
             SLOWLY(run_index);                                                                     \
         double x = *place;                                                                         \
         if (UNLIKELY(in->flags & B_DIES))                                                          \
-            put(&r[in->b], NIL);                                                                   \
+            put(&r[in->b], ABSENT);                                                                   \
         put_number(&r[in->a], UNLIKELY(isnan(x)) ? NAN : x);                                       \
         NEXT();                                                                                    \
     }

@@ -1,6 +1,7 @@
 /* interp/hypothesis.c: members of classes: their fields, and what calling one does. */
 #include "interp/call.h"
 #include "interp/class.h"
+#include "interp/layers.h"
 #include "interp/point.h"
 #include "interp/sample.h"
 #include "interp/trace.h"
@@ -201,7 +202,7 @@ static Shape traced_shape(const Parameter *parameter)
     return parameter->set->numeric ? parameter->set->shape : VECTOR_OF(parameter->set->cells);
 }
 
-static Value parameter_value(Vm *vm, const Hypothesis *h, const Parameter *parameter)
+Value hypothesis_parameter(Vm *vm, const Hypothesis *h, const Parameter *parameter)
 {
     Set *set = parameter->set;
     if (!is_nil(h->flat))
@@ -241,10 +242,12 @@ static Value hypothesis_field(Vm *vm, Value self, Text *name)
     const Class *class = h->class;
     const Parameter *parameter = class_parameter(class, name->chars);
     if (parameter)
-        return parameter_value(vm, h, parameter);
+        return hypothesis_parameter(vm, h, parameter);
     Value member = class_member(class, name->chars);
     if (as_closure(member) && as_closure(member)->proto->role == ROLE_METHOD)
         return hypothesis_method(vm, self, as_closure(member));
+    if (text_is(name, "layers") && class->layers.count > 0)
+        return layers_of(vm, h);
     if (text_is(name, "class"))
         return retain(boxed(class));
     if (text_is(name, "fit"))
@@ -259,7 +262,8 @@ static Value hypothesis_field(Vm *vm, Value self, Text *name)
 static void hypothesis_fields(Value self, Buffer *names)
 {
     class_list_fields(as_hypothesis(self)->class, names);
-    buffer_puts(names, "class\nfit\n");
+    buffer_puts(names,
+                as_hypothesis(self)->class->layers.count ? "layers\nclass\nfit\n" : "class\nfit\n");
 }
 
 static void hypothesis_print(Printer *printer, Value self)
@@ -271,7 +275,9 @@ static void hypothesis_print(Printer *printer, Value self)
     buffer_puts(printer->out, tall ? "" : " {");
     for (size_t i = 0; i < class->parameters.count; i++) {
         const Parameter *parameter = &class->parameters.items[i];
-        Value value = parameter_value(printer->vm, h, parameter);
+        if (parameter->set->cells == 0 || (printer->brief && is_of_layer(parameter)))
+            continue;
+        Value value = hypothesis_parameter(printer->vm, h, parameter);
         buffer_printf(printer->out, "%s%s = ",
                       tall ? "\n  "
                       : i  ? ", "
@@ -281,6 +287,8 @@ static void hypothesis_print(Printer *printer, Value self)
         print_inner(printer, value);
         release(value);
     }
+    if (tall && class->layers.count > 0)
+        print_layers(printer, class);
     buffer_puts(printer->out, !tall ? "}" : h->fit ? "\n  fit = " : "");
     if (tall && h->fit)
         print_inner(printer, boxed(h->fit));

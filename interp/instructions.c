@@ -5,16 +5,17 @@
 #include "interp/call.h"
 #include "interp/class.h"
 #include "interp/fuse.h"
+#include "interp/layers.h"
 #include "interp/library.h"
 #include "interp/loss.h"
 #include "interp/trace.h"
 
 /* Empties the registers that this instruction is the last to use. */
-static void let_die(const Instruction *in, Value *r)
+static void let_die(const Vm *vm, const Instruction *in, Value *r)
 {
-    if (in->flags & B_DIES)
+    if (b_dies(vm, in))
         clear_registers(&r[in->b], 1);
-    if (in->flags & C_DIES)
+    if (in->flags & C_DIES || (in->flags & C_LAST && !vm->hook))
         clear_registers(&r[in->c], 1);
 }
 
@@ -48,7 +49,7 @@ bool run_operator(Vm *vm, const Instruction *in, Value *r)
     operands[swapped] = retain(in->flags & B_IS_K ? in->k : r[in->b]);
     if (count == 2)
         operands[!swapped] = retain(in->flags & C_IS_K ? in->k : r[in->c]);
-    let_die(in, r);
+    let_die(vm, in, r);
     Value result = fuse(vm, prim, operands, count, in->flags & FEEDS);
     if (is_absent(result))
         result = operate(vm, in, op, operands[swapped], operands[!swapped]);
@@ -59,7 +60,7 @@ bool run_operator(Vm *vm, const Instruction *in, Value *r)
 bool run_math(Vm *vm, const Instruction *in, Value *r)
 {
     Value operand = retain(r[in->b]);
-    let_die(in, r);
+    let_die(vm, in, r);
     Value result = fuse(vm, in->c, &operand, 1, in->flags & FEEDS);
     if (is_absent(result))
         result = value_unary(vm, in->c, operand);
@@ -108,14 +109,14 @@ bool run_index(Vm *vm, const Instruction *in, Value *r)
     Value pair[] = {r[in->c], in->op == OP_INDEX_2 ? r[in->second] : NIL};
     Value result = in->op == OP_INDEX ? value_index(vm, r[in->b], &r[in->c], in->second)
                                       : value_index(vm, r[in->b], pair, 1 + (in->op == OP_INDEX_2));
-    let_die(in, r);
+    let_die(vm, in, r);
     return replace(&r[in->a], result);
 }
 
 bool run_field(Vm *vm, const Instruction *in, Value *r)
 {
     Value result = value_field(vm, r[in->b], as_text(in->k));
-    let_die(in, r);
+    let_die(vm, in, r);
     return replace(&r[in->a], result);
 }
 
@@ -228,7 +229,7 @@ bool run_keep(Vm *vm, const Instruction *in, Value *r)
 {
     bool ok =
         list_make_writable(vm, &r[in->a]) && list_add(vm, as_list(r[in->a]), retain(r[in->b]));
-    let_die(in, r);
+    let_die(vm, in, r);
     return ok;
 }
 
@@ -251,7 +252,7 @@ bool run_unpack(Vm *vm, const Instruction *in, Value *r)
     for (size_t i = 0; i < count; i++)
         if (!replace(&r[in->a + i], tuple ? retain(tuple->items[i]) : value_item(vm, whole, i)))
             return false;
-    let_die(in, r);
+    let_die(vm, in, r);
     return true;
 }
 
@@ -260,7 +261,7 @@ bool run_closure(Vm *vm, const Instruction *in, Value *r)
     Tuple *group = as_tuple(in->k);
     Proto *proto = as_object(group ? group->items[in->c] : in->k);
     Value closure = closure_new(vm, proto, as_tuple(r[in->b]), group);
-    let_die(in, r);
+    let_die(vm, in, r);
     return replace(&r[in->a], closure);
 }
 
@@ -299,6 +300,12 @@ bool run_param(Vm *vm, const Instruction *in, Value *r)
                                !(in->flags & IS_BIAS));
 }
 
+bool run_layer_param(Vm *vm, const Instruction *in, Value *r)
+{
+    return replace(&r[in->a],
+                   layer_parameter(vm, as_text(in->k), r[in->b], r[in->c], !(in->flags & IS_BIAS)));
+}
+
 bool run_member(Vm *vm, const Instruction *in, Value *r)
 {
     return class_add_member(vm, as_class(r[in->a]), as_text(in->k), r[in->b]);
@@ -306,6 +313,7 @@ bool run_member(Vm *vm, const Instruction *in, Value *r)
 
 bool run_seal(Vm *vm, const Instruction *in, Value *r)
 {
+    as_class(r[in->a])->precision = in->flags & IS_NETWORK ? SINGLE : DOUBLE;
     return class_seal(vm, as_class(r[in->a]));
 }
 
@@ -317,6 +325,6 @@ bool run_loss(Vm *vm, const Instruction *in, Value *r)
 bool run_yield(Vm *vm, const Instruction *in, Value *r)
 {
     bool ok = algorithm_yield(vm, r[in->b]);
-    let_die(in, r);
+    let_die(vm, in, r);
     return ok;
 }

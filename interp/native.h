@@ -13,7 +13,7 @@ typedef enum {
     NATIVE_EFFECT, /* reads or changes something outside its arguments, so is never compiled */
 } NativeKind;
 
-/* A table of these ends with {0}, and is listed in stdlib/open.c. A name that starts with `_` is
+/* A table of these ends with {0}, and is listed in stdlib/natives.def. A name that starts with `_` is
  * seen only by the library. */
 typedef struct Native {
     /* "sum(a, axis = nil)". Defaults are only shown: an argument left out is NIL. `values...`

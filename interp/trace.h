@@ -21,10 +21,12 @@ enum { MAX_NODES = 1 << 20, MAX_BRANCH_DEPTH = 1000, MAX_BRANCHES = 200000 };
  * is run again in the VM, which then finds the cause and the place. */
 typedef struct Trace {
     Graph *graph;
-    NodeId guard;   /* true for the examples that reach the running code; NO_NODE: all */
-    NodeId fault;   /* NO_NODE: none */
-    List *borrowed; /* the arrays that the graph points into */
-    bool refused;   /* the error means "cannot be compiled", and not "wrong" */
+    NodeId guard;        /* true for the examples that reach the running code; NO_NODE: all */
+    NodeId fault;        /* NO_NODE: none */
+    List *borrowed;      /* the arrays that the graph points into */
+    bool refused;        /* the error means "cannot be compiled", and not "wrong" */
+    bool fatal;          /* the error stands even if it arose in one arm of a branch */
+    bool asked_training; /* the formula depends on vm->training */
     size_t depth, branches, placeholders;
     struct Trace *outer; /* set aside while the library makes a class on first use */
 } Trace;

@@ -32,6 +32,10 @@ struct Frame {
     Segment *segment;
     Finish *finish;
     Value subject; /* owned; for `finish`, and only set with it */
+    /* In a method or a layer: how far it has got through its layers or parameters, and the tracer's
+     * guard on entry. */
+    size_t layers_called;
+    int32_t guard;
     int depth;
     Frame *caller, *spare;
 };
@@ -61,6 +65,8 @@ struct Vm {
     struct Trace *trace; /* the formula being compiled, or NULL */
     const struct NativeFunction *native; /* the one that is running */
     List *yields;                        /* gathers iterates, or NULL */
+    Buffer *held_output; /* takes what is printed, for `repeat` to put in order; or NULL */
+    bool training;       /* the running formula serves a gradient, so dropout is on */
     /* Called before each instruction of a run that starts while it is set. */
     bool (*hook)(Vm *vm);
     void *hook_data;

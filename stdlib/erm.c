@@ -207,7 +207,8 @@ static Value native_explain(Vm *vm, const Value *args)
         return FAILED;
     if (loss->labelled && !class->labels)
         return vm_error(vm, "explain: the loss needs labels, and %s has none", class->name->chars);
-    Question question = {class, NIL, loss, class->domain, loss->labelled ? class->labels : NULL};
+    Question question = {class, NIL, loss, class->domain, loss->labelled ? class->labels : NULL,
+                         false};
     Compiled *compiled = compile_question(vm, &question);
     Buffer text = {.cx = vm->cx};
     buffer_printf(&text, "%s with the loss %s has %zu parameter%s.\n",

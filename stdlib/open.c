@@ -6,34 +6,13 @@
 #include "interp/library.h"
 #include "stdlib/embedded.h"
 
-extern const Native script_natives[];
-extern const Native values_natives[];
-extern const Native elementwise_natives[];
-extern const Native arrays_natives[];
-extern const Native lists_natives[];
-extern const Native ordering_natives[];
-extern const Native texts_natives[];
-extern const Native format_natives[];
-extern const Native dates_natives[];
-extern const Native linear_algebra_natives[];
-extern const Native derivative_natives[];
-extern const Native sets_natives[];
-extern const Native classes_natives[];
-extern const Native risk_natives[];
-extern const Native erm_natives[];
-extern const Native example_natives[];
-extern const Native sample_natives[];
-extern const Native reading_natives[];
-extern const Native file_natives[];
+#define NATIVES(name) extern const Native name##_natives[];
+#include "stdlib/natives.def"
+#undef NATIVES
 
 static const Native *const tables[] = {
-    arrays_natives,         lists_natives,      ordering_natives,
-    texts_natives,          format_natives,     dates_natives,
-    linear_algebra_natives, script_natives,     values_natives,
-    elementwise_natives,    derivative_natives, sets_natives,
-    classes_natives,        risk_natives,       erm_natives,
-    example_natives,        sample_natives,     reading_natives,
-    file_natives,
+#define NATIVES(name) name##_natives,
+#include "stdlib/natives.def" // NOLINT(readability-duplicate-include)
 };
 
 static void silence_gsl(void)

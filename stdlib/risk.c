@@ -2,7 +2,7 @@
 #include "interp/evaluation.h"
 #include "interp/native.h"
 
-typedef Value Measure(Vm *vm, const Evaluation *evaluation);
+typedef Value Measure(Vm *vm, Evaluation *evaluation);
 
 static bool arg_predictor(Vm *vm, const Value *args, bool needs_parameters)
 {
@@ -34,23 +34,29 @@ static Value measure_loss(Vm *vm, const Value *args, bool needs_parameters, Meas
     return measure(vm, args[0], loss, loss ? arg_object(vm, args, 2, &sample_type) : NULL, how);
 }
 
-static Value mean_loss(Vm *vm, const Evaluation *evaluation)
+static Value each_value(Vm *vm, Evaluation *evaluation)
+{
+    return evaluation_each(vm, evaluation);
+}
+
+static Value mean_loss(Vm *vm, Evaluation *evaluation)
 {
     double risk;
     return evaluation_risk(vm, evaluation, &risk, NULL) ? number(risk) : FAILED;
 }
 
-static Value mean_loss_and_gradient(Vm *vm, const Evaluation *evaluation)
+static Value mean_loss_and_gradient(Vm *vm, Evaluation *evaluation)
 {
     double risk;
     Array *gradient = array_new(vm, evaluation->parameters.shape, evaluation->parameters.precision);
-    if (gradient && evaluation_risk(vm, evaluation, &risk, &gradient->tensor))
+    if (gradient && evaluation_for_training(vm, evaluation) &&
+        evaluation_risk(vm, evaluation, &risk, &gradient->tensor))
         return pair_of(vm, number(risk), boxed(gradient));
     drop(gradient);
     return FAILED;
 }
 
-static Value second_derivatives(Vm *vm, const Evaluation *evaluation)
+static Value second_derivatives(Vm *vm, Evaluation *evaluation)
 {
     size_t count = evaluation->parameters.shape.dims[0];
     Array *hessian = array_new(vm, MATRIX_OF(count, count), DOUBLE);
@@ -63,13 +69,13 @@ static Value second_derivatives(Vm *vm, const Evaluation *evaluation)
 static Value native_predict(Vm *vm, const Value *args)
 {
     return arg_predictor(vm, args, false)
-               ? measure(vm, args[0], NULL, as_sample(args[1]), evaluation_each)
+               ? measure(vm, args[0], NULL, as_sample(args[1]), each_value)
                : FAILED;
 }
 
 static Value native_losses(Vm *vm, const Value *args)
 {
-    return measure_loss(vm, args, false, evaluation_each);
+    return measure_loss(vm, args, false, each_value);
 }
 
 static Value native_risk(Vm *vm, const Value *args)
@@ -99,7 +105,19 @@ static Value native_iterates(Vm *vm, const Value *args)
     return FAILED;
 }
 
+static Value native_training(Vm *vm, const Value *args)
+{
+    (void)args;
+    if (vm->trace)
+        vm->trace->asked_training = true;
+    return boolean(vm->training);
+}
+
 const Native risk_natives[] = {
+    {"training()", native_training, NATIVE_PURE,
+     .help = "True in a formula while it runs for `gradient`, and false for `risk`, `erm` and "
+             "predictions.\n"
+             "    training()"},
     {"_predict(h, S)", native_predict, .kind = NATIVE_EFFECT},
     {"losses(h, L, S)", native_losses, NATIVE_EFFECT,
      .help = "The loss of h on each example of S. h may be any function of x.\n"

@@ -60,47 +60,17 @@ static Place assignable(Compiler *c, const Ast *name)
     return resolve(c, name->span, name->text);
 }
 
-/* The use of `name` that is sure to be evaluated, and just once. */
-static const Ast *sure_use(const Ast *ast, const char *name)
+static void assign_whole(Compiler *c, const Ast *ast, Place place)
 {
-    if (!ast || ast->kind == AST_NAME)
-        return ast && strcmp(ast->text, name) == 0 ? ast : NULL;
-    bool plain = ast->kind == AST_CALL || ast->kind == AST_NAMED || ast->kind == AST_UNARY ||
-                 (ast->kind == AST_BINARY && ast->op != OPERATOR_AND && ast->op != OPERATOR_OR);
-    if (!plain)
-        return NULL;
-    const Ast *use = sure_use(ast->left, name);
-    use = use ? use : sure_use(ast->right, name);
-    for (const Ast *item = ast->items; item && !use; item = item->next)
-        use = sure_use(item, name);
-    return use;
-}
-
-/* The only use of a variable in its own new value may take the old one, and update it in place. */
-static void assign_local(Compiler *c, const Ast *ast, int reg)
-{
-    Function *function = c->function;
-    const char *name = ast->left->text;
-    int guarded = function->guarded;
-    const Ast *moved = function->moved;
-    bool simple = count_nodes(ast->right, AST_BLOCK, NULL) == 0;
-    function->guarded = reg;
-    if (ast->op == OPERATOR_NONE && simple && count_nodes(ast->right, AST_NAME, name) == 1)
-        function->moved = sure_use(ast->right, name);
-    Ast whole = *ast;
-    whole.kind = AST_BINARY;
-    expression(c, ast->op == OPERATOR_NONE ? ast->right : &whole, reg);
-    function->guarded = guarded;
-    function->moved = moved;
-}
-
-static void assign_global(Compiler *c, const Ast *ast, Cell *cell)
-{
-    int reg = take_registers(c, ast->span, 1);
-    Ast whole = *ast;
-    whole.kind = AST_BINARY;
-    expression(c, ast->op == OPERATOR_NONE ? ast->right : &whole, reg);
-    set_global(c, ast->span, cell, reg);
+    int guarded = c->function->guarded;
+    int reg =
+        place.kind == LOCAL ? c->function->guarded = place.index : take_registers(c, ast->span, 1);
+    Ast operation = *ast;
+    operation.kind = AST_BINARY;
+    expression(c, ast->op == OPERATOR_NONE ? ast->right : &operation, reg);
+    c->function->guarded = guarded;
+    if (place.kind != LOCAL)
+        set_global(c, ast->span, place.cell, reg);
 }
 
 /* Puts the keys of a target in a row of registers, and counts its brackets. */
@@ -133,7 +103,7 @@ static const Ast *pushed_value(Compiler *c, const Ast *ast)
 {
     const Ast *call = ast->right, *target = ast->left;
     if (ast->op != OPERATOR_NONE || call->kind != AST_CALL || count_items(call->items) != 2 ||
-        call->items->next->kind == AST_NAMED || count_nodes(target, AST_CALL, NULL) > 0)
+        call->items->next->kind == AST_NAMED || count_nodes(target, AST_CALL) > 0)
         return NULL;
     const char *text = c->script->source->text;
     Span span = call->items->span;
@@ -172,9 +142,7 @@ void compile_assignment(Compiler *c, const Ast *ast)
     const Ast *pushed = pushed_value(c, ast);
     if (pushed || root != ast->left)
         store(c, ast, root, place, pushed);
-    else if (place.kind == LOCAL)
-        assign_local(c, ast, place.index);
     else
-        assign_global(c, ast, place.cell);
+        assign_whole(c, ast, place);
     c->function->free = free;
 }

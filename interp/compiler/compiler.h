@@ -43,9 +43,9 @@ typedef struct Function {
     Proto *proto;
     VECTOR(Local) locals;
     int free;
-    int guarded;      /* a variable that is being assigned, so cannot serve as scratch; or -1 */
-    const Ast *moved; /* the use of a variable after which it is assigned anew */
-    int gathering;    /* the list of the innermost comprehension */
+    int guarded; /* a variable that is being assigned, so cannot serve as scratch; or -1 */
+
+    int gathering; /* the list of the innermost comprehension */
     int block_depth;
     Loop *loop;
     size_t returns;
@@ -116,8 +116,8 @@ void emit_operator(Compiler *c, Span span, Operator op, int target, Operand left
                    int flags);
 /* A BRANCH on the condition, whose jump is still open. */
 int condition(Compiler *c, const Ast *ast);
-/* How many nodes of the tree are of this kind and, unless NULL, this text. */
-size_t count_nodes(const Ast *ast, AstKind kind, const char *text);
+/* How many nodes of the tree are of this kind. */
+size_t count_nodes(const Ast *ast, AstKind kind);
 const Native *library_native(Compiler *c, const Ast *callee);
 /* Adds the value to the unfinished list in that register. */
 void keep(Compiler *c, const Ast *ast, int list);
@@ -145,11 +145,15 @@ void compile_assignment(Compiler *c, const Ast *ast);
 bool open_function(Compiler *c, Function *function, Setting setting, Span span, const Ast *first);
 /* The finished function, which the caller drops; NULL after an error. */
 Proto *close_function(Compiler *c, Span span);
+void compile_layer_parameter(Compiler *c, const Ast *ast);
 void compile_lambda(Compiler *c, const Ast *ast, int target);
 /* The value that a declaration gives its name. */
 void declared_value(Compiler *c, const Ast *ast, int target);
 /* Compiles a declaration, with any that must go with it, and gives the last one compiled. */
 const Ast *compile_declaration(Compiler *c, const Ast *ast);
+
+/* liveness.c; not for the body of a class */
+bool mark_last_uses(Context *cx, Proto *proto);
 
 /* file.c */
 void compile_import(Compiler *c, const Ast *ast);

@@ -238,7 +238,7 @@ void statement(Compiler *c, const Ast *ast)
         break;
     case AST_PARAM:
     case AST_BIAS:
-        compile_error(c, ast->span, "a parameter is declared directly in the body of a class");
+        compile_layer_parameter(c, ast);
         break;
     default:
         deliver(c, ast, DISCARD);

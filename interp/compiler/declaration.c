@@ -23,7 +23,8 @@ static void parameters(Compiler *c, Span span, const Ast *first)
         return;
     proto->signature =
         (Signature){keep_name(c, span, function->setting.name), formals, count, false, false};
-    proto->direct_count = proto->role == ROLE_ALGORITHM ? SIZE_MAX : count;
+    proto->direct_count =
+        proto->role == ROLE_ALGORITHM || proto->role == ROLE_LAYER ? SIZE_MAX : count;
     take_registers(c, span, count);
     if (hidden)
         formals[0].name = "";
@@ -64,6 +65,8 @@ Proto *close_function(Compiler *c, Span span)
     int last = emit(c, span, (Instruction){OP_RETURN, .a = 0});
     for (size_t i = 0; i < function->escaping.count; i++)
         set_join(c, function->escaping.items[i], last, 1);
+    if (!c->failed && (!function->setting.class || function->setting.role == ROLE_METHOD))
+        checked(c, span, mark_last_uses(c->vm->cx, function->proto));
     mem_free(function->escaping.items);
     mem_free(function->locals.items);
     c->function = function->outer;
@@ -74,6 +77,7 @@ Proto *close_function(Compiler *c, Span span)
 }
 
 static void class_body(Compiler *c, const Ast *ast);
+static void network_body(Compiler *c, const Ast *ast);
 
 /* What an error in the function's result points at. */
 static Span result_span(const Ast *body)
@@ -91,6 +95,8 @@ static Value function_code(Compiler *c, const Ast *ast, Setting setting)
         return FAILED;
     if (ast->kind == AST_HYPOTHESIS)
         class_body(c, ast);
+    else if (ast->kind == AST_NETWORK)
+        network_body(c, ast);
     else
         deliver(c, ast->body, RETURN_IT);
     return boxed(close_function(c, result_span(ast->body)));
@@ -148,7 +154,7 @@ static void optional_expression(Compiler *c, Span span, const Ast *ast, int targ
         emit_constant(c, span, target, NIL);
 }
 
-static void parameter(Compiler *c, const Ast *ast, int class)
+static void parameter(Compiler *c, const Ast *ast, Opcode op, int reg)
 {
     int set = take_registers(c, ast->span, 2), start = set + 1;
     expression(c, ast->left, set);
@@ -158,9 +164,20 @@ static void parameter(Compiler *c, const Ast *ast, int class)
     else
         emit_constant(c, ast->span, start, NIL);
     emit(c, ast->span,
-         (Instruction){OP_PARAM, ast->kind == AST_BIAS ? IS_BIAS : 0, class, set, start,
+         (Instruction){op, ast->kind == AST_BIAS ? IS_BIAS : 0, reg, set, start,
                        .k = name_constant(c, ast->span, ast->text)});
     c->function->free = set;
+}
+
+void compile_layer_parameter(Compiler *c, const Ast *ast)
+{
+    if (c->function->setting.role != ROLE_LAYER)
+        compile_error(
+            c, ast->span,
+            "a parameter is declared in a `layer`, or directly in the body of a `hypothesis`");
+    int reg = take_registers(c, ast->span, 1);
+    parameter(c, ast, OP_LAYER_PARAM, reg);
+    declare_local(c, ast->span, ast->text, reg, false);
 }
 
 static void emit_member(Compiler *c, Span span, int class, const char *name, int reg)
@@ -173,7 +190,7 @@ static void class_statement(Compiler *c, const Ast *declaration, const Ast *ast,
     Function *function = c->function;
     if (ast->kind == AST_PARAM || ast->kind == AST_BIAS) {
         check_member_name(c, declaration, ast);
-        parameter(c, ast, class);
+        parameter(c, ast, OP_PARAM, class);
     } else if (ast->kind == AST_FN) {
         check_member_name(c, declaration, ast);
         int reg = take_registers(c, ast->span, 1);
@@ -208,8 +225,21 @@ static void class_body(Compiler *c, const Ast *ast)
     function->setting.class = ast;
     for (const Ast *each = ast->body->items; each; each = each->next)
         class_statement(c, ast, each, class);
-    emit(c, ast->mark, (Instruction){OP_SEAL, .a = class});
+    emit(c, ast->mark,
+         (Instruction){OP_SEAL, ast->kind == AST_NETWORK ? IS_NETWORK : 0, .a = class});
     emit(c, ast->mark, (Instruction){OP_RETURN, .a = class});
+}
+
+/* A network is the class whose score is its body. */
+static void network_body(Compiler *c, const Ast *ast)
+{
+    Ast input = {.kind = AST_NAMED, .span = ast->mark, .text = "input"};
+    Ast score = {
+        .kind = AST_FN, .span = ast->span, .text = "score", .items = &input, .body = ast->body};
+    Ast class = *ast;
+    class.body = &(Ast){.kind = AST_BLOCK, .items = &score};
+    class_body(c, &class);
+    c->function->setting.class = ast;
 }
 
 static void loss(Compiler *c, const Ast *ast, int target)
@@ -232,17 +262,23 @@ static void loss(Compiler *c, const Ast *ast, int target)
          (Instruction){OP_LOSS, 0, target, function, .c = function + 1});
 }
 
+static bool is_class(const Ast *ast)
+{
+    return ast->kind == AST_HYPOTHESIS || ast->kind == AST_NETWORK;
+}
+
 static bool is_function(const Ast *ast)
 {
-    return ast && (ast->kind == AST_FN || ast->kind == AST_ALGORITHM ||
-                   (ast->kind == AST_HYPOTHESIS && ast->has_parameters));
+    return ast && (ast->kind == AST_FN || ast->kind == AST_ALGORITHM || ast->kind == AST_LAYER ||
+                   (is_class(ast) && ast->has_parameters));
 }
 
 static Setting setting_of(const Ast *ast)
 {
-    Role role = ast->kind == AST_ALGORITHM                           ? ROLE_ALGORITHM
-                : ast->kind == AST_HYPOTHESIS && ast->has_parameters ? ROLE_FAMILY
-                                                                     : ROLE_FUNCTION;
+    Role role = ast->kind == AST_ALGORITHM             ? ROLE_ALGORITHM
+                : ast->kind == AST_LAYER               ? ROLE_LAYER
+                : is_class(ast) && ast->has_parameters ? ROLE_FAMILY
+                                                       : ROLE_FUNCTION;
     return (Setting){.role = role, .name = ast->text};
 }
 
@@ -256,13 +292,12 @@ void declared_value(Compiler *c, const Ast *ast, int target)
                            .k = name_constant(c, ast->span, ast->text)});
     } else if (ast->kind == AST_LOSS) {
         loss(c, ast, target);
-    } else if (is_function(ast) || ast->kind == AST_HYPOTHESIS) {
+    } else if (is_function(ast) || is_class(ast)) {
         emit_function(c, ast, setting_of(ast), target);
         if (!is_function(ast))
             emit(c, ast->mark, (Instruction){OP_CALL, .a = target, .k = NIL});
     } else {
-        compile_error(c, ast->mark,
-                      "this version of Hypo has no distributions, networks or layers");
+        compile_error(c, ast->mark, "this version of Hypo has no distributions");
     }
     c->function->free = free;
 }
@@ -316,9 +351,7 @@ const Ast *compile_declaration(Compiler *c, const Ast *ast)
     }
     int reg = take_registers(c, ast->span, 1);
     /* The formulas of a class may name the class. */
-    Cell *cell = at_top_level(c) && ast->kind == AST_HYPOTHESIS
-                     ? declare_global(c, ast->span, ast->text)
-                     : NULL;
+    Cell *cell = at_top_level(c) && is_class(ast) ? declare_global(c, ast->span, ast->text) : NULL;
     declared_value(c, ast, reg);
     if (cell)
         set_global(c, ast->span, cell, reg);

@@ -1,6 +1,4 @@
 /* interp/compiler/expression.c: expressions, each compiled into a given register. */
-#include <string.h>
-
 #include "interp/compiler/compiler.h"
 #include "interp/library.h"
 
@@ -27,15 +25,15 @@ static const struct {
 
 static void flagged_expression(Compiler *c, const Ast *ast, int target, int flags);
 
-size_t count_nodes(const Ast *ast, AstKind kind, const char *text)
+size_t count_nodes(const Ast *ast, AstKind kind)
 {
     if (!ast)
         return 0;
-    size_t count = ast->kind == kind && (!text || strcmp(ast->text, text) == 0);
-    count += count_nodes(ast->left, kind, text) + count_nodes(ast->right, kind, text) +
-             count_nodes(ast->body, kind, text);
+    size_t count = ast->kind == kind;
+    count +=
+        count_nodes(ast->left, kind) + count_nodes(ast->right, kind) + count_nodes(ast->body, kind);
     for (const Ast *item = ast->items; item; item = item->next)
-        count += count_nodes(item, kind, text);
+        count += count_nodes(item, kind);
     return count;
 }
 
@@ -68,8 +66,8 @@ static int scratch(Compiler *c, Span span, int target)
 static Operand operand_in(Compiler *c, const Ast *ast, int target, int flags, const Ast *later)
 {
     Place place = ast->kind == AST_NAME ? find_name(c, ast->span, ast->text) : (Place){0};
-    if (place.kind == LOCAL && !(place.variable && count_nodes(later, AST_ASSIGN, NULL)))
-        return (Operand){place.index, ast == c->function->moved};
+    if (place.kind == LOCAL && !(place.variable && count_nodes(later, AST_ASSIGN)))
+        return (Operand){place.index, false};
     int reg = target == DISCARD ? take_registers(c, ast->span, 1) : scratch(c, ast->span, target);
     flagged_expression(c, ast, reg, flags);
     return (Operand){reg, true};
@@ -317,14 +315,6 @@ static void literal(Compiler *c, const Ast *ast, int target)
     emit_constant(c, ast->span, target, v);
 }
 
-static void name(Compiler *c, const Ast *ast, int target)
-{
-    if (ast == c->function->moved)
-        move_to(c, ast->span, target, resolve(c, ast->span, ast->text).index);
-    else
-        load_name(c, ast->span, ast->text, target);
-}
-
 static void field(Compiler *c, const Ast *ast, int target)
 {
     Operand whole = operand_in(c, ast->left, target, 0, NULL);
@@ -357,7 +347,7 @@ static void flagged_expression(Compiler *c, const Ast *ast, int target, int flag
     }
     switch (ast->kind) {
     case AST_NAME:
-        name(c, ast, target);
+        load_name(c, ast->span, ast->text, target);
         break;
     case AST_UNARY:
     case AST_BINARY:
