@@ -254,6 +254,9 @@ bool evaluation_risk(Vm *vm, const Evaluation *evaluation, double *risk, const T
         return false;
     if (isfinite(*risk) && (!gradient || all_finite(gradient, false)))
         return true;
+    *risk = NAN;
+    if (evaluation->lenient)
+        return true;
     fail_not_finite(vm, evaluation, gradient);
     if (gradient)
         vm_note(vm, "if descent has diverged, try a smaller `rate`");

@@ -13,6 +13,7 @@ typedef struct {
     const Sample *sample;
     Fitted fitted;
     Compiled *compiled;
+    bool lenient; /* evaluation_risk gives NaN where it would fail as not finite */
 } Evaluation;
 
 /* `h` is a hypothesis or any function of x, and `loss` may be NULL. Close it after a failure too.

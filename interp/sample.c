@@ -203,6 +203,16 @@ static Value sample_index(Vm *vm, Value self, Value key)
     return boxed(sample_of_rows(vm, sample, rows, count));
 }
 
+static Value sample_weights(Vm *vm, const Sample *sample)
+{
+    Array *weights = array_new(vm, VECTOR_OF(sample->count), DOUBLE);
+    for (size_t i = 0; weights && i < sample->count; i++)
+        tensor_set(&weights->tensor, i,
+                   sample->weights ? tensor_get(&sample->weights->tensor, sample_row(sample, i))
+                                   : 1);
+    return boxed(weights);
+}
+
 static Value sample_field(Vm *vm, Value self, Text *name)
 {
     const Sample *sample = as_object(self);
@@ -212,6 +222,8 @@ static Value sample_field(Vm *vm, Value self, Text *name)
     if (text_is(name, "y"))
         return store->y ? sample_points(vm, sample, store->y)
                         : vm_error(vm, "the sample has no labels");
+    if (text_is(name, "weights"))
+        return sample_weights(vm, sample);
     if (text_is(name, "domain"))
         return retain(boxed(store->x->set));
     if (text_is(name, "labels"))
@@ -222,7 +234,7 @@ static Value sample_field(Vm *vm, Value self, Text *name)
 static void sample_fields(Value self, Buffer *names)
 {
     (void)self;
-    buffer_puts(names, "x\ny\ndomain\nlabels\n");
+    buffer_puts(names, "x\ny\nweights\ndomain\nlabels\n");
 }
 
 const Type sample_type = {

@@ -56,6 +56,13 @@ static Value mean_loss_and_gradient(Vm *vm, Evaluation *evaluation)
     return FAILED;
 }
 
+/* For a descent that reports divergence in its own words. */
+static Value mean_loss_or_nan(Vm *vm, Evaluation *evaluation)
+{
+    evaluation->lenient = true;
+    return mean_loss_and_gradient(vm, evaluation);
+}
+
 static Value second_derivatives(Vm *vm, Evaluation *evaluation)
 {
     size_t count = evaluation->parameters.shape.dims[0];
@@ -85,7 +92,8 @@ static Value native_risk(Vm *vm, const Value *args)
 
 static Value native_risk_and_gradient(Vm *vm, const Value *args)
 {
-    return measure_loss(vm, args, true, mean_loss_and_gradient);
+    return measure_loss(vm, args, true,
+                        identical(args[3], FALSE) ? mean_loss_or_nan : mean_loss_and_gradient);
 }
 
 static Value native_hessian(Vm *vm, const Value *args)
@@ -125,9 +133,11 @@ const Native risk_natives[] = {
     {"risk(h, L, S)", native_risk, NATIVE_EFFECT,
      .help = "The mean loss of h on S. h may be any function of x.\n"
              "    risk(fn(x) = 2 * x, squared, examples([1, 2], [2, 5]))"},
-    {"risk_and_gradient(h, L, S)", native_risk_and_gradient, NATIVE_EFFECT,
-     .help = "The pair of the risk and its gradient by the flat parameters, from one pass over S.\n"
-             "    risk_and_gradient(Polynomial(1)[[0, 0]], squared, examples([1, 2], [2, 4]))"},
+    {"risk_and_gradient(h, L, S, strict = true)", native_risk_and_gradient, NATIVE_EFFECT,
+     .help =
+         "The pair of the risk and its gradient by the flat parameters, from one pass over S.\n"
+         "Where either is not finite that is an error, or with strict = false the risk is nan.\n"
+         "    risk_and_gradient(Polynomial(1)[[0, 0]], squared, examples([1, 2], [2, 4]))"},
     {"hessian(h, L, S)", native_hessian, NATIVE_EFFECT,
      .help = "The matrix of the risk's second derivatives by the flat parameters.\n"
              "    hessian(Polynomial(1)[[0, 0]], squared, examples([1, 2], [2, 4]))"},

@@ -97,6 +97,18 @@ static Value native_seed(Vm *vm, const Value *args)
     return NIL;
 }
 
+static Value native_progress(Vm *vm, const Value *args)
+{
+    const Text *task = arg_object(vm, args, 0, &text_type);
+    Progress progress = {.loss = NAN};
+    if (!task || !arg_count(vm, args, 1, &progress.step) ||
+        !(is_nil(args[2]) || arg_count(vm, args, 2, &progress.steps)) ||
+        !(is_nil(args[3]) || arg_number(vm, args, 3, &progress.loss)))
+        return FAILED;
+    progress.task = task->chars;
+    return report_progress(vm->cx, progress) ? NIL : FAILED;
+}
+
 static Value native_exit(Vm *vm, const Value *args)
 {
     if (!is_nil(args[0]) && !(is_count(args[0]) && args[0].number <= 255))
@@ -131,6 +143,10 @@ const Native script_natives[] = {
     {"seed(n)", native_seed, NATIVE_EFFECT,
      .help = "Starts the random numbers anew from n. Every run starts from 0.\n"
              "    seed(42)"},
+    {"progress(task, step, steps = nil, loss = nil)", native_progress, NATIVE_EFFECT,
+     .help = "Says how far a long task has come. A terminal shows it once the work has lasted a "
+             "second.\n"
+             "    for i in 1..3 { progress(\"counting\", i, 3) }"},
     {"exit(n = 0)", native_exit, NATIVE_EFFECT,
      .help = "Ends the script with the exit status n.\n"
              "    if len(args) > 3 { exit(2) }"},
