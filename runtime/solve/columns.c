@@ -44,12 +44,20 @@ static size_t column_length(const Columns *columns)
     return columns->batch->count * columns->k;
 }
 
+static double inner_product(const Columns *columns, const Replaced *a, const Replaced *b)
+{
+    double sum = dense_dot(a->column, b->column, column_length(columns));
+    for (size_t j = 0; j < columns->p; j++)
+        sum += columns->holds[j] * a->direction[j] * b->direction[j];
+    return sum;
+}
+
 /* Takes from column j what the strong and the replaced columns span. Gives the norm of the rest,
  * or 0 if that is only rounding. */
 static bool reduce_column(Context *cx, const Columns *columns, const Factor *strong,
                           const Replaced *own, double *norm)
 {
-    size_t p = columns->p, n = column_length(columns);
+    size_t p = columns->p;
     memset(own->direction, 0, p * sizeof(double));
     own->direction[own->index] = 1;
     for (int round = 0;; round++) {
@@ -58,17 +66,19 @@ static bool reduce_column(Context *cx, const Columns *columns, const Factor *str
         double size = 0;
         for (size_t j = 0; j < p; j++)
             size += fabs(own->direction[j]) * columns->raw_norms[j];
-        *norm = sqrt(dense_dot(own->column, own->column, n));
+        *norm = sqrt(inner_product(columns, own, own));
         *norm = *norm > NOISE * size ? *norm : 0;
         if (round == 3 || *norm == 0)
             return true;
         if (!design_transposed(cx, columns->formula, columns->batch, own->column, columns->spare))
             return false;
+        for (size_t j = 0; j < p; j++)
+            columns->spare[j] += columns->holds[j] * own->direction[j];
         normal_solve(strong, columns->spare);
         dense_add(own->direction, -1, columns->spare, p);
         for (const Replaced *done = columns->replaced; done < own; done++) {
             double length = columns->norms[done->index];
-            dense_add(own->direction, -dense_dot(done->column, own->column, n) / length / length,
+            dense_add(own->direction, -inner_product(columns, done, own) / length / length,
                       done->direction, p);
         }
     }
@@ -77,11 +87,12 @@ static bool reduce_column(Context *cx, const Columns *columns, const Factor *str
 /* A column that the others span exactly stays as it is: the ridge of a factor copes with it. */
 static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Factor *strong)
 {
-    size_t rank = 0, tries = 0;
-    for (size_t j = 0; j < columns->p; j++)
+    size_t rank = 0, most_rank = column_length(columns), tries = 0;
+    for (size_t j = 0; j < columns->p; j++) {
         rank += strong->scales[j] > 0;
-    for (size_t j = 0; j < columns->p && rank < column_length(columns) && tries < MOST_REPLACED;
-         j++) {
+        most_rank += columns->holds[j] > 0;
+    }
+    for (size_t j = 0; j < columns->p && rank < most_rank && tries < MOST_REPLACED; j++) {
         if (strong->scales[j] > 0 || columns->raw_norms[j] == 0)
             continue;
         Replaced *own = &columns->replaced[columns->replaced_count];
@@ -92,7 +103,7 @@ static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Fact
         double norm;
         if (arena->failed || !reduce_column(cx, columns, strong, own, &norm))
             return false;
-        columns->norms[j] = norm > 0 ? norm : columns->raw_norms[j];
+        columns->norms[j] = norm > 0 ? norm : columns->norms[j];
         columns->replaced_count += norm > 0;
         rank += norm > 0;
         tries++;
@@ -104,7 +115,7 @@ static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *co
 {
     size_t p = columns->p, k = columns->k, m = columns->batch->count, weak = 0;
     double *ones = ARENA_NEW(cx, scratch, double, (m * k * k));
-    double *gram = ARENA_NEW(cx, scratch, double, (p * p)), *norms = columns->raw_norms;
+    double *gram = ARENA_NEW(cx, scratch, double, (p * p)), *norms = columns->norms;
     Factor factor = {p, ARENA_NEW(cx, scratch, double, (p * p)), ARENA_NEW(cx, scratch, double, p)};
     if (scratch->failed)
         return false;
@@ -112,8 +123,10 @@ static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *co
         ones[i * k + i % k] = 1;
     if (!design_gram(cx, columns->formula, columns->batch, ones, gram))
         return false;
-    for (size_t j = 0; j < p; j++)
-        columns->norms[j] = norms[j] = sqrt(gram[j * p + j]);
+    for (size_t j = 0; j < p; j++) {
+        columns->raw_norms[j] = sqrt(gram[j * p + j]);
+        norms[j] = sqrt(gram[j * p + j] += columns->holds[j]);
+    }
     normal_factor(gram, &factor);
     for (size_t j = 0; j < p; j++) { /* `gram` is scaled now, and loses its weak columns */
         bool strong = factor.lower[j * p + j] > WEAK_PIVOT;
@@ -130,7 +143,8 @@ static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *co
     return !arena->failed && replace_weak(cx, arena, columns, &factor);
 }
 
-bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batch, Columns *columns)
+bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batch,
+                  const double *holds, Columns *columns)
 {
     const Structure *structure = structure_of(cx, formula);
     if (!structure)
@@ -140,6 +154,7 @@ bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batc
                          batch,
                          p,
                          structure->score_count,
+                         holds ? holds : ARENA_NEW(cx, arena, double, p),
                          .norms = ARENA_NEW(cx, arena, double, p),
                          .raw_norms = ARENA_NEW(cx, arena, double, p),
                          .spare = ARENA_NEW(cx, arena, double, p)};

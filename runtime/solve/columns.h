@@ -21,7 +21,8 @@ typedef struct {
     Formula *formula;
     const Batch *batch;
     size_t p, k;
-    double *norms, *raw_norms; /* of the columns, in the new coordinates and as they came */
+    const double *holds;       /* see columns_find */
+    double *norms, *raw_norms; /* in the new coordinates, with holds; and as they came */
     Replaced *replaced;
     size_t replaced_count;
     double *spare, *spare_column;
@@ -37,8 +38,10 @@ typedef struct {
 void normal_factor(double *matrix, Factor *factor);
 void normal_solve(const Factor *factor, double *vector);
 
+/* `holds` may be NULL. It is what each parameter adds to the diagonal of the Gram matrix, for the
+ * penalty or the set that holds it back: such a column cannot stand in for another. */
 bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batch,
-                  Columns *columns);
+                  const double *holds, Columns *columns);
 
 /* In place: T v, T' g, and T' M T. */
 void columns_expand(const Columns *columns, double *v);

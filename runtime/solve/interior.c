@@ -31,6 +31,7 @@ typedef struct {
     Walls walls;
     double *w, *step, *pulls, *spare;
     double *ridges; /* the curvature of the l2 penalty */
+    double *holds;  /* for columns_find */
     double *matrix;
     Factor factor;
     double pair_count; /* with their emphasis */
@@ -77,20 +78,41 @@ static bool open_all(Context *cx, Arena *arena, Interior *ip)
 {
     const Problem *problem = ip->problem;
     size_t p = ip->p = problem->space.count;
-    double **vectors[] = {&ip->w, &ip->step, &ip->pulls, &ip->spare, &ip->ridges};
+    double **vectors[] = {&ip->w, &ip->step, &ip->pulls, &ip->spare, &ip->ridges, &ip->holds};
     for (size_t v = 0; v < COUNT_OF(vectors); v++)
         *vectors[v] = ARENA_NEW(cx, arena, double, p);
-    if (arena->failed || !columns_find(cx, arena, problem->loss, &problem->batch, &ip->columns))
-        return false;
     ip->matrix = ARENA_NEW(cx, arena, double, (p * p));
     ip->factor =
         (Factor){p, ARENA_NEW(cx, arena, double, (p * p)), ARENA_NEW(cx, arena, double, p)};
     ip->in_step = problem->l2 > 0 || space_has(&problem->space, BLOCK_BALL);
-    return heights_open(cx, arena, ip->task->pieces, &ip->sample) && open_penalty(cx, arena, ip) &&
-           walls_find(cx, arena, &problem->space, &ip->walls);
+    return !arena->failed && heights_open(cx, arena, ip->task->pieces, &ip->sample) &&
+           open_penalty(cx, arena, ip) && walls_find(cx, arena, &problem->space, &ip->walls);
 }
 
-static bool start(Context *cx, Interior *ip)
+/* How far the set and the penalties let a parameter go, for an objective of the problem's scale. */
+static double reach_of(const Interior *ip, const Block *block)
+{
+    Range range = block_range(block);
+    double reach = block->kind == BLOCK_BALL      ? block->high
+                   : block->kind == BLOCK_SIMPLEX ? 1
+                                                  : range.high - range.low;
+    if (block->penalized)
+        reach = fmin(reach, fmin(ip->scale / ip->problem->l1, sqrt(ip->scale / ip->problem->l2)));
+    return reach > 0 ? reach : DBL_EPSILON;
+}
+
+static bool find_columns(Context *cx, Arena *arena, Interior *ip)
+{
+    const Space *space = &ip->problem->space;
+    for (const Block *block = space->blocks; block < space->blocks + space->block_count; block++) {
+        double norm = ip->pull_size > 0 ? ip->scale / (ip->pull_size * reach_of(ip, block)) : 0;
+        for (size_t j = block->start; j < block->start + block->count; j++)
+            ip->holds[j] = norm * norm;
+    }
+    return columns_find(cx, arena, ip->problem->loss, &ip->problem->batch, ip->holds, &ip->columns);
+}
+
+static bool start(Context *cx, Arena *arena, Interior *ip)
 {
     const Problem *problem = ip->problem;
     const Batch *batch = &problem->batch;
@@ -106,6 +128,8 @@ static bool start(Context *cx, Interior *ip)
     ip->pull_size = sqrt(ip->pull_size) * steepest;
     ip->scale = heights_spread(&ip->sample);
     ip->scale = ip->scale > 0 ? ip->scale : 1;
+    if (!find_columns(cx, arena, ip))
+        return false;
 
     /* A parameter's own pairs must stand up to all examples together. */
     double pairs = (double)pieces_count(ip->sample.pieces);
@@ -118,7 +142,7 @@ static bool start(Context *cx, Interior *ip)
     }
     heights_start(&ip->sample, ip->scale / pairs);
     heights_start(&ip->penalty, ip->scale / pairs);
-    walls_start(&ip->walls, ip->w, ip->spare, ip->scale / pairs);
+    walls_start(&ip->walls, ip->w, ip->spare, ip->scale, ip->scale / pairs);
     return true;
 }
 
@@ -220,9 +244,7 @@ static bool is_stationary(Context *cx, Interior *ip, bool *stationary)
     *stationary = true;
     for (size_t j = 0; j < ip->p; j++) {
         double size = ip->columns.norms[j] * ip->pull_size + fabs(ip->pulls[j]);
-        bool idle = ip->columns.norms[j] == 0; /* no example minds it */
-        double unseen = ip->problem->l1 + ip->scale / fmax(1, fabs(ip->w[j]));
-        *stationary &= fabs(ip->spare[j]) <= STATIONARY * (size + (idle ? unseen : 0));
+        *stationary &= ip->columns.norms[j] == 0 || fabs(ip->spare[j]) <= STATIONARY * size;
     }
     return true;
 }
@@ -271,7 +293,7 @@ static bool iterate(Context *cx, Interior *ip)
 
         primal = 1 / fmax(1, tally.slack_fall), dual = 1 / fmax(1, tally.share_fall);
         double kept = fmax(0, gap_after(ip, &tally, primal, dual) / ip->now.gap);
-        Aim aim = {fmin(1, kept * kept * kept) * ip->now.gap / ip->pair_count, 1};
+        Aim aim = {fmin(1, kept * kept * kept) * ip->now.gap / ip->pair_count, fmin(primal, dual)};
         if (!find_direction(cx, ip, aim, &tally))
             return false;
         double reach = 1 - fmin(0.05, fmax(kept * kept, 1e-4));
@@ -284,10 +306,14 @@ static bool iterate(Context *cx, Interior *ip)
 /* Makes true zeros and true bounds of the parameters that are tight. */
 static void snap(const Interior *ip, double *w)
 {
-    for (size_t j = 0; j < ip->kinks.examples; j++)
-        if (ip->kinks.lines.items[4 * j] != 0 && pair_is_tight(&ip->penalty.pairs[2 * j]) &&
-            pair_is_tight(&ip->penalty.pairs[2 * j + 1]))
+    double negligible = 100 * fmax(full_gap(ip), DBL_EPSILON * ip->scale);
+    for (size_t j = 0; j < ip->kinks.examples; j++) {
+        const Pair *pairs = &ip->penalty.pairs[2 * j];
+        double force = ip->columns.raw_norms[j] * ip->pull_size + ip->problem->l1;
+        bool tight = pair_is_tight(&pairs[0]) && pair_is_tight(&pairs[1]);
+        if (ip->kinks.lines.items[4 * j] != 0 && (tight || fabs(w[j]) * force < negligible))
             w[j] = 0;
+    }
     walls_snap(&ip->walls, w);
 }
 
@@ -346,7 +372,7 @@ bool interior_minimize(Context *cx, const Piecewise *task, double *w, Outcome *o
     Arena arena = {0};
     Interior ip = {.task = task, .problem = task->problem, .outcome = outcome};
     *outcome = (Outcome){.objective = INFINITY, .bound = -INFINITY};
-    bool ok = open_all(cx, &arena, &ip) && start(cx, &ip) && iterate(cx, &ip);
+    bool ok = open_all(cx, &arena, &ip) && start(cx, &arena, &ip) && iterate(cx, &ip);
     if (ok) {
         dense_copy(w, ip.w, ip.p);
         outcome->unit = gap_unit(&ip);

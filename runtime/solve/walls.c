@@ -5,14 +5,18 @@
 
 /* An equation becomes two walls this far apart, so that there is an interior. */
 #define LEEWAY 1e-11
+/* Unless they gave a little, their stiffness would drown all else in the equations. */
+#define GIVE 1e-10
 
 static void add_between(Walls *walls, size_t start, size_t width, Range range)
 {
     double leeway = range.low == range.high ? LEEWAY * fmax(1, fabs(range.low)) : 0;
     if (range.low > -INFINITY)
-        walls->items[walls->count++] = (Wall){start, width, -1, .bound = range.low - leeway};
+        walls->items[walls->count++] =
+            (Wall){start, width, -1, .bound = range.low - leeway, .paired = leeway > 0};
     if (range.high < INFINITY)
-        walls->items[walls->count++] = (Wall){start, width, 1, .bound = range.high + leeway};
+        walls->items[walls->count++] =
+            (Wall){start, width, 1, .bound = range.high + leeway, .paired = leeway > 0};
 }
 
 bool walls_find(Context *cx, Arena *arena, const Space *space, Walls *walls)
@@ -51,13 +55,19 @@ static double slope(const Wall *wall, const double *w, size_t j)
     return wall->side ? wall->side : w[j];
 }
 
-void walls_start(Walls *walls, const double *w, const double *units, double product)
+static double yielding_slack(const Wall *wall)
+{
+    return wall->pair.slack + wall->give * wall->pair.share;
+}
+
+void walls_start(Walls *walls, const double *w, const double *units, double scale, double product)
 {
     EACH_WALL (walls, wall) {
-        double room = -excess(wall, w), unit = 0;
+        double room = -excess(wall, w), unit = 0, finest = INFINITY;
         EACH_ENTRY (wall, j)
-            unit = fmax(unit, units[j]);
+            unit = fmax(unit, units[j]), finest = fmin(finest, units[j]);
         wall->pair.slack = wall->side || room <= 0 ? fmax(room, unit) : room;
+        wall->give = wall->paired ? GIVE * finest * finest / scale : 0;
         wall->pair.share = walls->emphasis * product / wall->pair.slack;
     }
 }
@@ -72,7 +82,7 @@ void walls_curve(const Walls *walls, const double *w, size_t p, double *matrix)
 {
     EACH_WALL (walls, wall)
         EACH_ENTRY (wall, r) {
-            double weighted = wall->pair.share / wall->pair.slack * slope(wall, w, r);
+            double weighted = wall->pair.share / yielding_slack(wall) * slope(wall, w, r);
             EACH_ENTRY (wall, c)
                 matrix[r * p + c] += weighted * slope(wall, w, c);
             matrix[r * p + r] += wall->side ? 0 : wall->pair.share;
@@ -85,7 +95,8 @@ void walls_pull(const Walls *walls, const double *w, Aim aim, double *pulls)
     EACH_WALL (walls, wall) {
         const Pair *pair = &wall->pair;
         double owed = excess(wall, w) + pair->slack;
-        double share = pair->share + (pair_wish(pair, aim) + pair->share * owed) / pair->slack;
+        double share =
+            pair->share + (pair_wish(pair, aim) + pair->share * owed) / yielding_slack(wall);
         EACH_ENTRY (wall, j)
             pulls[j] -= share * slope(wall, w, j);
     }
@@ -100,7 +111,8 @@ void walls_follow(Walls *walls, const double *w, const double *step, Aim aim, Ta
         pair->slack_step = -(excess(wall, w) + pair->slack);
         EACH_ENTRY (wall, j)
             pair->slack_step -= slope(wall, w, j) * step[j];
-        pair->share_step = (wish - pair->share * pair->slack_step) / pair->slack;
+        pair->share_step = (wish - pair->share * pair->slack_step) / yielding_slack(wall);
+        pair->slack_step += wall->give * pair->share_step;
         pair_tally(pair, tally);
     }
 }

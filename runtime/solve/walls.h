@@ -11,6 +11,8 @@ typedef struct {
     size_t start, width;
     double side; /* the excess is side * (sum - bound), or if 0, (sum of squares - bound) / 2 */
     double bound;
+    bool paired; /* with another that faces it, as the two sides of an equation */
+    double give; /* how far a unit of force may move a paired wall in one step */
     Pair pair;
 } Wall;
 
@@ -21,8 +23,8 @@ typedef struct {
 } Walls;
 
 bool walls_find(Context *cx, Arena *arena, const Space *space, Walls *walls);
-/* `units` are moves of each parameter that matter to the objective. */
-void walls_start(Walls *walls, const double *w, const double *units, double product);
+/* `units` are moves of each parameter that change the objective by about `scale`. */
+void walls_start(Walls *walls, const double *w, const double *units, double scale, double product);
 
 /* These match heights_advance, _pull, _follow and _slopes, but add to `matrix` and `pulls`. */
 void walls_advance(Walls *walls, double primal, double dual, Tally *tally);
