@@ -27,7 +27,7 @@ fn shuffle(S) = S[_permutation(len(S))]
 ## The examples of S in random order, n at a time. The last batch has those that are left.
 ##     [len(B) for B in batches(dataset("iris"), 64)]
 fn batches(S, n) {
-  if n < 1 or n != floor(n) { error(format("batches: n must be a whole number from 1, not {}", n)) }
+  if n < 1 or n % 1 != 0 { error(format("batches: n must be a whole number from 1, not {}", n)) }
   let T = shuffle(S)
   let m = len(S)
   [T[(i - 1) * n + 1..min(i * n, m)] for i in 1..ceil(m / n)]

@@ -134,6 +134,9 @@ static bool place_in_order(Assignment *job)
     size_t left = 0;
     for (size_t column = 0; column < reader->width; column++)
         left += is_left(job, column);
+    if (job->unplaced > MAX_COLUMNS)
+        return fail(job->cx, "the domain takes more than the %d columns that a table may have",
+                    MAX_COLUMNS);
     if (left != job->unplaced) {
         fail(job->cx, "the domain takes %zu column%s, but %s has %zu left for it", job->unplaced,
              job->unplaced == 1 ? "" : "s", job->file, left);

@@ -1,11 +1,6 @@
 /* runtime/data/lines.c: joins and searches line marks. */
 #include "runtime/data/lines.h"
 
-bool add_mark(Context *cx, LineMarks *marks, LineMark mark)
-{
-    return PUSH(cx, marks, mark);
-}
-
 bool append_marks(Context *cx, LineMarks *marks, const LineMarks *more, size_t rows)
 {
     for (size_t i = 0; i < more->count; i++)

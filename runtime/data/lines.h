@@ -10,14 +10,15 @@ typedef struct {
 } LineMark;
 typedef VECTOR(LineMark) LineMarks;
 
-bool add_mark(Context *cx, LineMarks *marks, LineMark mark);
-
 /* Notes a row's line, if the marks do not imply it. Rows come in order, from 0. */
 static inline bool mark_line(Context *cx, LineMarks *marks, size_t row, size_t line)
 {
-    const LineMark *last = marks->count ? &marks->items[marks->count - 1] : NULL;
-    return (last && line - last->line == row - last->row) ||
-           add_mark(cx, marks, (LineMark){row, line});
+    if (marks->count) {
+        LineMark last = marks->items[marks->count - 1];
+        if (line - last.line == row - last.row)
+            return true;
+    }
+    return PUSH(cx, marks, (LineMark){row, line});
 }
 
 /* Adds the marks of a chunk whose rows follow `rows` others. */

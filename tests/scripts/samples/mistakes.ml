@@ -25,6 +25,7 @@ for f in [
   fn() = folds(S, 5),
   fn() = folds(S, 4, group = "town"),
   fn() = batches(S, 0),
+  fn() = batches(S, inf),
   fn() = write(args[1] + "/a.npy", S),
   fn() = dataset("irises"),
   fn() = dataset("fashion-mnist", "files"),
