@@ -121,6 +121,9 @@ static bool pass_to_operand(Reverse *r, const Pull *pull)
     NodeId term = pull_back(pull);
     if (term == FLAT)
         return true;
+    if (op->prim == PRIM_TOTAL && !r->totals)
+        return fail(r->cx,
+                    "a value that depends on the other examples has no derivative of its own");
     bool per_example = pull->node.varying || op->prim == PRIM_TOTAL;
     if (r->totals && per_example && !graph_node(r->graph, arg)->varying)
         term = graph_unary(r->cx, r->graph, PRIM_TOTAL, term);

@@ -10,7 +10,7 @@ typedef struct Bucket {
     NodeId id;
 } Bucket;
 
-enum { FIRST_BUCKETS = 256, FIRST_NODES = 64, MOST_NODES = 1 << 28, DEEPEST_REWRITE = 24 };
+enum { FIRST_BUCKETS = 256, FIRST_NODES = 64, MOST_NODES = 1 << 28 };
 
 Graph *graph_new(Context *cx)
 {
@@ -232,7 +232,7 @@ NodeId graph_apply(Context *cx, Graph *graph, const Operation *op, const NodeId 
     NodeId id = fits ? fold(&draft, operands) : NO_NODE;
     if (operands != few)
         mem_free(operands);
-    if (id == NO_REWRITE && count > 0 && graph->nesting < DEEPEST_REWRITE) {
+    if (id == NO_REWRITE && count > 0) {
         graph->nesting++;
         id = graph_rewrite(&draft);
         graph->nesting--;

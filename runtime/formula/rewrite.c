@@ -1,10 +1,12 @@
 /* runtime/formula/rewrite.c: cheaper or more accurate forms of a node, tried as it is added.
  *
  * No rewrite may lose accuracy or hide a NaN: x * 0 and x - x stay. A rewrite may build nodes,
- * which are rewritten in turn, down to a depth that graph_apply limits. */
+ * which are rewritten in turn; those that follow a chain of nodes stop at DEEPEST. */
 #include <math.h>
 
 #include "runtime/formula/build.h"
+
+enum { DEEPEST = 24 };
 
 #define F(prim, a) graph_unary(d->cx, d->graph, PRIM_##prim, a)
 #define G(prim, a, b) graph_binary(d->cx, d->graph, PRIM_##prim, a, b)
@@ -235,7 +237,7 @@ static NodeId rewrite_slice(const Draft *d, NodeId a)
     const Node *whole = NODE(a);
     if (shape_equal(&whole->shape, &d->shape))
         return a;
-    if (whole->op.axis != d->op.axis)
+    if (whole->op.axis != d->op.axis || d->graph->nesting > DEEPEST)
         return NO_REWRITE;
     if (IS(a, SLICE))
         return graph_slice(d->cx, d->graph, ARG(a, 0), d->op.axis, whole->op.start + d->op.start,
@@ -300,6 +302,8 @@ static NodeId rewrite_total(const Draft *d, NodeId a)
     const Node node = *NODE(a);
     if (!node.varying)
         return is(d, a, 1) && node.shape.rank == 0 ? NO_REWRITE : G(MUL, a, F(TOTAL, N(1)));
+    if (d->graph->nesting > DEEPEST)
+        return NO_REWRITE;
     switch (node.op.prim) {
     case PRIM_SCATTER:
         return NODE(node.args[1])->varying ? NO_REWRITE : applied_to(d, a, F(TOTAL, node.args[0]));

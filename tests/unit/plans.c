@@ -296,6 +296,27 @@ Test(plans, an_unrolled_loop_stays_linear)
     formula_free(formula);
 }
 
+/* The total moves into the parts of such a list, but only so far. */
+Test(plans, the_total_of_a_list_grown_an_entry_at_a_time)
+{
+    enum { LENGTH = 100 };
+    double xs[] = {1, 2, 3}, got[LENGTH];
+    Graph *graph = graph_new(cx);
+    NodeId list = graph_example(cx, graph, INPUT_X, VECTOR_OF(1));
+    for (int i = 1; i < LENGTH; i++) {
+        NodeId parts[] = {list, graph_reshape(cx, graph, N(i), VECTOR_OF(1))};
+        list = graph_apply(cx, graph, &(Operation){.prim = PRIM_CONCAT}, parts, 2);
+    }
+    NodeId total = F(TOTAL, list);
+    Plan *plan = plan_new(cx, graph, &total, 1, NO_NODE, DOUBLE);
+    MUST(plan_run(cx, plan, NULL, &(Batch){.inputs = {{.data = xs, .width = 1}}, .count = 3}, 0,
+                  &(Tensor){got, DOUBLE, VECTOR_OF(LENGTH)}));
+    for (int i = 0; i < LENGTH; i++)
+        EXPECT_NEAR(got[i], i ? 3 * i : 6, 0, "a total");
+    plan_free(plan);
+    graph_free(graph);
+}
+
 /* Widening one tile of these rows would pass the limit. */
 Test(plans, sparse_rows_stay_sparse)
 {

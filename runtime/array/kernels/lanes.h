@@ -28,7 +28,11 @@ typedef Real Vec __attribute__((vector_size(VECTOR_BYTES)));
 typedef BY_PRECISION(int64_t, int32_t) Mask __attribute__((vector_size(VECTOR_BYTES)));
 
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __SANITIZE_ADDRESS__ /* unrolled checks are slow to compile */
+#define UNROLLED
+#else
 #define UNROLLED _Pragma("GCC unroll 32")
+#endif
 #define PASTE(a, b, c, d, e, f) a##b##c##d##e##f
 #define JOIN(a, b, c, d, e, f) PASTE(a, b, c, d, e, f)
 
