@@ -111,12 +111,38 @@ static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Fact
     return true;
 }
 
+/* Zeroes the diagonal of `gram` at the weak columns, and counts them. Columns that nothing holds
+ * come first, so that a timestamp is measured from the bias, and not the bias from a timestamp. */
+static size_t drop_weak(const Columns *columns, double *gram, double *reordered, size_t *order,
+                        Factor *factor)
+{
+    size_t p = columns->p, placed = 0, weak = 0;
+    for (int held = 0; held < 2; held++)
+        for (size_t b = 0; b < columns->space->block_count; b++) {
+            const Block *block = &columns->space->blocks[b];
+            bool bounded = !space_is_free(&(Space){block, 1, block->count});
+            for (size_t j = block->start; j < block->start + block->count; j++)
+                if ((bounded || columns->holds[j] > 0) == held)
+                    order[placed++] = j;
+        }
+    for (size_t r = 0; r < p; r++)
+        for (size_t c = 0; c <= r; c++)
+            reordered[r * p + c] = gram[order[r] * p + order[c]];
+    normal_factor(reordered, factor);
+    for (size_t r = 0; r < p; r++)
+        if (!(factor->lower[r * p + r] > WEAK_PIVOT))
+            gram[order[r] * (p + 1)] = 0, weak++;
+    return weak;
+}
+
 static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *columns)
 {
-    size_t p = columns->p, k = columns->k, m = columns->batch->count, weak = 0;
+    size_t p = columns->p, k = columns->k, m = columns->batch->count;
     double *ones = ARENA_NEW(cx, scratch, double, (m * k * k));
     double *gram = ARENA_NEW(cx, scratch, double, (p * p)), *norms = columns->norms;
     Factor factor = {p, ARENA_NEW(cx, scratch, double, (p * p)), ARENA_NEW(cx, scratch, double, p)};
+    double *reordered = ARENA_NEW(cx, scratch, double, (p * p));
+    size_t *order = ARENA_NEW(cx, scratch, size_t, p);
     if (scratch->failed)
         return false;
     for (size_t i = 0; i < m * k; i++)
@@ -127,23 +153,16 @@ static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *co
         columns->raw_norms[j] = sqrt(gram[j * p + j]);
         norms[j] = sqrt(gram[j * p + j] += columns->holds[j]);
     }
-    normal_factor(gram, &factor);
-    for (size_t j = 0; j < p; j++) { /* `gram` is scaled now, and loses its weak columns */
-        bool strong = factor.lower[j * p + j] > WEAK_PIVOT;
-        gram[j * p + j] = strong && norms[j] > 0;
-        weak += !strong;
-    }
+    size_t weak = drop_weak(columns, gram, reordered, order, &factor);
     if (weak == 0 || isnan(factor.scales[0]))
         return true;
     normal_factor(gram, &factor);
-    for (size_t j = 0; j < p; j++)
-        factor.scales[j] = factor.scales[j] > 0 ? 1 / norms[j] : 0;
     columns->replaced = ARENA_NEW(cx, arena, Replaced, weak + 1);
     columns->spare_column = ARENA_NEW(cx, arena, double, (m * k));
     return !arena->failed && replace_weak(cx, arena, columns, &factor);
 }
 
-bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batch,
+bool columns_find(Context *cx, Arena *arena, Formula *formula, const Problem *problem,
                   const double *holds, Columns *columns)
 {
     const Structure *structure = structure_of(cx, formula);
@@ -151,7 +170,8 @@ bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batc
         return false;
     size_t p = formula->parameter_count;
     *columns = (Columns){formula,
-                         batch,
+                         &problem->batch,
+                         &problem->space,
                          p,
                          structure->score_count,
                          holds ? holds : ARENA_NEW(cx, arena, double, p),

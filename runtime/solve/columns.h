@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     Formula *formula;
     const Batch *batch;
+    const Space *space;
     size_t p, k;
     const double *holds;       /* see columns_find */
     double *norms, *raw_norms; /* in the new coordinates, with holds; and as they came */
@@ -40,7 +41,7 @@ void normal_solve(const Factor *factor, double *vector);
 
 /* `holds` may be NULL. It is what each parameter adds to the diagonal of the Gram matrix, for the
  * penalty or the set that holds it back: such a column cannot stand in for another. */
-bool columns_find(Context *cx, Arena *arena, Formula *formula, const Batch *batch,
+bool columns_find(Context *cx, Arena *arena, Formula *formula, const Problem *problem,
                   const double *holds, Columns *columns);
 
 /* In place: T v, T' g, and T' M T. */

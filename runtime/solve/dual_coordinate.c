@@ -103,6 +103,18 @@ static bool add_stored_row(Context *cx, Dual *dual, size_t row, double *cells)
     return ok && add_entry(cx, dual, x->width, dual->structure->width > x->width);
 }
 
+static size_t stored_entries(const Batch *batch)
+{
+    const Rows *x = &batch->inputs[INPUT_X];
+    size_t count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        size_t row = batch_row(batch, i);
+        count +=
+            x->storage == STORED_SPARSE ? x->row_starts[row + 1] - x->row_starts[row] : x->width;
+    }
+    return count;
+}
+
 static bool gather_rows(Context *cx, Arena *arena, Dual *dual, const double *zeros)
 {
     static const Derive sourcing = {make_source, free_source};
@@ -113,7 +125,9 @@ static bool gather_rows(Context *cx, Arena *arena, Dual *dual, const double *zer
     double *cells = ARENA_NEW(cx, arena, double, (step * width));
     Tensor parameters = doubles(zeros, dual->problem->space.count),
            values = doubles(cells, step * width);
-    bool ok = source && cells;
+    size_t expected = source && !source->formula ? stored_entries(batch) + batch->count : 0;
+    bool ok = source && cells && RESERVE(cx, &dual->features, expected) &&
+              RESERVE(cx, &dual->values, expected);
     for (size_t i = 0; ok && i < batch->count; i++) {
         Batch part = batch_part(batch, i, batch->count - i < step ? batch->count - i : step);
         if (!source->formula)

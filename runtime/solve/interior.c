@@ -109,7 +109,7 @@ static bool find_columns(Context *cx, Arena *arena, Interior *ip)
         for (size_t j = block->start; j < block->start + block->count; j++)
             ip->holds[j] = norm * norm;
     }
-    return columns_find(cx, arena, ip->problem->loss, &ip->problem->batch, ip->holds, &ip->columns);
+    return columns_find(cx, arena, ip->problem->loss, ip->problem, ip->holds, &ip->columns);
 }
 
 static bool start(Context *cx, Arena *arena, Interior *ip)
@@ -311,7 +311,9 @@ static void snap(const Interior *ip, double *w)
         const Pair *pairs = &ip->penalty.pairs[2 * j];
         double force = ip->columns.raw_norms[j] * ip->pull_size + ip->problem->l1;
         bool tight = pair_is_tight(&pairs[0]) && pair_is_tight(&pairs[1]);
-        if (ip->kinks.lines.items[4 * j] != 0 && (tight || fabs(w[j]) * force < negligible))
+        bool tiny = fabs(w[j]) * ip->problem->l1 < negligible &&
+                    fabs(w[j]) * force < STATIONARY * ip->scale;
+        if (ip->kinks.lines.items[4 * j] != 0 && (tight || tiny))
             w[j] = 0;
     }
     walls_snap(&ip->walls, w);

@@ -199,7 +199,7 @@ bool contest_separate(Context *cx, const Contest *contest, double *w, bool *foun
     Range *ranges = ARENA_NEW(cx, &arena, Range, p + 2);
     bool ok =
         !arena.failed && columns_find(cx, &arena, contest->decision->surrogates[SURROGATE_LOGISTIC],
-                                      &problem->batch, NULL, &separator.columns);
+                                      problem, NULL, &separator.columns);
     *found = false;
     for (int pass = 0; ok && !*found && pass < 2; pass++) {
         separator.allow_ties = pass;
