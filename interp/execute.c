@@ -40,13 +40,20 @@ static inline Value fetch(Value *slot, bool dies)
     return v;
 }
 
+/* Adding 2^52 leaves a whole number from 0 to 2^52 in the low bits. Any other number, and any NaN,
+ * gives 2^52 or more. */
+static inline uint64_t whole_number(double x)
+{
+    Value shifted = {.number = x + 0x1p52};
+    return islessgreater(shifted.number - 0x1p52, x) ? UINT64_MAX
+                                                     : shifted.bits - 0x4330000000000000;
+}
+
 /* NaN sends the other cases to the general code. */
 static inline double modulo(double x, double y)
 {
-    if (!(x >= 0 && x < 0x1p53 && y >= 1 && y < 0x1p53))
-        return NAN;
-    int64_t whole_x = (int64_t)x, whole_y = (int64_t)y;
-    return (double)whole_x == x && (double)whole_y == y ? (double)(whole_x % whole_y) : NAN;
+    uint64_t whole_x = whole_number(x), whole_y = whole_number(y);
+    return (whole_x | whole_y) >> 52 || !whole_y ? NAN : (double)(int64_t)(whole_x % whole_y);
 }
 
 static inline double power(double x, double y)
@@ -56,10 +63,8 @@ static inline double power(double x, double y)
 
 static inline bool is_position(double key, size_t length, size_t *position)
 {
-    if (!(key >= 1 && key < 0x1p53))
-        return false;
-    *position = (size_t)(int64_t)key - 1;
-    return (double)(int64_t)key == key && *position < length;
+    *position = whole_number(key) - 1;
+    return *position < length;
 }
 
 /* The element that one or two numbers pick in a vector or matrix of doubles, or NULL. */
@@ -313,8 +318,7 @@ do_DEFAULT:
     pc += is_absent(r[in->a]) ? 0 : in->jump;
     NEXT();
 do_RANGE_START:
-    if (is_position(r[in->a].number + 1, SIZE_MAX, &(size_t){0}) &&
-        r[in->a].number <= r[in->a + 1].number)
+    if (whole_number(r[in->a].number) >> 52 == 0 && r[in->a].number <= r[in->a + 1].number)
         NEXT();
     SLOWLY(run_range_start);
 do_RANGE_STEP:

@@ -98,7 +98,32 @@ static bool count_characters(Vm *vm, Value self, size_t *length)
     return true;
 }
 
-const Type text_type = {.name = "a text", .print = print_text, .length = count_characters};
+static size_t skip_characters(const Text *text, size_t at, size_t count)
+{
+    for (; count > 0; count--)
+        while ((text->chars[++at] & 0xc0) == 0x80)
+            continue;
+    return at;
+}
+
+/* t[i] and t[a..b] count characters, and give a text. */
+static Value text_index(Vm *vm, Value self, Value key)
+{
+    const Text *text = as_object(self);
+    size_t length, start, count = 1;
+    if (as_symbol(key))
+        return trace_refuse(vm, "a part of a text that depends on the example");
+    count_characters(vm, self, &length);
+    if (as_set(key) && !key_is_span(key, length, &start, &count))
+        return vm_error(vm, "%s is not a range within 1..%zu", value_phrase(vm, key).chars, length);
+    if (!as_set(key) && !value_position(vm, self, key, length, &start))
+        return FAILED;
+    size_t from = skip_characters(text, 0, start);
+    return text_new(vm, text->chars + from, skip_characters(text, from, count) - from);
+}
+
+const Type text_type = {
+    .name = "a text", .print = print_text, .length = count_characters, .index = text_index};
 
 static Text *text_with_room(Vm *vm, const char *chars, size_t length, size_t capacity)
 {
