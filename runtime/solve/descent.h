@@ -59,7 +59,8 @@ double objective_scale(double value, double first_value);
 /* A local method. From a point where the objective is not finite it reports an infinite one. */
 typedef bool Descent(Context *cx, const Problem *problem, const Structure *structure, double *w,
                      Fit *fit);
-Descent bfgs_descend;
+/* The second takes the first where the parameters are few. Both add to fit->iterations. */
+Descent bfgs_descend, quasi_newton_descend;
 
 /* Runs it from one start or more, as the problem asks or else needs, and keeps the best. */
 bool descend_from_starts(Context *cx, const Problem *problem, const Structure *structure,

@@ -214,7 +214,7 @@ static bool gauss_newton_descend(Context *cx, const Problem *problem, const Stru
     arena_free(&region.objective.arena);
     /* The model lacks the residuals' own curvature, and knows nothing of kinks. */
     bool stalled = !fit->converged && fit->iterations < iteration_limit(problem, structure);
-    return ok && (!stalled || bfgs_descend(cx, problem, structure, w, fit));
+    return ok && (!stalled || quasi_newton_descend(cx, problem, structure, w, fit));
 }
 
 static bool run_gauss_newton(Context *cx, const Problem *problem, const Structure *structure,

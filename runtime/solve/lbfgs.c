@@ -240,9 +240,11 @@ static bool iterate(Context *cx, Lbfgs *lbfgs, Fit *fit)
     return true;
 }
 
-static bool lbfgs_descend(Context *cx, const Problem *problem, const Structure *structure,
+bool quasi_newton_descend(Context *cx, const Problem *problem, const Structure *structure,
                           double *w, Fit *fit)
 {
+    if (problem->space.count <= FULL_MATRIX_UP_TO)
+        return bfgs_descend(cx, problem, structure, w, fit);
     Lbfgs lbfgs = {0};
     bool ok = prepare(cx, &lbfgs, problem, structure);
     if (ok) {
@@ -259,8 +261,8 @@ static bool lbfgs_descend(Context *cx, const Problem *problem, const Structure *
 static bool run_lbfgs(Context *cx, const Problem *problem, const Structure *structure, double *w,
                       Fit *fit)
 {
-    bool few = problem->space.count <= FULL_MATRIX_UP_TO;
-    return descend_from_starts(cx, problem, structure, few ? bfgs_descend : lbfgs_descend, w, fit);
+
+    return descend_from_starts(cx, problem, structure, quasi_newton_descend, w, fit);
 }
 
 const Solver lbfgs_solver = {

@@ -16,9 +16,11 @@
 #define DEFAULT_TOLERANCE 1e-10
 #define WARM_TOLERANCE 1e-3
 #define FAST_CONTRACTION 0.1
+#define LEAST_REWEIGHTING 1e-5
+#define SADDLE_RIDGE 1e-3
 #define LEAST_RIDGE 1e-12
 #define CHEAP_WORK 5e5 /* in cells of the design; no part of it is worth taking */
-enum { MOST_ITERATIONS = 500, KINKED_ITERATIONS = 60, WARM_ITERATIONS = 20, SPREAD_ROWS = 8192 };
+enum { MOST_ITERATIONS = 500, KINKED_ITERATIONS = 100, WARM_ITERATIONS = 20, SPREAD_ROWS = 8192 };
 
 typedef struct {
     Objective objective; /* first, so that `measure` finds the rest */
@@ -91,7 +93,9 @@ static void pin_common_shifts(Newton *newton)
             for (size_t l = 0; l < k; l++)
                 sum += newton->hessian[places[j * width] * n + places[l * width]];
         }
-        for (size_t j = 0; fabs(sum) < LEAST_RIDGE * trace && j < k; j++)
+        bool flat = fabs(sum) < LEAST_RIDGE * trace &&
+                    newton->objective.problem->l1 * newton->objective.penalized[*places] == 0;
+        for (size_t j = 0; flat && j < k; j++)
             for (size_t l = 0; l < k; l++)
                 newton->hessian[places[j * width] * n + places[l * width]] +=
                     trace / (double)(k * k);
@@ -237,6 +241,14 @@ static bool plan_step(Context *cx, Newton *newton, double last_decrement, double
 /* After a short step, adds the curvature that would have given it; after a full one, relaxes. */
 static bool adapt_damping(Context *cx, Newton *newton, double length)
 {
+    double *share = &newton->curvature.reweighting;
+    if (is_reweighted(newton->objective.structure) && (*share < 1 || length >= 1)) {
+        *share = length < 1 ? fmin(1, fmax(*share, LEAST_REWEIGHTING) * 2 / length)
+                            : *share / (4 * length);
+        *share = *share < LEAST_REWEIGHTING ? 0 : *share;
+        if (newton->damping == 0)
+            return true;
+    }
     if (length >= 0.2 && newton->damping == 0)
         return true;
     if (!need_spreads(cx, newton))
@@ -252,6 +264,14 @@ static bool adapt_damping(Context *cx, Newton *newton, double length)
     if (!isfinite(newton->damping) || newton->damping < 1e-3 * curvature)
         newton->damping = 0;
     return true;
+}
+
+/* A damped step says nothing of the gap. */
+static bool undamp(Context *cx, Newton *newton)
+{
+    bool reweighted = newton->curvature.reweighting > 0, damped = reweighted || newton->damping > 0;
+    newton->damping = newton->curvature.reweighting = 0;
+    return !damped || ((!reweighted || update_hessian(cx, newton)) && find_step(cx, newton));
 }
 
 /* The last step is too small for a search to judge, but it doubles the digits of the parameters. */
@@ -306,11 +326,8 @@ static bool iterate(Context *cx, Newton *newton, size_t limit, Outcome *outcome)
         double negligible = 1e-3 * tolerance * objective_scale(value, first_value);
         if (!plan_step(cx, newton, last_decrement, length))
             return false;
-        if (newton->damping > 0 && newton->decrement <= fmax(negligible, tolerance * fabs(value))) {
-            newton->damping = 0; /* a damped step says nothing of the gap */
-            if (!find_step(cx, newton))
-                return false;
-        }
+        if (newton->decrement <= fmax(negligible, tolerance * fabs(value)) && !undamp(cx, newton))
+            return false;
         double decrement = newton->decrement;
         outcome->attained = !newton->blank && !newton->quadratic.at_open_end &&
                             !leans_on_ridge(newton) &&
@@ -367,7 +384,8 @@ static bool prepare(Context *cx, Newton *newton, const Problem *problem, const S
     newton->rows = SIZE_MAX;
     if (is_large(problem, structure, 300) && n >= 16)
         newton->rows = (size_t)fmax((double)problem->batch.count / 12, 100 * (double)n);
-    newton->fused = is_linear(newton) && !is_partial(newton);
+    newton->fused = is_linear(newton) && !is_partial(newton) && !is_reweighted(structure);
+    newton->curvature.reweighting = is_reweighted(structure);
     if (newton->fused)
         objective->measure = measure_with_curvature;
     return !objective->arena.failed;
@@ -408,8 +426,10 @@ static bool find_start(Context *cx, Newton *newton, const double *w)
         if (!start_warm(cx, objective, newton->here.w) ||
             !objective_at(cx, objective, &newton->here))
             return false;
-        if (isfinite(newton->here.value))
+        if (isfinite(newton->here.value)) {
+            newton->curvature.reweighting /= 64;
             return true;
+        }
     }
     dense_copy(newton->here.w, w, objective->count);
     return objective_at(cx, objective, &newton->here);
@@ -427,9 +447,9 @@ static bool solve(Context *cx, const Problem *problem, const Structure *structur
     if (ok) {
         dense_copy(w, newton.here.w, problem->space.count);
         *value = newton.here.value;
-        /* A saddle, or a model that could not be factored. */
-        if (newton.quadratic.ridge > (newton.objective.unconstrained ? 1e-3 : 1e100))
-            outcome->converged = false;
+        bool saddle = !structure->convex && newton.objective.unconstrained &&
+                      newton.quadratic.ridge > SADDLE_RIDGE;
+        outcome->converged &= !saddle && isfinite(newton.quadratic.ridge);
     }
     arena_free(&newton.objective.arena);
     return ok;
@@ -445,7 +465,8 @@ static bool newton_descend(Context *cx, const Problem *problem, const Structure 
     fit->converged = outcome.converged;
     fit->exact = structure->convex && outcome.converged && outcome.attained &&
                  problem->tolerance <= 1e4 * DEFAULT_TOLERANCE;
-    return fit->converged || structure->smooth || bfgs_descend(cx, problem, structure, w, fit);
+    return fit->converged || structure->smooth ||
+           quasi_newton_descend(cx, problem, structure, w, fit);
 }
 
 static bool run_newton(Context *cx, const Problem *problem, const Structure *structure, double *w,

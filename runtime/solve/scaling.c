@@ -30,9 +30,23 @@ static NodeId centred_features(Context *cx, Formula *formula, const Structure *s
                         graph_binary(cx, graph, PRIM_MUL, shift, level));
 }
 
-/* The second derivatives of the output by scores j <= l, as a vector. */
-static NodeId score_curvature(Context *cx, Graph *graph, const Structure *structure)
+static NodeId reweighted(Context *cx, Formula *formula, const Structure *structure, NodeId slopes,
+                         NodeId curvature)
 {
+    Graph *graph = formula->graph;
+    NodeId share = graph_parameter(cx, graph, 2 * formula->parameter_count, SCALAR);
+    NodeId size = graph_unary(cx, graph, PRIM_ABS, structure->of_scores);
+    NodeId weight =
+        graph_binary(cx, graph, PRIM_DIV, graph_binary(cx, graph, PRIM_MUL, slopes, slopes), size);
+    weight = graph_select(cx, graph, size, weight, graph_number(cx, graph, 0));
+    return graph_binary(cx, graph, PRIM_ADD, curvature,
+                        graph_binary(cx, graph, PRIM_MUL, share, weight));
+}
+
+/* The second derivatives of the output by scores j <= l, as a vector. */
+static NodeId score_curvature(Context *cx, Formula *formula, const Structure *structure)
+{
+    Graph *graph = formula->graph;
     size_t k = structure->score_count;
     NodeId given = structure->given_scores, slopes, all = NO_NODE, *rows = NEW(cx, NodeId, k);
     bool ok = rows && graph_derivatives(cx, graph, structure->of_scores, &given, 1, &slopes);
@@ -43,6 +57,8 @@ static NodeId score_curvature(Context *cx, Graph *graph, const Structure *struct
     }
     if (ok)
         all = joined(cx, graph, rows, k);
+    if (ok && is_reweighted(structure))
+        all = reweighted(cx, formula, structure, slopes, all);
     mem_free(rows);
     return all == NO_NODE ? all : graph_substitute(cx, graph, all, &given, &structure->scores, 1);
 }
@@ -61,7 +77,7 @@ static void *make_plan(Context *cx, Formula *formula, int variant)
         return derived_plan(cx, formula, &output, 1, NO_NODE);
     }
     NodeId curved = graph_binary(cx, graph, structure->score_count > 1 ? PRIM_OUTER : PRIM_MUL,
-                                 score_curvature(cx, graph, structure), features);
+                                 score_curvature(cx, formula, structure), features);
     NodeId outputs[3] = {total_outer(cx, graph, flattened(cx, graph, curved), features)};
     outputs[1] = graph_unary(cx, graph, PRIM_TOTAL, formula->output);
     outputs[2] = graph_gradient(cx, graph, outputs[1], formula->parameter_count);
@@ -78,7 +94,7 @@ static bool run_job(Context *cx, const Objective *objective, const Centring *cen
     const Plan *plan = formula_derive(cx, objective->problem->loss, &derive, variant);
     if (centring->shift)
         dense_copy(parameters + objective->count, centring->shift, width);
-    Tensor given = doubles(parameters, objective->count + width);
+    Tensor given = doubles(parameters, objective->count + width + (job == JOB_CURVATURE));
     return plan &&
            plan_run(cx, plan, parameters ? &given : NULL, batch, random_bits(&cx->random), results);
 }
@@ -209,7 +225,8 @@ static size_t block_numbers(const Structure *structure)
 bool curvature_init(Context *cx, Objective *objective, Curvature *curvature)
 {
     const Structure *structure = objective->structure;
-    curvature->parameters = objective_numbers(cx, objective, objective->count + structure->width);
+    curvature->parameters =
+        objective_numbers(cx, objective, objective->count + structure->width + 1);
     curvature->blocks = objective_numbers(cx, objective, block_numbers(structure));
     return !objective->arena.failed;
 }
@@ -221,6 +238,7 @@ bool curvature_at(Context *cx, Objective *objective, const Centring *centring, c
     Tensor results[] = {doubles(curvature->blocks, numbers), doubles(&point->value, 1),
                         doubles(point->gradient, count)};
     dense_copy(curvature->parameters, point->w, count);
+    curvature->parameters[count + objective->structure->width] = curvature->reweighting;
     if (!run_job(cx, objective, centring, JOB_CURVATURE, curvature->parameters, batch, results))
         return false;
     double weight = batch_weight(batch), share = 1 / weight;

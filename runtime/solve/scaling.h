@@ -27,9 +27,16 @@ bool find_spreads(Context *cx, Objective *objective, const Centring *centring, s
 
 /* The sums over a batch that Newton's method needs, where the structure has features. */
 typedef struct {
-    double *parameters; /* room for them and the shift */
+    /* Where the loss has straight stretches, this times slope^2 / |loss| is added to each example's
+     * curvature. At 1 that is reweighted least squares, which makes headway from any distance. */
+    double reweighting;
+    double *parameters; /* room for them, the shift and the reweighting */
     double *blocks;     /* a width x width matrix for each pair of scores j <= l */
 } Curvature;
+static inline bool is_reweighted(const Structure *structure)
+{
+    return structure->features != NO_NODE && structure->score_count == 1 && !structure->smooth;
+}
 bool curvature_init(Context *cx, Objective *objective, Curvature *curvature);
 /* Fills the blocks with the mean loss's second derivatives in the centred variables, and the point
  * with that loss and its gradient. */

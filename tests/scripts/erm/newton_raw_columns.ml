@@ -24,7 +24,7 @@ for S in [examples([0, 1, 2, 3], [0, 0, 1, 1]), examples([0, 0, 1, 1], [0, 1, 1,
 let far = examples(zeros(5), 1e6 + [0, 0, 0, 0, 500])
 assert_close(erm(Linear(real), huber, far).b - 1e6, 0.25, 1e-7)
 
-# A large sample in order of its labels, with a column that only four rows have.
+# A large sample in order of its labels, with a column that only four rows have, one of them true.
 let m = 40000
 let position = vector(1..m)
 let rare = position % 10000 == 7777
@@ -32,5 +32,5 @@ let columns = push([sin(j * position) for j in 1..15], 1 * rare)
 let large = examples(transpose(columns), position > 0.7 * m)
 let fitted = erm(Linear, cross_entropy, large)
 assert(max(abs(gradient(fitted, cross_entropy, large))) < 1e-6)
-assert_close(fitted.w[16] + fitted.b, 0, 1e-2)
+assert_close(fitted.w[16] + fitted.b, -log(3), 1e-2)
 print(fitted.fit.exact)
