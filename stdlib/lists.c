@@ -165,12 +165,14 @@ static inline uint64_t *slot_for(const Seen *seen, Value key)
     }
 }
 
-/* It grows 32-fold, since moving is dear, but never past what the `most` values need. */
+/* Moving is dear, so it grows 32-fold, in steps that end at the size that `most` values need. */
 static bool grow(Vm *vm, Seen *seen)
 {
-    Seen larger = {NULL, seen->size ? seen->size : 32, seen->count, seen->most};
-    for (int step = 0; step < 5 && larger.size <= 2 * seen->most; step++)
+    Seen larger = {NULL, 32, seen->count, seen->most};
+    while (larger.size <= 2 * seen->most)
         larger.size *= 2;
+    while (larger.size / 32 > seen->size && larger.size / 32 >= 1024)
+        larger.size /= 32;
     if (!(larger.slots = NEW(vm->cx, uint64_t, larger.size)))
         return false;
     for (size_t i = 0; i < seen->size; i++)
