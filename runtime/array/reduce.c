@@ -59,7 +59,7 @@ bool run_reduce(const Call *call)
                  view.inner * call->out.lanes};
     if (fold.length == 0)
         fold.in = fold.out; /* an empty operand may have no address */
-    if (call->in->count * call->out.lanes < PARALLEL_FROM) {
+    if (fold.length == 0 || call->in->count * call->out.lanes < PARALLEL_FROM) {
         call->kernels->fold[prim](&fold);
         return true;
     }

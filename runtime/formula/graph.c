@@ -64,7 +64,7 @@ static bool same_node(const Node *a, const Node *b)
         return false;
     if (a->borrowed)
         return a->constant.data == b->constant.data;
-    if (p->prim == PRIM_CONSTANT)
+    if (a->constant.data)
         return memcmp(a->constant.data, b->constant.data, constant_bytes(a)) == 0;
     return a->arity == 0 || memcmp(a->args, b->args, (size_t)a->arity * sizeof(NodeId)) == 0;
 }
@@ -119,7 +119,7 @@ static NodeId intern(Context *cx, Graph *graph, Node *node)
     node->args = keep(cx, graph, node->args, (size_t)node->arity * sizeof(NodeId));
     if (!node->args)
         return NO_NODE;
-    if (node->op.prim == PRIM_CONSTANT && !node->borrowed) {
+    if (node->constant.data && !node->borrowed) {
         node->constant.data = keep(cx, graph, node->constant.data, constant_bytes(node));
         if (!node->constant.data)
             return NO_NODE;

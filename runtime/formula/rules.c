@@ -220,7 +220,7 @@ NodeId pull_back(const Pull *p)
 #define ARRAY(prim, name, arity, shape, evaluator, derivative)                                     \
     case PRIM_##prim:                                                                              \
         return derivative;
-#include "runtime/array/primitives.def" // NOLINT(bugprone-branch-clone)
+#include "runtime/array/primitives.def"
     default:
         return FLAT;
     }

@@ -235,7 +235,7 @@ Test(plans, gram_matrices)
         for (size_t i = 0; i < d.width * d.width; i++) {
             double want = 0;
             for (size_t r = 0; r < STORED; r++)
-                want += mass[r] * d.bytes[r][i / d.width] * d.bytes[r][i % d.width] / 4096 *
+                want += mass[r] * d.bytes[r][i / d.width] * d.bytes[r][i % d.width] * 0x1p-12 *
                         (trial % 4 < 2 ? 1 : d.bytes[r][0] / 64.0);
             EXPECT_NEAR(tensor_get(&got, i), want, tolerance_of(precision), "a Gram matrix");
         }

@@ -48,52 +48,65 @@ static void transpose(void *out, size_t out_step, const void *in, size_t in_step
         }
 }
 
-#define CONVERT(name, Stored, finish)                                                              \
-    INLINE void name(Real *restrict out, const Stored *restrict in, size_t count, Real divisor)    \
-    {                                                                                              \
-        (void)divisor;                                                                             \
-        size_t i = 0;                                                                              \
-        for (; i + VECTOR_BYTES <= count; i += VECTOR_BYTES)                                       \
-            for (size_t j = 0; j < VECTOR_BYTES; j++)                                              \
-                out[i + j] = (Real)in[i + j] finish;                                               \
-        for (; i < count; i++)                                                                     \
-            out[i] = (Real)in[i] finish;                                                           \
-    }
-CONVERT(from_doubles, double, )
-CONVERT(from_singles, float, )
-CONVERT(from_bytes, uint8_t, / divisor)
-
-/* `count` stored rows that follow one another. */
-INLINE void widen_run(Real *out, const Rows *rows, size_t row, size_t count)
+INLINE Real cell_at(const Rows *rows, Storage storage, size_t i)
 {
-    size_t start = row * rows->width;
-    size_t cells = count * rows->width;
-    if (rows->storage == STORED_DOUBLE) {
-        from_doubles(out, (const double *)rows->data + start, cells, 1);
-    } else if (rows->storage == STORED_SINGLE) {
-        from_singles(out, (const float *)rows->data + start, cells, 1);
-    } else if (rows->storage == STORED_BYTE) {
-        from_bytes(out, (const uint8_t *)rows->data + start, cells, (Real)rows->divisor);
-    } else {
-        memset(out, 0, cells * sizeof *out);
-        for (size_t r = row; r < row + count; r++, out += rows->width)
-            for (size_t e = rows->row_starts[r]; e < rows->row_starts[r + 1]; e++)
-                out[rows->columns[e]] = (Real)((const double *)rows->data)[e];
+    if (storage == STORED_BYTE)
+        return (Real)((const uint8_t *)rows->data)[i] / (Real)rows->divisor;
+    return storage == STORED_SINGLE ? ((const float *)rows->data)[i]
+                                    : (Real)((const double *)rows->data)[i];
+}
+
+/* The inner loop has a fixed length, so that the compiler makes vectors of it. */
+INLINE void convert(Real *restrict out, Rows rows, Storage storage, size_t start, size_t count)
+{
+    size_t i = 0;
+    for (; i + VECTOR_BYTES <= count; i += VECTOR_BYTES)
+        for (size_t j = 0; j < VECTOR_BYTES; j++)
+            out[i + j] = cell_at(&rows, storage, start + i + j);
+    for (; i < count; i++)
+        out[i] = cell_at(&rows, storage, start + i);
+}
+
+INLINE void widen_dense(Real *out, Rows rows, Storage storage, const Batch *batch, size_t first,
+                        size_t count)
+{
+    if (!input_is_picked(batch, &rows)) {
+        convert(out, rows, storage, input_row(batch, &rows, first) * rows.width,
+                count * rows.width);
+        return;
+    }
+    const uint32_t *picks = batch->picks + first;
+    size_t known = batch->count - first;
+    size_t bytes = input_row_bytes(&rows);
+    for (size_t i = 0; i < count; i++, out += rows.width) {
+        if (i + ROWS_AHEAD < known)
+            look_ahead(&(Lookahead){(const char *)rows.data + picks[i + ROWS_AHEAD] * bytes, bytes},
+                       BYTES_AHEAD);
+        convert(out, rows, storage, picks[i] * rows.width, rows.width);
+    }
+}
+
+static void widen_sparse(Real *out, const Rows *rows, const Batch *batch, size_t first,
+                         size_t count)
+{
+    memset(out, 0, count * rows->width * sizeof *out);
+    for (size_t i = 0; i < count; i++, out += rows->width) {
+        size_t row = input_row(batch, rows, first + i);
+        for (size_t e = rows->row_starts[row]; e < rows->row_starts[row + 1]; e++)
+            out[rows->columns[e]] = cell_at(rows, STORED_DOUBLE, e);
     }
 }
 
 static void widen(void *out, const Rows *rows, const Batch *batch, size_t first, size_t count)
 {
-    size_t row_bytes = input_row_bytes(rows);
-    bool picked = input_is_picked(batch, rows);
-    size_t run = picked ? 1 : count;
-    for (size_t i = 0; i < count; i += run) {
-        if (picked && first + i + ROWS_AHEAD < batch->count) {
-            size_t ahead = batch->picks[first + i + ROWS_AHEAD] * row_bytes;
-            look_ahead(&(Lookahead){(const char *)rows->data + ahead, row_bytes}, BYTES_AHEAD);
-        }
-        widen_run((Real *)out + i * rows->width, rows, input_row(batch, rows, first + i), run);
-    }
+    if (rows->storage == STORED_DOUBLE)
+        widen_dense(out, *rows, STORED_DOUBLE, batch, first, count);
+    else if (rows->storage == STORED_SINGLE)
+        widen_dense(out, *rows, STORED_SINGLE, batch, first, count);
+    else if (rows->storage == STORED_BYTE)
+        widen_dense(out, *rows, STORED_BYTE, batch, first, count);
+    else
+        widen_sparse(out, rows, batch, first, count);
 }
 
 static void accumulate(double *restrict sums, const void *restrict in, size_t count)
