@@ -97,7 +97,7 @@ Value value_choose(Vm *vm, Value condition, Value then, Value otherwise)
         return ABSENT;
     if (!as_symbol(condition) || identical(then, otherwise))
         return retain(identical(condition, FALSE) ? otherwise : then);
-    Value chosen = ABSENT;
+    Value chosen;
     if (value_shape(then, &left) && value_shape(otherwise, &right))
         chosen =
             shape_equal(&left, &right) ? choose_numbers(vm, condition, then, otherwise) : ABSENT;

@@ -99,6 +99,6 @@ Hypothesis *hypothesis_own(Vm *vm, Value h);
 Value hypothesis_parameter(Vm *vm, const Hypothesis *h, const Parameter *parameter);
 Value hypothesis_flat(Vm *vm, const Hypothesis *h);
 /* A method, bound to the hypothesis. */
-Value hypothesis_method(Vm *vm, Value h, const Closure *method);
+Value hypothesis_method(Vm *vm, Value h, const Closure *closure);
 
 #endif

@@ -19,13 +19,13 @@ const Type history_type = {.name = "a history", .destroy = history_destroy};
 /* The source's bits, with room for at least `words`. */
 static uint64_t *bits_for(Vm *vm, History *history, uint64_t source, size_t words)
 {
-    size_t i = 0;
-    while (i < history->sources.count && history->sources.items[i].source != source)
-        i++;
-    if (i == history->sources.count &&
-        !PUSH(vm->cx, &history->sources, (SourceRows){.source = source}))
+    SourceRows *rows = NULL;
+    for (size_t i = 0; i < history->sources.count; i++)
+        if (history->sources.items[i].source == source)
+            rows = &history->sources.items[i];
+    if (!rows && !PUSH(vm->cx, &history->sources, (SourceRows){.source = source}))
         return NULL;
-    SourceRows *rows = &history->sources.items[i];
+    rows = rows ? rows : &history->sources.items[history->sources.count - 1];
     if (words > rows->words) {
         uint64_t *bits = mem_resize(vm->cx, rows->bits, words, sizeof *bits);
         if (!bits)

@@ -187,7 +187,7 @@ static Value choose_item(Vm *vm, Value v, size_t length, Value position)
 
 static Value index_items(Vm *vm, Value v, const Value *keys, size_t count)
 {
-    size_t length, position;
+    size_t length, position = 0;
     if (!value_count(vm, v, &length))
         return FAILED;
     if (as_symbol(keys[0]) || is_scalar(keys[0])) {

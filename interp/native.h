@@ -13,8 +13,8 @@ typedef enum {
     NATIVE_EFFECT, /* reads or changes something outside its arguments, so is never compiled */
 } NativeKind;
 
-/* A table of these ends with {0}, and is listed in stdlib/natives.def. A name that starts with `_` is
- * seen only by the library. */
+/* A table of these ends with {0}, and is listed in stdlib/natives.def. A name that starts with `_`
+ * is seen only by the library. */
 typedef struct Native {
     /* "sum(a, axis = nil)". Defaults are only shown: an argument left out is NIL. `values...`
      * gathers further arguments in a tuple, and `name = value...` named ones in a record. */

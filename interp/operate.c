@@ -216,7 +216,7 @@ bool value_to_shape(Vm *vm, Value v, Shape *shape)
 
 static Value set_to_power(Vm *vm, Value base, Value exponent)
 {
-    Shape shape;
+    Shape shape = SCALAR;
     Set *set = set_from_value(vm, base, "the base");
     Set *power = set && value_to_shape(vm, exponent, &shape) ? set_power(vm, set, shape) : NULL;
     drop(set);
@@ -233,7 +233,8 @@ static Value operate_on_texts(Vm *vm, Operator op, Value a, Value b)
                             operators[op].spelling);
     if (op == OPERATOR_ADD)
         return text_join(vm, as_text(a), as_text(b), false);
-    return value_operate(vm, op, number(strcmp(as_text(a)->chars, as_text(b)->chars)), number(0));
+    int order = strcmp(as_text(a)->chars, as_text(b)->chars);
+    return value_operate(vm, op, number(order), number(0));
 }
 
 static Value operate_on_items(Vm *vm, int op, const Value *items, size_t count)

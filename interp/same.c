@@ -11,6 +11,11 @@ static bool numbers_same(double a, double b)
     return a == b || (isnan(a) && isnan(b));
 }
 
+static bool texts_same(const Text *a, const Text *b)
+{
+    return a->length == b->length && memcmp(a->chars, b->chars, a->length) == 0;
+}
+
 static bool arrays_same(const Tensor *a, const Tensor *b)
 {
     bool same = shape_equal(&a->shape, &b->shape);
@@ -52,8 +57,7 @@ static Sameness compare(Value a, Value b, int depth)
     if (depth == MAX_VALUE_NESTING)
         return TOO_DEEP;
     if (as_text(a))
-        return as_text(a)->length == as_text(b)->length &&
-               memcmp(as_text(a)->chars, as_text(b)->chars, as_text(a)->length) == 0;
+        return texts_same(as_object(a), as_object(b));
     if (as_array(a))
         return arrays_same(&as_array(a)->tensor, &as_array(b)->tensor);
     if (as_set(a))

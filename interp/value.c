@@ -110,7 +110,7 @@ static size_t skip_characters(const Text *text, size_t at, size_t count)
 static Value text_index(Vm *vm, Value self, Value key)
 {
     const Text *text = as_object(self);
-    size_t length, start, count = 1;
+    size_t length, start = 0, count = 1;
     if (as_symbol(key))
         return trace_refuse(vm, "a part of a text that depends on the example");
     count_characters(vm, self, &length);

@@ -46,7 +46,9 @@ static bool is_unconstrained(const Space *space)
 static Value native_project(Vm *vm, const Value *args)
 {
     const Class *class = arg_object(vm, args, 0, &class_type);
-    Value w = class ? class_vector(vm, class, args[1]) : FAILED;
+    if (!class)
+        return FAILED;
+    Value w = class_vector(vm, class, args[1]);
     if (failed(w) || is_unconstrained(&class->space) ||
         (array_make_writable(vm, &w, NIL, 0) &&
          space_project(vm->cx, &class->space, &as_array(w)->tensor)))

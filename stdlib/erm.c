@@ -164,12 +164,9 @@ static Value native_erm(Vm *vm, const Value *args)
     if (!failed(first) && evaluation_open(vm, &fitting.evaluation, first, loss, sample)) {
         bool own = class->minimize && problem.l1 == 0 && problem.l2 == 0;
         h = own ? own_minimiser(vm, &fitting.evaluation, args) : NIL;
+        if (is_nil(h))
+            h = solve(vm, &fitting, &problem, w->tensor.data);
     }
-    double *scratch =
-        is_nil(h) ? mem_copy(vm->cx, w->tensor.data, class->space.count, sizeof(double)) : NULL;
-    if (is_nil(h))
-        h = scratch ? solve(vm, &fitting, &problem, scratch) : FAILED;
-    mem_free(scratch);
     evaluation_close(&fitting.evaluation);
     release(first);
     drop(w);

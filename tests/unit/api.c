@@ -112,8 +112,9 @@ Test(api, every_definition_of_the_library_compiles)
     const Names *entries = &hypo->library->entries;
     for (size_t i = 0; i < entries->size; i++) {
         LibraryEntry *entry = entries->slots[i].value;
-        cr_expect(!entry || library_force(&hypo->vm, library_cell(&hypo->vm, entry)), "%.*s: %s",
-                  (int)entry->length, entry->name, hypo->cx.fault.message);
+        if (entry)
+            cr_expect(library_force(&hypo->vm, library_cell(&hypo->vm, entry)), "%.*s: %s",
+                      (int)entry->length, entry->name, hypo->cx.fault.message);
     }
     hypo_close(hypo);
 }
