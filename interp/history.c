@@ -19,13 +19,13 @@ const Type history_type = {.name = "a history", .destroy = history_destroy};
 /* The source's bits, with room for at least `words`. */
 static uint64_t *bits_for(Vm *vm, History *history, uint64_t source, size_t words)
 {
-    SourceRows *rows = NULL;
-    for (size_t i = 0; i < history->sources.count; i++)
-        if (history->sources.items[i].source == source)
-            rows = &history->sources.items[i];
-    if (!rows && !PUSH(vm->cx, &history->sources, (SourceRows){.source = source}))
+    size_t i = 0;
+    while (i < history->sources.count && history->sources.items[i].source != source)
+        i++;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with room has items
+    if (i == history->sources.count && !PUSH(vm->cx, &history->sources, (SourceRows){source, 0, 0}))
         return NULL;
-    rows = rows ? rows : &history->sources.items[history->sources.count - 1];
+    SourceRows *rows = &history->sources.items[i];
     if (words > rows->words) {
         uint64_t *bits = mem_resize(vm->cx, rows->bits, words, sizeof *bits);
         if (!bits)
