@@ -32,6 +32,7 @@ typedef struct {
     double *w, *step, *pulls, *spare;
     double *ridges; /* the curvature of the l2 penalty */
     double *holds;  /* for columns_find */
+    double *forces; /* bounds on the slope of the mean loss by each parameter */
     double *matrix;
     Factor factor;
     double pair_count; /* with their emphasis */
@@ -78,7 +79,8 @@ static bool open_all(Context *cx, Arena *arena, Interior *ip)
 {
     const Problem *problem = ip->problem;
     size_t p = ip->p = problem->space.count;
-    double **vectors[] = {&ip->w, &ip->step, &ip->pulls, &ip->spare, &ip->ridges, &ip->holds};
+    double **vectors[] = {&ip->w,      &ip->step,  &ip->pulls, &ip->spare,
+                          &ip->ridges, &ip->holds, &ip->forces};
     for (size_t v = 0; v < COUNT_OF(vectors); v++)
         *vectors[v] = ARENA_NEW(cx, arena, double, p);
     ip->matrix = ARENA_NEW(cx, arena, double, (p * p));
@@ -138,6 +140,7 @@ static bool start(Context *cx, Arena *arena, Interior *ip)
     ip->pair_count = pairs + own * ip->walls.emphasis;
     for (size_t j = 0; j < ip->p; j++) {
         double force = ip->columns.norms[j] * ip->pull_size;
+        ip->forces[j] = ip->columns.raw_norms[j] * ip->pull_size;
         ip->spare[j] = force > 0 ? ip->scale / force : 1;
     }
     heights_start(&ip->sample, ip->scale / pairs);
@@ -254,13 +257,13 @@ static double gap_unit(const Interior *ip)
 {
     double size = ip->scale;
     for (size_t j = 0; j < ip->p; j++)
-        size += fabs(ip->w[j]) * ip->columns.raw_norms[j] * ip->pull_size;
+        size += fabs(ip->w[j]) * ip->forces[j];
     return fabs(ip->now.objective) + 2 * DBL_EPSILON * size / INTERIOR_PROVED;
 }
 
 static double full_gap(const Interior *ip)
 {
-    return ip->now.gap + walls_debt(&ip->walls, ip->w);
+    return ip->now.gap + walls_debt(&ip->walls, ip->w, ip->forces);
 }
 
 /* Ends with a direction that aims at 0 in `step` and in the pairs. */
@@ -293,7 +296,8 @@ static bool iterate(Context *cx, Interior *ip)
 
         primal = 1 / fmax(1, tally.slack_fall), dual = 1 / fmax(1, tally.share_fall);
         double kept = fmax(0, gap_after(ip, &tally, primal, dual) / ip->now.gap);
-        Aim aim = {fmin(1, kept * kept * kept) * ip->now.gap / ip->pair_count, fmin(primal, dual)};
+        double goal = fmax(kept * kept * kept * ip->now.gap, tolerance / 100 * gap_unit(ip));
+        Aim aim = {fmin(goal, ip->now.gap) / ip->pair_count, fmin(primal, dual)};
         if (!find_direction(cx, ip, aim, &tally))
             return false;
         double reach = 1 - fmin(0.05, fmax(kept * kept, 1e-4));
@@ -309,7 +313,7 @@ static void snap(const Interior *ip, double *w)
     double negligible = 100 * fmax(full_gap(ip), DBL_EPSILON * ip->scale);
     for (size_t j = 0; j < ip->kinks.examples; j++) {
         const Pair *pairs = &ip->penalty.pairs[2 * j];
-        double force = ip->columns.raw_norms[j] * ip->pull_size + ip->problem->l1;
+        double force = ip->forces[j] + ip->problem->l1;
         bool tight = pair_is_tight(&pairs[0]) && pair_is_tight(&pairs[1]);
         bool tiny = fabs(w[j]) * ip->problem->l1 < negligible &&
                     fabs(w[j]) * force < STATIONARY * ip->scale;

@@ -66,7 +66,9 @@ void walls_start(Walls *walls, const double *w, const double *units, double scal
         double room = -excess(wall, w), unit = 0, finest = INFINITY;
         EACH_ENTRY (wall, j)
             unit = fmax(unit, units[j]), finest = fmin(finest, units[j]);
-        wall->pair.slack = wall->side || room <= 0 ? fmax(room, unit) : room;
+        wall->pair.slack = fmax(room, wall->side || wall->bound == 0
+                                          ? unit
+                                          : fmin(unit * sqrt(wall->bound), wall->bound / 2));
         wall->give = wall->paired ? GIVE * finest * finest / scale : 0;
         wall->pair.share = walls->emphasis * product / wall->pair.slack;
     }
@@ -124,11 +126,14 @@ void walls_slopes(const Walls *walls, const double *w, double *pulls)
             pulls[j] -= wall->pair.share * slope(wall, w, j);
 }
 
-double walls_debt(const Walls *walls, const double *w)
+double walls_debt(const Walls *walls, const double *w, const double *forces)
 {
     double debt = 0;
-    EACH_WALL (walls, wall)
+    EACH_WALL (walls, wall) {
         debt += wall->pair.share * fabs(excess(wall, w) + wall->pair.slack);
+        if (wall->side && wall->width == 1)
+            debt += fmax(0, excess(wall, w)) * forces[wall->start];
+    }
     return debt;
 }
 

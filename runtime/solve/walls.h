@@ -33,8 +33,9 @@ void walls_pull(const Walls *walls, const double *w, Aim aim, double *pulls);
 void walls_follow(Walls *walls, const double *w, const double *step, Aim aim, Tally *tally);
 void walls_slopes(const Walls *walls, const double *w, double *pulls);
 
-/* How much the objective may owe to walls that w has not yet met. */
-double walls_debt(const Walls *walls, const double *w);
+/* How much the objective may owe to walls that w has not yet met. `forces` bound its slope by
+ * each parameter. */
+double walls_debt(const Walls *walls, const double *w, const double *forces);
 /* Puts each parameter that has a tight bound on it. */
 void walls_snap(const Walls *walls, double *w);
 

@@ -133,6 +133,33 @@ static NodeId hinge(NodeId score)
     return TWO(MAX, NUMBER(0), TWO(SUB, NUMBER(1), margin));
 }
 
+/* A limit on the steps makes the method take the whole sample at once. The last feature is so rare
+ * that a pilot fit may miss it. */
+Test(piecewise, a_working_set_finds_the_optimum_of_the_whole_sample)
+{
+    for (size_t trial = 0; trial < 12; trial++) {
+        fill_sample(MOST_ROWS, WIDTH, trial % 4 == 3);
+        for (size_t i = 0; i < MOST_ROWS; i++) {
+            xs[i * WIDTH + 2] = i % 1000 == trial;
+            ys[i] = trial % 2 ? ys[i] + 50 * xs[i * WIDTH + 2] : ys[i] > 0;
+        }
+        Block blocks[] = {reals(0, WIDTH, true), reals(WIDTH, 1, false)};
+        if (trial % 3 == 0)
+            blocks[0] = (Block){BLOCK_BALL, 0, WIDTH, true, .high = 1, .width = WIDTH};
+        NodeId score = linear_score(WIDTH);
+        NodeId loss = trial % 2 ? spelling(trial % 7, TWO(SUB, score, LABEL)) : hinge(score);
+        Problem problem = problem_of(loss, blocks, 2, MOST_ROWS, WIDTH);
+        if (trial % 5 == 0)
+            weigh_at_random(&problem);
+        double w[P];
+        Fit fit = solved_by("interior-point", &problem, w);
+        problem.iterations = 200;
+        cr_assert(fit.exact, "trial %zu", trial);
+        cr_assert_float_eq(fit.objective, solved_by("interior-point", &problem, w).objective, 1e-9);
+        formula_free(problem.loss);
+    }
+}
+
 /* On (3, 4) and its opposite, with w = t (3, 4) / 5, the hinge loss is 1 - 5 t while that is above
  * 0. */
 Test(piecewise, a_penalty_or_a_ball_holds_the_hinge_where_the_algebra_says)
