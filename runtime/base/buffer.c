@@ -129,9 +129,11 @@ uint64_t hash_bytes(const void *bytes, size_t length, uint64_t seed)
     if (length >= 32) {
         uint64_t lanes[4] = {hash, hash + 1, hash + 2, hash + 3};
         for (; length >= 32; length -= 32)
+#pragma GCC unroll 4
             for (int i = 0; i < 4; i++, at += 8) {
                 memcpy(&word, at, 8);
-                lanes[i] = mix_bits(lanes[i] ^ word);
+                lanes[i] =
+                    rotate_bits(lanes[i] + word * 0xbf58476d1ce4e5b9, 31) * 0x94d049bb133111eb;
             }
         for (int i = 0; i < 4; i++)
             hash = mix_bits(hash ^ lanes[i]);
