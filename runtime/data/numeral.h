@@ -28,29 +28,36 @@ static inline bool is_digit(char c)
     return (unsigned char)(c - '0') < 10;
 }
 
+/* Of eight digits, one to a byte, the lowest byte leading. */
+static inline uint64_t value_of_digits(uint64_t word)
+{
+    word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
+    word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
+    return word * (10000ULL << 32 | 1) >> 32;
+}
+
 /* Appends a run of digits to `*digits`, eight at a time and with no branch on how many. */
 static inline const char *scan_digits(const char *at, uint64_t *digits)
 {
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
     static const uint32_t scale[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-    for (int count = 8; count == 8; at += count) {
+    for (;; at += 8) {
         uint64_t word;
         memcpy(&word, at, 8);
         word ^= 0x3030303030303030;
         uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
-        count = others ? __builtin_ctzll(others) >> 3 : 8;
-        if (count == 0)
-            break;
-        word <<= 64 - 8 * count;
-        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-        *digits = *digits * scale[count] + (uint32_t)(word * 10000 + (word >> 32));
+        if (others) {
+            unsigned count = (unsigned)__builtin_ctzll(others) >> 3;
+            *digits = *digits * scale[count] + value_of_digits(word << 8 << (56 - 8 * count));
+            return at + count;
+        }
+        *digits = *digits * scale[8] + value_of_digits(word);
     }
 #else
     for (; is_digit(*at); at++)
         *digits = *digits * 10 + (uint64_t)(*at - '0');
-#endif
     return at;
+#endif
 }
 
 /* An exponent of up to three digits, if there is one. */
@@ -71,18 +78,20 @@ static inline const char *scan_exponent(const char *at, int *exponent)
 static inline __attribute__((always_inline)) const char *
 numeral_scan(const char *at, char decimal, double *number, unsigned *shown)
 {
-    uint64_t negative = *at == '-', digits = 0, bits;
+    static const double signs[] = {1, -1}; /* too random for a branch */
+    uint64_t negative = *at == '-', digits = 0;
     const char *first = at += negative;
     for (; is_digit(*at); at++)
         digits = digits * 10 + (uint64_t)(*at - '0');
     ptrdiff_t whole = at - first, fraction = 0;
     *shown = 0;
-    if (*at == decimal) {
+    if (__builtin_expect(*at == decimal, 1)) {
         const char *stop = scan_digits(at + 1, &digits);
         fraction = stop - at - 1;
         at = stop;
-        *shown =
-            fraction == 3 && whole >= 1 && whole <= 3 && *first != '0' ? SAW_OPEN_POINT : SAW_POINT;
+        *shown = SAW_POINT;
+        if (__builtin_expect(fraction == 3, 0) && whole >= 1 && whole <= 3 && *first != '0')
+            *shown = SAW_OPEN_POINT;
     }
     if (__builtin_expect((size_t)(whole + fraction - 1) >= MAX_SHORT_DIGITS, 0)) {
         ptrdiff_t zeros = whole == 1 && *first == '0' ? 1 + (ptrdiff_t)strspn(first + 2, "0") : 0;
@@ -90,7 +99,7 @@ numeral_scan(const char *at, char decimal, double *number, unsigned *shown)
             return NULL;
     }
     int exponent = (int)-fraction;
-    if ((*at | 0x20) == 'e')
+    if (__builtin_expect((*at | 0x20) == 'e', 0))
         at = scan_exponent(at, &exponent);
     double size;
     if (digits >> 53 == 0 && (unsigned)-exponent <= MAX_EXACT_POWER)
@@ -99,9 +108,7 @@ numeral_scan(const char *at, char decimal, double *number, unsigned *shown)
         return NULL;
     else
         size = numeral_value(digits, exponent);
-    memcpy(&bits, &size, sizeof bits); /* signs are too random for a branch */
-    bits |= negative << 63;
-    memcpy(number, &bits, sizeof bits);
+    *number = size * signs[negative];
     return at;
 }
 

@@ -189,7 +189,7 @@ static size_t read_plain_numbers(const TableReader *reader, Seat *seat, Cursor *
     const Column *column = reader->columns + position, *last = reader->columns + reader->width - 1;
     const char *at = cursor->at;
     unsigned all_shown = 0, shown;
-    for (double number; column <= last && column->quick; column++) {
+    for (double number; column->quick;) {
         bool quoted = *at == '"';
         const char *stop = quoted ? numeral_scan(at + 1, decimal, &number, &shown)
                                   : numeral_scan(at, decimal, &number, &shown);
@@ -201,7 +201,11 @@ static size_t read_plain_numbers(const TableReader *reader, Seat *seat, Cursor *
             break;
         cells[column->role][column->slot] = number;
         all_shown |= shown;
-        at = stop + (column != last);
+        if (column++ == last) {
+            at = stop;
+            break;
+        }
+        at = stop + 1;
     }
     seat->notation.shown |= decimal == ',' ? all_shown << 1 : all_shown;
     cursor->at += at - cursor->at;
