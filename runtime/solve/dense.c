@@ -90,6 +90,23 @@ void dense_solve(const double *factor, size_t n, double *x)
     solve_from(factor, n, 0, x);
 }
 
+/* Without that row, each later one sticks out by an entry, which a Givens rotation takes in. */
+void dense_drop(double *factor, size_t n, size_t dropped, double *room)
+{
+    double *cosines = room, *sines = room + n;
+    for (size_t i = 0; i + 1 < n; i++) {
+        double *row = factor + (i < dropped ? i : i + 1) * n;
+        for (size_t j = dropped; j <= i; j++) {
+            double a = row[j], b = row[j + 1];
+            if (j == i)
+                cosines[j] = a / hypot(a, b), sines[j] = b / hypot(a, b);
+            row[j] = cosines[j] * a + sines[j] * b;
+            row[j + 1] = cosines[j] * b - sines[j] * a;
+        }
+        memmove(factor + i * (n - 1), row, (i + 1) * sizeof *row);
+    }
+}
+
 void dense_invert(const double *factor, size_t n, double *inverse)
 {
     for (size_t i = 0; i < n; i++) {

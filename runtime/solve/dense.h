@@ -21,6 +21,8 @@ double dense_form(const double *a, const double *x, size_t n);
 bool dense_factor(double *a, size_t n, double least);
 /* x = A^-1 x, from the factor. */
 void dense_solve(const double *factor, size_t n, double *x);
+/* Makes it the factor, n - 1 wide, of A without row and column `dropped`. `room` holds 2 n. */
+void dense_drop(double *factor, size_t n, size_t dropped, double *room);
 void dense_invert(const double *factor, size_t n, double *inverse);
 
 #endif

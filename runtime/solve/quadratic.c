@@ -5,6 +5,7 @@
 #include "runtime/solve/quadratic.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_ROUNDS = 60, MOST_SWEEPS = 40 };
 #define OPEN_END_SHARE 0.99 /* of the way to 0 that a positive parameter may go in one step */
@@ -128,31 +129,48 @@ static bool sweep(Quadratic *q, const double *matrix, double *step)
     return changed;
 }
 
-/* Newton's move for the variables that do not rest, into q->room. False if rounding prevents it. */
-static bool find_face_move(Quadratic *q, const double *matrix, const double *step)
+/* Factors the model in the variables that do not rest. False if rounding prevents it. */
+static bool factor_face(Quadratic *q, const double *matrix, const double *step)
 {
-    double *move = q->room, *reduced = q->room + q->count;
     size_t size = 0;
     pair_with_largest(q, step);
     for (size_t j = 0; j < q->count; j++)
         if (!q->movers[j].follows && !rests(q, step, j))
             q->face[size++] = j;
-    for (size_t a = 0; a < size; a++) {
+    for (size_t a = 0; a < size; a++)
+        for (size_t b = 0; b <= a; b++)
+            q->factor[a * size + b] = paired_entry(q, matrix, q->face[a], q->face[b]);
+    q->face_size = size;
+    return dense_factor(q->factor, size, 0);
+}
+
+/* Takes out the variables that have come to rest. False if there is none. */
+static bool shrink_face(Quadratic *q, const double *step)
+{
+    size_t before = q->face_size;
+    for (size_t a = before; a-- > 0;)
+        if (rests(q, step, q->face[a])) {
+            dense_drop(q->factor, q->face_size--, a, q->room);
+            memmove(q->face + a, q->face + a + 1, (q->face_size - a) * sizeof *q->face);
+        }
+    return q->face_size < before;
+}
+
+/* Newton's move on the face, into q->room. */
+static void find_face_move(Quadratic *q, const double *step)
+{
+    double *move = q->room, *reduced = q->room + q->count;
+    for (size_t a = 0; a < q->face_size; a++) {
         size_t j = q->face[a];
         reduced[a] = -paired_slope(q, j) - copysign(q->l1[j], q->w[j] + step[j]);
-        for (size_t b = 0; b <= a; b++)
-            q->factor[a * size + b] = paired_entry(q, matrix, j, q->face[b]);
     }
-    if (!dense_factor(q->factor, size, 0))
-        return false;
-    dense_solve(q->factor, size, reduced);
+    dense_solve(q->factor, q->face_size, reduced);
     dense_clear(move, q->count);
-    for (size_t a = 0; a < size; a++) {
+    for (size_t a = 0; a < q->face_size; a++) {
         Mover mover = q->movers[q->face[a]];
         move[q->face[a]] += reduced[a];
         move[mover.partner] += mover.sign * reduced[a];
     }
-    return true;
 }
 
 /* Takes that move until a variable comes to rest, and tells whether one did. */
@@ -181,11 +199,13 @@ bool active_set_solve(Context *cx, Quadratic *q, const double *matrix, double *s
             sweeps++;
         if (round > 0 && sweeps == 0)
             break;
-        for (size_t stops = 0; stops <= q->count; stops++) {
+        bool moving = factor_face(q, matrix, step);
+        for (size_t stops = 0; moving && stops <= q->count; stops++) {
             if (!keep_going(cx))
                 return false;
-            if (!find_face_move(q, matrix, step) || !take_face_move(q, matrix, step))
-                break;
+            find_face_move(q, step);
+            moving = take_face_move(q, matrix, step) &&
+                     (shrink_face(q, step) || factor_face(q, matrix, step));
         }
     }
     return true;

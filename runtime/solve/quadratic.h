@@ -18,8 +18,8 @@ typedef struct {
     double *slopes;          /* of the model at the step, l1 aside */
     double *room;
     struct Mover *movers;
-    size_t *face;
-    double *barrier_room; /* NULL where no block needs a barrier */
+    size_t *face, face_size; /* the variables that do not rest */
+    double *barrier_room;    /* NULL where no block needs a barrier */
 } Quadratic;
 
 bool quadratic_init(Context *cx, Objective *objective, double least_ridge, Quadratic *quadratic);

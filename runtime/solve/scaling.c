@@ -149,9 +149,10 @@ bool centring_find(Context *cx, Objective *objective, Centring *centring)
     }
     if (pivot == width || !dense_is_finite(rows, width))
         return true;
-    *centring = (Centring){structure, pivot, rows, rows[pivot]};
+    *centring = (Centring){structure, pivot, rows};
+    double level = rows[pivot];
     for (size_t f = 0; f < width; f++)
-        rows[f] = f == pivot ? 0 : rows[f] / centring->level;
+        rows[f] = f == pivot ? 0 : rows[f] / level;
     return true;
 }
 
@@ -178,19 +179,19 @@ void uncentre_step(const Centring *centring, double *step)
     }
 }
 
-/* With random signs u, the square of an entry of A' u has the column's sum of squares as its mean
- * (Hutchinson 1989). That needs no dense row, so it suits sparse samples. */
+/* With u of mean 0 and variance 1, the square of an entry of A' u has the column's sum of squares
+ * as its mean (Hutchinson 1989). That needs no dense row, so it suits sparse samples. */
 static bool probe_spreads(Context *cx, Objective *objective, const Centring *centring,
-                          const Batch *batch, double *signs, double *spreads)
+                          const Batch *batch, double *u, double *spreads)
 {
     size_t count = objective->count, numbers = batch->count * objective->structure->score_count;
-    double *raw = signs + numbers, *centred = raw + count;
+    double *raw = u + numbers, *centred = raw + count;
     Random random = random_stream(0, 0);
     dense_clear(spreads, count);
     for (int probe = 0; probe < PROBES; probe++) {
         for (size_t i = 0; i < numbers; i++)
-            signs[i] = (random_uniform(&random) - 0.5) * sqrt(12); /* unlike +-1, never cancel */
-        if (!design_transposed(cx, objective->problem->loss, batch, signs, raw))
+            u[i] = (random_uniform(&random) - 0.5) * sqrt(12); /* unlike +-1, never cancel */
+        if (!design_transposed(cx, objective->problem->loss, batch, u, raw))
             return false;
         dense_copy(centred, raw, count);
         centre_gradient(centring, centred);
@@ -208,11 +209,11 @@ bool find_spreads(Context *cx, Objective *objective, const Centring *centring, s
     size_t k = objective->structure->score_count;
     rows = (size_t)fmin(fmin((double)rows, (double)all->count), 1 + PROBED_NUMBERS / (double)k);
     uint32_t *picks = mem_alloc(cx, rows, sizeof *picks);
-    double *signs = picks ? mem_alloc(cx, rows * k + 2 * objective->count, sizeof *signs) : NULL;
-    Batch batch = signs ? batch_spread(all, rows, picks) : *all;
-    bool ok = signs && probe_spreads(cx, objective, centring, &batch, signs, spreads);
+    double *u = picks ? mem_alloc(cx, rows * k + 2 * objective->count, sizeof *u) : NULL;
+    Batch batch = u ? batch_spread(all, rows, picks) : *all;
+    bool ok = u && probe_spreads(cx, objective, centring, &batch, u, spreads);
     mem_free(picks);
-    mem_free(signs);
+    mem_free(u);
     return ok;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     const Structure *structure;
     size_t pivot;
     double *shift; /* `width` numbers, 0 at the pivot; NULL where there is no intercept */
-    double level;  /* the intercept's feature */
+
 } Centring;
 
 /* Roughly, from a few examples. */
