@@ -34,6 +34,16 @@ static inline void visit(const Operand table, const Operand items, const Operand
             }
 }
 
+/* One entry for each position and lane, which is most uses. */
+static void take_entries(const Operand table, const Operand positions, const Operand out)
+{
+    for (size_t n = 0; n < positions.count; n++)
+        for (size_t lane = 0; lane < out.lanes; lane++) {
+            size_t entry = clamped(operand_get(&positions, n, lane), table.count);
+            operand_set(&out, n, lane, operand_get(&table, entry, lane));
+        }
+}
+
 bool run_take(const Call *call)
 {
     enum { LONG_RUN = 32 };
@@ -41,6 +51,10 @@ bool run_take(const Call *call)
     const Operand *positions = &call->in[1];
     AxisView view = axis_view(table->shape, call->op->axis);
     size_t bytes = view.inner * table->lanes * call->kernels->size;
+    if (view.length == table->count && positions->lanes == call->out.lanes) {
+        take_entries(*table, *positions, call->out);
+        return true;
+    }
     if (positions->lanes > 1 || bytes < LONG_RUN) {
         visit(*table, call->out, *positions, call->op->axis, false);
         return true;

@@ -37,6 +37,21 @@ Test(arrays, kernels_agree_with_their_spelling)
     }
 }
 
+/* These have formulas of their own, with seams. */
+Test(arrays, activations_are_accurate_throughout)
+{
+    static const Prim prims[] = {PRIM_TANH, PRIM_SIGMOID, PRIM_SOFTPLUS};
+    FOR_EACH_BUILD(precision)
+    for (size_t n = 0; n < 2 * COUNT_OF(prims); n++) {
+        Prim prim = prims[n / 2];
+        Tensor x = uniform(VECTOR_OF(5000), precision, n % 2 ? -30 : -1, n % 2 ? 30 : 1);
+        Tensor y = apply((Operation){.prim = prim}, &x, 1);
+        for (size_t i = 0; i < 5000; i++)
+            expect_close(tensor_get(&y, i), prim_on_numbers(prim, tensor_get(&x, i), 0, 0),
+                         precision, prim_name(prim));
+    }
+}
+
 Test(arrays, whole_powers_are_rounded_once)
 {
     FOR_EACH_BUILD(precision)

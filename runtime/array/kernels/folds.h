@@ -7,6 +7,7 @@
 #define HYPO_FOLDS_H
 
 #include "runtime/array/kernels/maps.h"
+#include "runtime/array/kernels/moves.h"
 
 enum { LONGEST_LINE = 128 * WIDTH, MOST_ROWS = 32, STRIP = 256 };
 
@@ -64,9 +65,26 @@ INLINE void fold_rows(Real *out, const Real *in, size_t rows, size_t step, size_
     }
 }
 
+/* Lines too short to fill vectors are turned, so that the vectors lie across them. */
+static void fold_short_lines(const Fold *fold, FoldRows *rows)
+{
+    enum { LINES = 64 };
+    Real turned[MOST_ROWS * LINES];
+    for (size_t i = 0; i < fold->outer; i += LINES) {
+        size_t count = least_of(fold->outer - i, LINES);
+        transpose(turned, LINES, (const Real *)fold->in + i * fold->length, fold->length, count,
+                  fold->length);
+        rows((Real *)fold->out + i, turned, fold->length, LINES, count);
+    }
+}
+
 static void fold_with(const Fold *fold, FoldLine *line, FoldRows *rows)
 {
     size_t inner = fold->inner;
+    if (inner == 1 && fold->length <= MOST_ROWS && fold->outer >= WIDTH) {
+        fold_short_lines(fold, rows);
+        return;
+    }
     for (size_t i = 0; i < fold->outer; i++) {
         const Real *in = (const Real *)fold->in + i * fold->length * inner;
         Real *out = (Real *)fold->out + i * inner;

@@ -78,6 +78,8 @@ INLINE Vec power(Vec a, Vec b)
         return MATH2(pow, u10, a, b);
     if (exponent == 2)
         return a * a;
+    if (exponent == (Real)0.5)
+        return pick(a == -INFINITY, -a, MATH(sqrt, , a) + 0);
 #ifdef X86
     Real size = exponent < 0 ? -exponent : exponent;
     if (size >= 1 && size <= LARGEST_WHOLE_POWER && size == (Real)(int)size) {
@@ -114,6 +116,20 @@ INLINE Vec softplus(Vec a, Vec decayed)
         odd = fused(odd, fourth, splat((Real)1 / (Real)(4 * k + 5)));
     }
     return unless(a <= 0, a) + fused(twice * square, fused(odd, square, even), twice);
+}
+
+/* Near zero, eight levels of Lambert's continued fraction; elsewhere 1 - 2 e / (1 + e) with
+ * e = exp(-2 |a|). It takes a third of the time of SLEEF's, and networks spend much time here. */
+INLINE Vec hyperbolic_tangent(Vec a)
+{
+    Vec x = magnitude(a);
+    Vec z = x * x;
+    Vec e = decay(x + x);
+    Vec above = fused(fused(z + 594, z, splat(45045)), z, splat(675675)) * z * x;
+    Vec below = fused(fused(fused(z + 630, z, splat(51975)), z, splat(945945)), z, splat(2027025));
+    Mask near = x < (Real)0.6;
+    Vec size = pick(near, x, splat(1)) - pick(near, above, e + e) / pick(near, below, 1 + e);
+    return (Vec)((Mask)size | ((Mask)a ^ (Mask)x));
 }
 
 /* A spread operand is read from one vector, again and again, so one loop serves every case. */

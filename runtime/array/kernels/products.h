@@ -10,7 +10,6 @@
 #define HYPO_PRODUCTS_H
 
 #include "runtime/array/kernels/folds.h"
-#include "runtime/array/kernels/moves.h"
 
 enum {
     BLOCK_ROWS = 6,
@@ -314,7 +313,8 @@ static void single_dot(const Product *p)
 /* Whether adding up lanes costs less than transposing and padding the right factor. */
 static bool suits_dots(const Product *p)
 {
-    if (p->left.inner_step != 1 || p->right.inner_step != 1 || p->inner == 1)
+    if (p->left.inner_step != 1 || p->right.inner_step != 1 ||
+        (p->inner < WIDTH && p->right.count >= WIDTH))
         return false;
     return p->right.count <= WIDTH / 2 || p->left.count <= 2 ||
            (p->inner >= 8 * WIDTH && p->left.count <= (p->lower ? 16 : 1) * WIDTH);
