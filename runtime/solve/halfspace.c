@@ -37,19 +37,19 @@ static bool at_floor(const Halfspace *search)
 }
 
 /* Keeps the candidate, moved into the space, if it is no worse than the best so far. */
-static bool offer(Context *cx, Halfspace *search, double *objective)
+static bool offer(Context *cx, Halfspace *search)
 {
     const Problem *problem = search->contest.problem;
     Tensor candidate = doubles(search->candidate, problem->space.count);
-    *objective = NAN;
+    double objective;
     for (size_t j = 0; j < problem->space.count; j++)
         if (!isfinite(search->candidate[j]))
             return true;
     if (!space_project(cx, &problem->space, &candidate))
         return false;
-    if (problem_objective(cx, problem, search->candidate, objective) &&
-        *objective <= search->fit->objective) {
-        search->fit->objective = *objective;
+    if (problem_objective(cx, problem, search->candidate, &objective) &&
+        objective <= search->fit->objective) {
+        search->fit->objective = objective;
         memcpy(search->w, search->candidate, parameter_bytes(search));
     }
     return recover(cx);
@@ -67,16 +67,29 @@ static bool offer_shorter(Context *cx, Halfspace *search, const double *from)
     const Problem *problem = search->contest.problem;
     bool length_matters =
         problem->l1 > 0 || problem->l2 > 0 || space_has(&problem->space, BLOCK_BALL);
-    memmove(search->direction, from, parameter_bytes(search));
+    memcpy(search->direction, from, parameter_bytes(search));
     for (int halving = 0; halving < (length_matters ? HALVINGS : 1); halving++) {
-        double objective;
         scale(search, search->direction, ldexp(1, -halving));
-        if (!offer(cx, search, &objective))
+        if (!offer(cx, search))
             return false;
         if (at_floor(search))
             break;
     }
     return true;
+}
+
+/* Scales the best so far, if that does no harm, so that its leads are about 1. */
+static bool offer_unit_leads(Context *cx, Halfspace *search)
+{
+    const Contest *contest = &search->contest;
+    size_t count = contest->problem->batch.count * contest->decision->lead_count;
+    if (!contest_leads(cx, contest, &contest->problem->batch, search->w, contest->leads))
+        return false;
+    double mean = 0;
+    for (size_t lead = 0; lead < count; lead++)
+        mean += fabs(contest->leads[lead]) / (double)count;
+    scale(search, search->w, exp2(-round(log2(mean))));
+    return offer(cx, search);
 }
 
 /* Goes from the candidate. A surrogate that fails is only one candidate less. */
@@ -91,12 +104,11 @@ static bool fit_surrogate(Context *cx, Halfspace *search, Surrogate kind, size_t
                          .restarts = 1};
     Tensor start = doubles(search->candidate, problem->space.count);
     Fit fit = {0};
-    double objective;
     if (!space_project(cx, &problem->space, &start) ||
         !erm_solve(cx, &surrogate, search->candidate, &fit))
         return recover(cx);
     search->fit->iterations += fit.iterations;
-    return offer(cx, search, &objective);
+    return offer(cx, search);
 }
 
 static bool fit_surrogates(Context *cx, Halfspace *search)
@@ -178,11 +190,11 @@ static bool search_line(Context *cx, Halfspace *search, size_t turn, Event *even
     size_t count = list_events(contest, events);
     if (!sort_records(cx, events, count, sizeof *events))
         return false;
-    double step = best_step(events, count), objective;
+    double step = best_step(events, count);
     for (size_t j = 0; j < p; j++)
         search->candidate[j] = search->w[j] + step * search->direction[j];
     search->fit->iterations++;
-    return offer(cx, search, &objective) &&
+    return offer(cx, search) &&
            report_progress(cx, (Progress){"erm", turn, 0, search->fit->objective});
 }
 
@@ -216,27 +228,37 @@ static bool read_terms(Context *cx, Halfspace *search)
     return true;
 }
 
-static bool solve(Context *cx, Arena *arena, Halfspace *search)
+static bool minimize_loss(Context *cx, Arena *arena, Halfspace *search)
 {
-    const Problem *problem = search->contest.problem;
-    Fit *fit = search->fit;
     bool found = false;
-    double objective;
-    fit->objective = INFINITY;
-    memcpy(search->candidate, search->w, parameter_bytes(search));
-    if (!read_terms(cx, search) || !offer(cx, search, &objective))
+    search->fit->objective = INFINITY;
+    scale(search, search->w, 1);
+    if (!read_terms(cx, search) || !offer(cx, search))
         return false;
-    if (problem->space.count <= MOST_FOR_SIMPLEX &&
-        !contest_separate(cx, &search->contest, search->candidate, &found, &fit->iterations))
+    if (search->contest.problem->space.count <= MOST_FOR_SIMPLEX &&
+        !contest_separate(cx, &search->contest, search->candidate, &found,
+                          &search->fit->iterations))
         return false;
     if (found && !offer_shorter(cx, search, search->candidate))
         return false;
-    if (!at_floor(search) && !(fit_surrogates(cx, search) && search_lines(cx, arena, search) &&
-                               offer_shorter(cx, search, search->w)))
-        return false;
-    fit->exact = at_floor(search);
-    fit->converged = true;
-    return true;
+    return at_floor(search) || (fit_surrogates(cx, search) && search_lines(cx, arena, search) &&
+                                offer_unit_leads(cx, search));
+}
+
+/* A penalty comes last, since shortening mostly takes it away. */
+static bool solve(Context *cx, Arena *arena, Halfspace *search)
+{
+    const Problem *problem = search->contest.problem;
+    Problem unpenalized = *problem;
+    unpenalized.l1 = unpenalized.l2 = 0;
+    search->contest.problem = &unpenalized;
+    bool ok = minimize_loss(cx, arena, search);
+    search->contest.problem = problem;
+    search->fit->objective = INFINITY;
+    ok = ok && offer_shorter(cx, search, search->w);
+    search->fit->exact = at_floor(search);
+    search->fit->converged = true;
+    return ok;
 }
 
 static bool run(Context *cx, const Problem *problem, const Structure *structure, double *w,

@@ -247,7 +247,9 @@ static bool is_stationary(Context *cx, Interior *ip, bool *stationary)
     *stationary = true;
     for (size_t j = 0; j < ip->p; j++) {
         double size = ip->columns.norms[j] * ip->pull_size + fabs(ip->pulls[j]);
-        *stationary &= ip->columns.norms[j] == 0 || fabs(ip->spare[j]) <= STATIONARY * size;
+        bool idle =
+            ip->columns.norms[j] == 0 && ip->spare[j] == ip->pulls[j]; /* no example pulls */
+        *stationary &= idle || (fabs(ip->spare[j]) <= STATIONARY * size && isfinite(size));
     }
     return true;
 }

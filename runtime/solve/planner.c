@@ -120,18 +120,16 @@ static const char *shape_of_loss(const Structure *structure)
 static void describe(const Problem *problem, const Structure *structure, Buffer *text)
 {
     size_t count = problem->space.count;
-    buffer_printf(text, "The class has %zu parameter%s.", count, count == 1 ? "" : "s");
     if (structure && structure->scores != NO_NODE) {
         size_t k = structure->score_count;
-        buffer_printf(text, " As a function of the parameters, the loss is %s.",
+        buffer_printf(text, "As a function of the parameters, the loss is %s.\n",
                       shape_of_loss(structure));
         if (k < count)
-            buffer_printf(text, " It sees them only through %zu linear score%s.", k,
+            buffer_printf(text, "It sees them only through %zu linear score%s.\n", k,
                           k == 1 ? "" : "s");
     }
     if (structure && structure->draws)
-        buffer_puts(text, " It takes random draws, so no result is exact.");
-    buffer_puts(text, "\n");
+        buffer_puts(text, "The loss takes random draws, so no result is exact.\n");
 }
 
 bool erm_explain(Context *cx, const Problem *problem, Buffer *text)
