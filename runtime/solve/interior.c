@@ -375,12 +375,25 @@ static bool polish(Context *cx, Interior *ip, double *w)
     }
 }
 
+/* A parameter that only the linear term sees has no best value. It is sent far downhill, which
+ * shows the caller the examples that would stop it. */
+static bool falls_freely(Interior *ip)
+{
+    for (size_t j = 0; ip->task->slope && j < ip->p; j++)
+        if (ip->columns.norms[j] == 0 && ip->task->slope[j] != 0) {
+            ip->w[j] -= RUNAWAY * ip->scale / ip->task->slope[j];
+            ip->outcome->fell = true;
+        }
+    return ip->outcome->fell;
+}
+
 bool interior_minimize(Context *cx, const Piecewise *task, double *w, Outcome *outcome)
 {
     Arena arena = {0};
     Interior ip = {.task = task, .problem = task->problem, .outcome = outcome};
     *outcome = (Outcome){.objective = INFINITY, .bound = -INFINITY};
-    bool ok = open_all(cx, &arena, &ip) && start(cx, &arena, &ip) && iterate(cx, &ip);
+    bool ok = open_all(cx, &arena, &ip) && start(cx, &arena, &ip) &&
+              (falls_freely(&ip) || iterate(cx, &ip));
     if (ok) {
         dense_copy(w, ip.w, ip.p);
         outcome->unit = gap_unit(&ip);

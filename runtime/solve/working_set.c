@@ -151,7 +151,7 @@ static bool grow_set(Context *cx, WorkingSet *set, double *w, Outcome *outcome)
         outcome->iterations = iterations += outcome->iterations;
         if (whole)
             return true;
-        if (!problem_objective(cx, problem, w, &outcome->objective)) {
+        if (!outcome->fell && !problem_objective(cx, problem, w, &outcome->objective)) {
             outcome->objective = INFINITY;
             return recover(cx);
         }
@@ -160,7 +160,7 @@ static bool grow_set(Context *cx, WorkingSet *set, double *w, Outcome *outcome)
         if (!design_scores(cx, problem->loss, &problem->batch, w, set->scores))
             return false;
         size_t strays = list_strays(set);
-        if (strays == 0 && !outcome->fell)
+        if (strays == 0 && outcome->bound > -INFINITY)
             return true;
         for (size_t n = 0; strays < set->banded && n < strays; n++, set->chosen_count++)
             set->chosen[set->positions[n]] = true;

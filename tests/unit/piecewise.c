@@ -156,7 +156,7 @@ Test(piecewise, a_working_set_finds_the_optimum_of_the_whole_sample)
         problem.iterations = 200;
         cr_assert(fit.exact, "trial %zu", trial);
         Fit whole = solved_by("interior-point", &problem, w);
-        cr_assert(whole.exact, "trial %zu %.14g %.14g %zu", trial, fit.objective, whole.objective, whole.iterations);
+        cr_assert(whole.exact, "trial %zu", trial);
         cr_assert_float_eq(fit.objective, whole.objective, 1e-9, "trial %zu", trial);
         formula_free(problem.loss);
     }
