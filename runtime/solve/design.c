@@ -4,7 +4,7 @@
 #include "runtime/formula/build.h"
 #include "runtime/solve/solver.h"
 
-typedef enum { JOB_ROWS, JOB_SCORES, JOB_TIMES, JOB_TRANSPOSED, JOB_GRAM, JOB_OUTPUTS } Job;
+typedef enum { JOB_ROWS, JOB_SCORES, JOB_TIMES, JOB_TRANSPOSED, JOB_GRAM } Job;
 
 NodeId flattened(Context *cx, Graph *graph, NodeId node)
 {
@@ -176,12 +176,8 @@ static void *make_plan(Context *cx, Formula *formula, int job)
         outputs[0] = graph_gradient(cx, graph, total, formula->parameter_count);
     } else if (job == JOB_GRAM) {
         outputs[0] = gram_node(cx, formula, structure);
-    } else if (job == JOB_OUTPUTS) {
-        outputs[0] = structure->of_scores;
-        if (!graph_derivatives(cx, graph, outputs[0], &structure->given_scores, 1, &outputs[1]))
-            return NULL;
     }
-    size_t count = job == JOB_ROWS || job == JOB_OUTPUTS ? 2 : 1;
+    size_t count = job == JOB_ROWS ? 2 : 1;
     for (size_t i = 0; i < count && job != JOB_TRANSPOSED && job != JOB_GRAM; i++)
         outputs[i] = for_each_example(cx, graph, outputs[i]);
     return derived_plan(cx, formula, outputs, count, NO_NODE);
@@ -235,10 +231,4 @@ bool design_gram(Context *cx, Formula *formula, const Batch *batch, const double
                  double *gram)
 {
     return run_job(cx, formula, batch, JOB_GRAM, middles, gram, NULL);
-}
-
-bool design_outputs(Context *cx, Formula *formula, const Batch *batch, const double *scores,
-                    double *outputs, double *slopes)
-{
-    return run_job(cx, formula, batch, JOB_OUTPUTS, scores, outputs, slopes);
 }

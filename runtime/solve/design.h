@@ -27,11 +27,6 @@ bool design_transposed(Context *cx, Formula *formula, const Batch *batch, const 
 bool design_gram(Context *cx, Formula *formula, const Batch *batch, const double *middles,
                  double *gram);
 
-/* Each example's output (m) if its scores were `scores` (m x k), and the derivatives by them
- * (m x k). */
-bool design_outputs(Context *cx, Formula *formula, const Batch *batch, const double *scores,
-                    double *outputs, double *slopes);
-
 /* For Derive functions. */
 
 /* An affine node without its offset; and its offset alone. */

@@ -143,6 +143,17 @@ static bool objective_from_moments(const Direct *direct, double *objective)
     return direct->layout->lone && squares >= 1e-3 * at_zero;
 }
 
+/* Whether a column that is not 0 has squares too small for a double, and so passes for one. */
+static bool underflows(const Direct *direct)
+{
+    size_t width = direct->layout->width, length = width + direct->layout->sides;
+    for (size_t f = 0; f < width; f++)
+        for (size_t j = 0; direct->basis.norms[f] < 1e-150 && j < length; j++)
+            if (direct->moments[f * length + j] != 0)
+                return true;
+    return false;
+}
+
 static bool solve(Context *cx, Direct *direct, double *w, Fit *fit)
 {
     const Problem *problem = direct->objective.problem;
@@ -164,7 +175,8 @@ static bool solve(Context *cx, Direct *direct, double *w, Fit *fit)
     bool small =
         (double)problem->batch.count * (double)(layout->depth * problem->space.count) <= FEW_CELLS;
     bool done = !small && condition <= WELL_CONDITIONED && direct->basis.rounds == 1;
-    *fit = (Fit){fit->solver, .exact = true, .converged = true, .iterations = 1};
+    fit->exact = fit->converged = !underflows(direct);
+    fit->iterations = 1;
     if (!done && !refine(cx, direct, small || condition > ILL_CONDITIONED, size, fit))
         return false;
     dense_copy(w, direct->point.w, problem->space.count);

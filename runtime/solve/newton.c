@@ -17,6 +17,7 @@
 #define WARM_TOLERANCE 1e-3
 #define FAST_CONTRACTION 0.1
 #define LEAST_REWEIGHTING 1e-5
+#define ABSURD_PROMISE 1e6
 #define SADDLE_RIDGE 1e-3
 #define LEAST_RIDGE 1e-12
 #define CHEAP_WORK 5e5 /* in cells of the design; no part of it is worth taking */
@@ -224,6 +225,21 @@ static bool find_step(Context *cx, Newton *newton)
     return true;
 }
 
+/* Saturated scores leave so little curvature that the step is absurd. It is then damped until it
+ * promises about as much as the objective holds. */
+static bool tame_step(Context *cx, Newton *newton)
+{
+    double size = fabs(newton->here.value), steepness = 0;
+    if (size == 0 || newton->decrement <= ABSURD_PROMISE * size)
+        return true;
+    if (!need_spreads(cx, newton))
+        return false;
+    for (size_t j = 0; j < newton->objective.count; j++)
+        steepness += newton->gradient[j] * newton->gradient[j] / newton->spreads[j];
+    newton->damping = isfinite(steepness / size) ? steepness / size : 0;
+    return find_step(cx, newton);
+}
+
 /* Curvature from a part of the rows is kept for as long as it makes the steps converge fast. */
 static bool plan_step(Context *cx, Newton *newton, double last_decrement, double last_length)
 {
@@ -235,7 +251,7 @@ static bool plan_step(Context *cx, Newton *newton, double last_decrement, double
         if (last_length < 0.5 || last_decrement < 0.02 * fabs(newton->here.value))
             newton->rows *= 4;
     }
-    return update_hessian(cx, newton) && find_step(cx, newton);
+    return update_hessian(cx, newton) && find_step(cx, newton) && tame_step(cx, newton);
 }
 
 /* After a short step, adds the curvature that would have given it; after a full one, relaxes. */

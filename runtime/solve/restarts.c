@@ -8,6 +8,7 @@
 
 enum { MOST_RESTARTS = 24, SPREAD_ROWS = 256 };
 #define RESTART_WORK 3e8 /* in products, roughly */
+#define BOTTOMLESS (-1e150)
 #define SAME_MINIMUM 1e-8
 
 typedef struct {
@@ -120,8 +121,9 @@ static bool run_starts(Context *cx, Starts *starts, Descent *descend, double *w,
         if (!descend(cx, problem, structure, starts->trial, &fit))
             return false;
         keep_better(starts, &fit, w, best);
-    } while (wants_another(starts, best));
-    return true;
+    } while (best->objective > BOTTOMLESS && wants_another(starts, best));
+    return best->objective > BOTTOMLESS ||
+           fail(cx, "the objective falls without bound: the loss has no minimum here");
 }
 
 bool descend_from_starts(Context *cx, const Problem *problem, const Structure *structure,

@@ -153,6 +153,9 @@ Test(smooth, the_design_multiplies_by_position)
     cr_assert(design_times(cx, formula, &batch, v, products) &&
               design_transposed(cx, formula, &batch, u, sum) &&
               design_gram(cx, formula, &batch, u, *gram));
+    double rows[3][COUNT], offsets[3];
+    cr_assert(design_rows(cx, formula, &batch, *rows, offsets));
+    cr_assert(rows[1][0] == -1 && rows[2][2] == 1 && rows[2][3] == 1 && offsets[1] == 0);
     /* The rows are (1, -1, 1, 1), (-1, 1, -1, 1) and the first again. */
     cr_assert(products[0] == 11 && products[1] == 5 && products[2] == 11);
     cr_assert(sum[0] == 91 && sum[1] == -91 && sum[3] == 111);

@@ -10,6 +10,10 @@ for (origin, unit) in [(0, 1), (0, 1e-12), (0, 1e12), (1.7e9, 60)] {
   print(h.fit.solver, h.fit.exact)
 }
 
+# A start at which every score is saturated.
+let groups = examples([0, 0, 0, 0, 1, 1, 1, 1], ys)
+assert_close(params(erm(Line, cross_entropy, groups, start = [-900, 300])), [log(9), -log(3)], 1e-7)
+
 # A softmax gives the labels' frequencies, and does not wander where all scores rise together.
 let votes = examples(zeros(7), [1, 2, 2, 3, 3, 3, 3], labels = 1..3)
 assert_close(erm(Linear, cross_entropy, votes).b, [-log(2), 0, log(2)], 1e-8)
@@ -34,3 +38,6 @@ let fitted = erm(Linear, cross_entropy, large)
 assert(max(abs(gradient(fitted, cross_entropy, large))) < 1e-6)
 assert_close(fitted.w[16] + fitted.b, -log(3), 1e-2)
 print(fitted.fit.exact)
+
+loss upside_down(h, x, y) = -(h(x) - y)^2
+print(attempt(fn() = erm(Linear(real), upside_down, far)).error)
