@@ -65,44 +65,6 @@ static bool measure_with_curvature(Context *cx, Objective *objective, Point *poi
     return formula_mean(cx, problem->loss, &w, &problem->batch, &point->value, NULL);
 }
 
-static void unpack_blocks(Newton *newton)
-{
-    const Structure *structure = newton->objective.structure;
-    size_t k = structure->score_count, width = structure->width, n = newton->objective.count;
-    const double *block = newton->curvature.blocks;
-    for (size_t j = 0; j < k; j++)
-        for (size_t l = j; l < k; l++, block += width * width)
-            for (size_t f = 0; f < width; f++)
-                for (size_t g = j == l ? f : 0; g < width; g++) {
-                    size_t a = structure->places[j * width + f];
-                    size_t b = structure->places[l * width + g];
-                    newton->hessian[a * n + b] = newton->hessian[b * n + a] = block[f * width + g];
-                }
-}
-
-/* A softmax does not change when all scores rise together. Curvature is put along each such
- * direction, or else rounding would decide how far the steps wander in it. */
-static void pin_common_shifts(Newton *newton)
-{
-    const Structure *structure = newton->objective.structure;
-    size_t k = structure->score_count, width = structure->width, n = newton->objective.count;
-    for (size_t f = 0; f < width; f++) {
-        const size_t *places = structure->places + f;
-        double sum = 0, trace = 0;
-        for (size_t j = 0; j < k; j++) {
-            trace += newton->hessian[places[j * width] * (n + 1)];
-            for (size_t l = 0; l < k; l++)
-                sum += newton->hessian[places[j * width] * n + places[l * width]];
-        }
-        bool flat = fabs(sum) < LEAST_RIDGE * trace &&
-                    newton->objective.problem->l1 * newton->objective.penalized[*places] == 0;
-        for (size_t j = 0; flat && j < k; j++)
-            for (size_t l = 0; l < k; l++)
-                newton->hessian[places[j * width] * n + places[l * width]] +=
-                    trace / (double)(k * k);
-    }
-}
-
 static bool measure_curvature(Context *cx, Newton *newton)
 {
     Objective *objective = &newton->objective;
@@ -124,7 +86,7 @@ static bool measure_curvature(Context *cx, Newton *newton)
         if (!ok)
             return false;
     }
-    unpack_blocks(newton);
+    curvature_unpack(objective, &newton->curvature, newton->hessian);
     return true;
 }
 
@@ -146,7 +108,7 @@ static bool update_hessian(Context *cx, Newton *newton)
     }
     if (is_linear(newton) && objective->structure->score_count > 1 &&
         space_is_free(&objective->problem->space))
-        pin_common_shifts(newton);
+        pin_common_shifts(objective, newton->hessian);
     return true;
 }
 

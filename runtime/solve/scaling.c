@@ -13,6 +13,7 @@ enum {
     WHITENED_WIDTH = 1100,
     WHITENING_ROWS = 12, /* for each feature */
 };
+#define FLAT_SHARE 1e-12
 #define WHITENING_FLOOR 1e-6
 
 typedef enum { JOB_FEATURES, JOB_GRAM, JOB_CURVATURE, JOB_COUNT } Job;
@@ -249,6 +250,41 @@ bool curvature_at(Context *cx, Objective *objective, const Centring *centring, c
     for (size_t i = 0; i < numbers; i++)
         curvature->blocks[i] *= share;
     return true;
+}
+
+void curvature_unpack(const Objective *objective, const Curvature *curvature, double *hessian)
+{
+    const Structure *structure = objective->structure;
+    size_t k = structure->score_count, width = structure->width, n = objective->count;
+    const double *block = curvature->blocks;
+    for (size_t j = 0; j < k; j++)
+        for (size_t l = j; l < k; l++, block += width * width)
+            for (size_t f = 0; f < width; f++)
+                for (size_t g = j == l ? f : 0; g < width; g++) {
+                    size_t a = structure->places[j * width + f];
+                    size_t b = structure->places[l * width + g];
+                    hessian[a * n + b] = hessian[b * n + a] = block[f * width + g];
+                }
+}
+
+void pin_common_shifts(const Objective *objective, double *hessian)
+{
+    const Structure *structure = objective->structure;
+    size_t k = structure->score_count, width = structure->width, n = objective->count;
+    for (size_t f = 0; f < width; f++) {
+        const size_t *places = structure->places + f;
+        double sum = 0, trace = 0;
+        for (size_t j = 0; j < k; j++) {
+            trace += hessian[places[j * width] * (n + 1)];
+            for (size_t l = 0; l < k; l++)
+                sum += hessian[places[j * width] * n + places[l * width]];
+        }
+        bool flat = fabs(sum) < FLAT_SHARE * trace &&
+                    objective->problem->l1 * objective->penalized[*places] == 0;
+        for (size_t j = 0; flat && j < k; j++)
+            for (size_t l = 0; l < k; l++)
+                hessian[places[j * width] * n + places[l * width]] += trace / (double)(k * k);
+    }
 }
 
 /* Moves the shift to the weighted means of the whole sample. */

@@ -42,6 +42,11 @@ bool curvature_init(Context *cx, Objective *objective, Curvature *curvature);
  * with that loss and its gradient. */
 bool curvature_at(Context *cx, Objective *objective, const Centring *centring, const Batch *batch,
                   Curvature *curvature, Point *point);
+/* The blocks as one matrix, in the order of the parameters. */
+void curvature_unpack(const Objective *objective, const Curvature *curvature, double *hessian);
+/* A softmax does not change when all scores rise together. Curvature is put along each such
+ * direction, or else rounding would decide how far the steps wander in it. */
+void pin_common_shifts(const Objective *objective, double *hessian);
 
 /* An approximate inverse of the Hessian, for methods that never form one. */
 typedef struct {
