@@ -233,9 +233,10 @@ Test(plans, gram_matrices)
             mass[batch_row(&batch, i) % STORED] +=
                 batch.weights ? batch.weights[batch_row(&batch, i)] : 1;
         for (size_t i = 0; i < d.width * d.width; i++) {
+            size_t row = i / d.width;
             double want = 0;
             for (size_t r = 0; r < STORED; r++)
-                want += mass[r] * d.bytes[r][i / d.width] * d.bytes[r][i % d.width] * 0x1p-12 *
+                want += mass[r] * d.bytes[r][row] * d.bytes[r][i % d.width] / 4096 *
                         (trial % 4 < 2 ? 1 : d.bytes[r][0] / 64.0);
             EXPECT_NEAR(tensor_get(&got, i), want, tolerance_of(precision), "a Gram matrix");
         }

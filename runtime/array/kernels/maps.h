@@ -119,9 +119,11 @@ INLINE Vec softplus(Vec a, Vec decayed)
 }
 
 /* Near zero, eight levels of Lambert's continued fraction; elsewhere 1 - 2 e / (1 + e) with
- * e = exp(-2 |a|). It takes a third of the time of SLEEF's, and networks spend much time here. */
+ * e = exp(-2 |a|). That takes half the time of SLEEF's in 64 bits, but longer in 32. */
 INLINE Vec hyperbolic_tangent(Vec a)
 {
+    if (REAL_BYTES == 4)
+        return MATH(tanh, u35, a);
     Vec x = magnitude(a);
     Vec z = x * x;
     Vec e = decay(x + x);
