@@ -19,6 +19,7 @@
 #define FEWEST_ENTRIES 2e9 /* that may be visited before it gives up */
 
 enum { MANY_PARAMETERS = 200, PASSES = 1000, INNER_PASSES = 30, CELLS_AT_ONCE = 1 << 18 };
+enum { AHEAD = 2, FETCHED_ENTRIES = 96 };
 
 /* Where the features (structure.h) come from. */
 typedef struct {
@@ -208,15 +209,37 @@ static bool visit_term(Dual *dual, size_t example, size_t term, double *scores, 
     return true;
 }
 
+/* In a random order every row comes from memory, and waiting for that is most of a visit. */
+static inline __attribute__((always_inline)) void fetch_early(const Dual *dual, size_t soon,
+                                                              size_t later)
+{
+    size_t start = dual->row_starts[soon], end = dual->row_starts[soon + 1];
+    for (size_t at = start; at < end && at < start + FETCHED_ENTRIES; at += 8) {
+        __builtin_prefetch(&dual->values.items[at]);
+        __builtin_prefetch(&dual->features.items[at]);
+    }
+    size_t piece = dual->pieces.first_pieces.items[dual->pieces.first_terms.items[soon]];
+    __builtin_prefetch(pieces_line(&dual->pieces, piece));
+    __builtin_prefetch(&dual->shares[piece]);
+    __builtin_prefetch(&dual->row_starts[later]);
+}
+
 /* Visits the first `count` active examples in a new order, and counts those that stay active. */
 static size_t visit_active(Dual *dual, Random *random, size_t count, bool move, bool shrink)
 {
     size_t kept = 0, k = dual->pieces.k;
     double scores[MOST_SCORES];
     dual->loss = dual->gap = 0;
+    for (size_t n = count; move && n > 1; n--) {
+        size_t pick = random_below(random, n);
+        uint32_t picked = dual->active[pick];
+        dual->active[pick] = dual->active[n - 1];
+        dual->active[n - 1] = picked;
+    }
     for (size_t n = 0; n < count; n++) {
-        size_t pick = move ? n + random_below(random, count - n) : n, i = dual->active[pick];
-        dual->active[pick] = dual->active[n];
+        size_t i = dual->active[n];
+        if (n + AHEAD + AHEAD < count)
+            fetch_early(dual, dual->active[n + AHEAD], dual->active[n + AHEAD + AHEAD]);
         bool unsettled = !shrink;
         for (size_t c = 0; c < k; c++)
             scores[c] = score_of(dual, i, c);

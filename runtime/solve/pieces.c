@@ -108,10 +108,12 @@ static Segment apply_to_lines(Prim prim, const Segment *in, double side)
 
 static bool extend(Algebra *algebra, Function *function, Segment line, double end)
 {
-    Segment *last = function->count ? &algebra->segments.items[algebra->segments.count - 1] : NULL;
-    if (last && last->slope == line.slope && last->level == line.level) {
-        last->end = end;
-        return true;
+    if (function->count > 0) {
+        Segment *last = &algebra->segments.items[algebra->segments.count - 1];
+        if (last->slope == line.slope && last->level == line.level) {
+            last->end = end;
+            return true;
+        }
     }
     function->count++;
     return PUSH(algebra->cx, &algebra->segments, (Segment){end, line.slope, line.level});

@@ -192,6 +192,19 @@ static NodeId multiclass_hinge(size_t k, size_t width)
     return TWO(MAX, NUMBER(0), TWO(SUB, NUMBER(1), margin));
 }
 
+static Rows sparse_copy(size_t rows, size_t width)
+{
+    static double values[MOST_CELLS];
+    static uint32_t columns[MOST_CELLS];
+    static size_t starts[MOST_ROWS + 1];
+    size_t count = 0;
+    for (size_t at = 0; at < rows * width; at++) {
+        values[count] = xs[at], columns[count] = (uint32_t)(at % width);
+        starts[at / width + 1] = count += xs[at] != 0;
+    }
+    return (Rows){values, STORED_SPARSE, .width = width, .row_starts = starts, .columns = columns};
+}
+
 /* The two methods share only the pieces. With two rows, W is the binary w split in halves. */
 Test(piecewise, many_features_and_many_labels_agree_with_the_plain_case)
 {
@@ -207,6 +220,8 @@ Test(piecewise, many_features_and_many_labels_agree_with_the_plain_case)
                                      blocks, 2, COUNT, WIDE);
         problem.l2 = k == 2 ? 0.2 : 0.1;
         problem.l1 = k == 3 ? 0.005 : 0;
+        if (k == 2)
+            problem.batch.inputs[INPUT_X] = sparse_copy(COUNT, WIDE);
         static double binary;
         Fit fit = solved_by("dual-coordinate", &problem, w), dense = {.solver = "interior-point"};
         binary = k == 1 ? fit.objective : binary;
