@@ -93,7 +93,17 @@ static Value solve(Vm *vm, Fitting *fitting, Problem *problem, double *w)
     return FAILED;
 }
 
-/* `minimize` may give a member, of this class or of one made like it, or a flat vector. */
+/* A member, of this class or of one made like it; a flat vector; or a record of parameters. */
+static Value member_found(Vm *vm, Class *class, Value found)
+{
+    Value flat = as_record(found)
+                     ? boxed(class_start(vm, class, as_record(found)))
+                     : retain(as_hypothesis(found) ? as_hypothesis(found)->flat : found);
+    Value h = failed(flat) ? FAILED : value_index(vm, boxed(class), &flat, 1);
+    release(flat);
+    return h;
+}
+
 static Value own_minimiser(Vm *vm, Evaluation *evaluation, const Value *args)
 {
     Class *class = evaluation->question.class;
@@ -102,12 +112,13 @@ static Value own_minimiser(Vm *vm, Evaluation *evaluation, const Value *args)
     release(method);
     if (failed(found) || is_nil(found))
         return found;
-    Value flat = as_hypothesis(found) ? as_hypothesis(found)->flat : found;
-    Value h = value_index(vm, boxed(class), &flat, 1);
+    const Tuple *pair = as_tuple(found) && as_tuple(found)->count == 2 ? as_tuple(found) : NULL;
+    bool exact = !pair || identical(pair->items[1], TRUE);
+    Value h = member_found(vm, class, pair ? pair->items[0] : found);
     release(found);
     if (failed(h))
         return vm_note(vm, "`minimize` must give a member of its class, a flat vector, or nil");
-    Fit fit = {"the class's own minimize", 0, true, true, 0};
+    Fit fit = {"the class's own minimize", 0, exact, exact, 0};
     evaluation_switch(evaluation, h);
     if (evaluation_risk(vm, evaluation, &fit.objective, NULL))
         return with_fit(vm, h, fit);
