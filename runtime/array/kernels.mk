@@ -13,3 +13,9 @@ $(KERNEL_OBJECTS): $(BUILD)/runtime/array/kernels/%.o: runtime/array/kernels/bui
 	@mkdir -p $(@D)
 	$(COMPILE) -ffp-contract=off -DKERNELS=kernels_$* \
 	    $(foreach word,$(subst _, ,$*),$(KERNEL_FLAGS_$(word)))
+
+# Clang takes minutes over a build's unrolled loops once the sanitizers have added their checks.
+ifneq ($(and $(SANITIZE),$(findstring clang,$(CC))),)
+$(KERNEL_OBJECTS): private ALL_CFLAGS += -fno-unroll-loops -Wno-pass-failed \
+    -mllvm -pragma-unroll-threshold=0 -mllvm -asan-instrumentation-with-call-threshold=0
+endif
