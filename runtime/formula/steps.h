@@ -128,8 +128,8 @@ static inline Operand place_operand(const Tile *tile, const Place *place)
     size_t lanes = place->region >= IN_TILE ? tile->lanes : 1;
     const void *base =
         place->region == IN_CONSTANT ? place->constant : tile->regions[place->region];
-    return (Operand){element_at(base, place->offset * lanes, kernels->size), kernels->precision,
-                     place->shape, place->count, lanes};
+    void *data = base ? element_at(base, place->offset * lanes, kernels->size) : NULL;
+    return (Operand){data, kernels->precision, place->shape, place->count, lanes};
 }
 
 /* Whether an input has to be copied into a row buffer. */
