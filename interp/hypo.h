@@ -90,6 +90,19 @@ HYPO_API HypoStatus hypo_to_text(Hypo *hypo, const HypoValue *value, const char 
 /* `value` may be NULL. */
 HYPO_API void hypo_release(Hypo *hypo, HypoValue *value);
 
+/* Progress. */
+
+typedef struct {
+    const char *task;   /* "erm", "sgd" */
+    size_t step, steps; /* steps is 0 where the end is not known */
+    double loss;        /* NaN where there is none */
+    double rate;        /* steps in a second; NaN while it is too early to say */
+} HypoProgress;
+
+/* While a solver or a script's `progress` reports its work, `hook` hears of it about ten times a
+ * second, on the thread that called Hypo. It may call only hypo_interrupt(). NULL turns it off. */
+HYPO_API void hypo_on_progress(Hypo *hypo, void (*hook)(void *host, const HypoProgress *progress));
+
 #ifdef __cplusplus
 }
 #endif

@@ -8,6 +8,7 @@
 #include "interp/hypo.h"
 #include "interp/list.h"
 #include "interp/names.h"
+#include "interp/progress.h"
 
 enum { MAX_CALL_DEPTH = 100000, MAX_REENTRY = 200, MAX_VALUE_NESTING = 1000, MAX_SITES = 10 };
 
@@ -88,6 +89,7 @@ struct Hypo {
     bool exited;
     int exit_status;
     Buffer error;
+    Meter meter;
     void *c_locale;
 };
 

@@ -1,54 +1,86 @@
-/* interp/cli/main.c: the command. It is a client of hypo.h and of nothing else. */
+/* interp/cli/main.c: the command line. */
 #include <errno.h>
 #include <getopt.h>
-#include <signal.h>
-#include <stdbool.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "interp/hypo.h"
+#include "interp/cli/cli.h"
 
-enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
+static int check_command(Console *console, int count, char **words)
+{
+    HypoStatus status = HYPO_OK;
+    for (int i = 0; i < count && status == HYPO_OK; i++)
+        status = hypo_check_file(console->hypo, words[i]);
+    return conclude(console, status);
+}
 
-static const char usage[] =
-    "usage: hypo [OPTION...] FILE.ml [ARG...]   run a script\n"
-    "       hypo [OPTION...] -e CODE [ARG...]   run some code\n"
-    "       hypo check FILE.ml...               check syntax and names, without running\n"
-    "       hypo doc [NAME]                     show the help of a library name, or list them all\n"
-    "\n"
-    "  --seed N      start the random numbers from N (default 0)\n"
-    "  --threads N   use N threads (default: HYPO_THREADS, or else every core)\n"
-    "  --quiet       show no progress\n"
-    "  --help, --version\n";
+static int doc_command(Console *console, int count, char **words)
+{
+    HypoValue *help;
+    HypoStatus status = hypo_help(console->hypo, count ? words[0] : NULL, &help);
+    if (status == HYPO_OK)
+        console_put(console, help);
+    return conclude(console, status);
+}
+
+typedef struct {
+    const char *name, *arguments, *summary;
+    int least, most; /* words after the name */
+    Subcommand *run;
+} SubcommandRow;
+
+static const SubcommandRow subcommands[] = {
+    {"check", "FILE.ml...", "check syntax and names, without running", 1, INT_MAX, check_command},
+    {"doc", "[NAME]", "show the help of a library name, or list them all", 0, 1, doc_command},
+    {0},
+};
 
 typedef struct {
     HypoOptions options;
     const char *code;
     bool quiet;
+    const SubcommandRow *subcommand;
     int count;
     char **words; /* what follows the options */
 } Command;
 
-static Hypo *volatile interruptible;
-
-static void on_interrupt(int signal_number)
+static void print_usage(void)
 {
-    (void)signal_number;
-    if (interruptible)
-        hypo_interrupt(interruptible); // NOLINT(bugprone-signal-handler,cert-sig30-c)
+    puts("usage: hypo [OPTION...] FILE.ml [ARG...]   run a script\n"
+         "       hypo [OPTION...] -e CODE [ARG...]   run some code");
+    for (const SubcommandRow *row = subcommands; row->name; row++) {
+        enum { SUMMARY_COLUMN = 43 };
+        int used = printf("       hypo %s %s", row->name, row->arguments);
+        bool fits = used < SUMMARY_COLUMN;
+        printf("%s%*s%s\n", fits ? "" : "\n", SUMMARY_COLUMN - (fits ? used : 0), "", row->summary);
+    }
+    puts("\n"
+         "  --seed N      start the random numbers from N (default 0)\n"
+         "  --threads N   use N threads (default: HYPO_THREADS, or else every core)\n"
+         "  --quiet       show no progress\n"
+         "  --help, --version");
 }
 
-static int write_output(void *host, const char *text, size_t length)
-{
-    (void)host;
-    return fwrite(text, 1, length, stdout) == length ? 0 : errno;
-}
-
-static _Noreturn void refuse(const char *complaint, const char *word)
+_Noreturn void refuse(const char *complaint, const char *word)
 {
     fprintf(stderr, "hypo: %s%s\nTry 'hypo --help'.\n", complaint, word);
     exit(EXIT_USAGE);
+}
+
+static const SubcommandRow *find_subcommand(int count, char **words)
+{
+    for (const SubcommandRow *row = subcommands; count > 0 && row->name; row++) {
+        if (strcmp(words[0], row->name) != 0)
+            continue;
+        if (count - 1 < row->least)
+            refuse("expected ", row->arguments);
+        if (count - 1 > row->most)
+            refuse("unexpected ", words[1 + row->most]);
+        return row;
+    }
+    return NULL;
 }
 
 static unsigned long long whole_number(const char *word, unsigned long long least,
@@ -62,14 +94,14 @@ static unsigned long long whole_number(const char *word, unsigned long long leas
     return n;
 }
 
-static Command read_command(int argc, char **argv)
+static Command read_command(int argc, char **argv, Console *console)
 {
     static const struct option options[] = {
         {"seed", required_argument, NULL, 's'}, {"threads", required_argument, NULL, 't'},
         {"quiet", no_argument, NULL, 'q'},      {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},    {0},
     };
-    Command command = {.options.write = write_output};
+    Command command = {.options = {.write = console_write, .host = console}};
     opterr = 0;
     for (int option; (option = getopt_long(argc, argv, "+:e:h", options, NULL)) != -1;) {
         switch (option) {
@@ -88,8 +120,10 @@ static Command read_command(int argc, char **argv)
             command.quiet = true;
             break;
         case 'h':
+            print_usage();
+            exit(EXIT_SUCCESS);
         case 'v':
-            fputs(option == 'h' ? usage : "Hypo " HYPO_VERSION "\n", stdout);
+            puts("Hypo " HYPO_VERSION);
             exit(EXIT_SUCCESS);
         default:
             refuse(option == ':' ? "a value must follow " : "unknown option ", argv[optind - 1]);
@@ -97,77 +131,42 @@ static Command read_command(int argc, char **argv)
     }
     command.count = argc - optind;
     command.words = argv + optind;
+    command.subcommand = command.code ? NULL : find_subcommand(command.count, command.words);
+    if (!command.code && command.count == 0)
+        refuse("name a script to run", "");
     return command;
 }
 
-static HypoStatus show_help(Hypo *hypo, const char *name)
+static int run(Console *console, const Command *command)
 {
-    HypoValue *help;
-    const char *text;
-    HypoStatus status = hypo_help(hypo, name, &help);
-    if (status == HYPO_OK && (status = hypo_to_text(hypo, help, &text)) == HYPO_OK)
-        fputs(text, stdout);
-    hypo_release(hypo, help);
-    return status;
-}
-
-static HypoStatus run(Hypo *hypo, const Command *command)
-{
-    char **words = command->words;
-    HypoStatus status = HYPO_OK;
-    if (!command->code && strcmp(words[0], "doc") == 0)
-        return show_help(hypo, words[1]);
-    if (!command->code && strcmp(words[0], "check") == 0) {
-        while (status == HYPO_OK && *++words)
-            status = hypo_check_file(hypo, *words);
-        return status;
-    }
+    if (command->subcommand)
+        return command->subcommand->run(console, command->count - 1, command->words + 1);
+    Hypo *hypo = console->hypo;
     int skipped = command->code ? 0 : 1;
-    status = hypo_set_args(hypo, (size_t)(command->count - skipped),
-                           (const char *const *)words + skipped);
-    if (status != HYPO_OK)
-        return status;
-    return command->code ? hypo_eval(hypo, "-e", command->code, NULL)
-                         : hypo_eval_file(hypo, words[0], NULL);
-}
-
-static void check_words(const Command *command)
-{
-    if (command->code)
-        return;
-    if (command->count == 0)
-        refuse("name a script to run", "");
-    if (strcmp(command->words[0], "check") == 0 && command->count == 1)
-        refuse("name a script to check", "");
-    if (strcmp(command->words[0], "doc") == 0 && command->count > 2)
-        refuse("doc takes one name; unexpected ", command->words[2]);
+    HypoStatus status = hypo_set_args(hypo, (size_t)(command->count - skipped),
+                                      (const char *const *)command->words + skipped);
+    if (status == HYPO_OK)
+        status = command->code ? hypo_eval(hypo, "-e", command->code, NULL)
+                               : hypo_eval_file(hypo, command->words[0], NULL);
+    return conclude(console, status);
 }
 
 int main(int argc, char **argv)
 {
-    Command command = read_command(argc, argv);
-    check_words(&command);
+    Console console = {0};
+    Command command = read_command(argc, argv, &console);
     setenv("OPENBLAS_NUM_THREADS", "1", 1); /* its idle workers would spin against ours */
-    Hypo *hypo = interruptible = hypo_open(&command.options);
+    Hypo *hypo = hypo_open(&command.options);
     if (!hypo) {
         fputs("hypo: out of memory\n", stderr);
         return EXIT_FAILURE;
     }
-    /* Without SA_RESTART, so that Ctrl-C also ends a wait for input. */
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
-
-    HypoStatus status = run(hypo, &command);
-    int exit_status = status == HYPO_OK            ? EXIT_SUCCESS
-                      : status == HYPO_INTERRUPTED ? EXIT_INTERRUPTED
-                                                   : EXIT_FAILURE;
-    bool unwritten = fflush(stdout) != 0;
-    if (status != HYPO_OK && !hypo_exited(hypo, &exit_status)) {
-        fputs(hypo_error(hypo), stderr);
-    } else if (unwritten) {
+    console_open(&console, hypo, command.quiet);
+    int exit_status = run(&console, &command);
+    if (!console_close(&console) && exit_status == EXIT_SUCCESS) {
         perror("hypo: cannot print");
         exit_status = EXIT_FAILURE;
     }
-    interruptible = NULL;
     hypo_close(hypo);
     return exit_status;
 }

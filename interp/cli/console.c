@@ -1,0 +1,128 @@
+/* interp/cli/console.c: output, errors, the progress line and Ctrl-C. */
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "interp/cli/cli.h"
+
+static Hypo *volatile interruptible;
+
+static void on_interrupt(int signal_number)
+{
+    (void)signal_number;
+    if (interruptible)
+        hypo_interrupt(interruptible); // NOLINT(bugprone-signal-handler,cert-sig30-c)
+}
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+int screen_width(int descriptor)
+{
+    struct winsize size;
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+static void describe_progress(FILE *line, const HypoProgress *progress)
+{
+    for (const char *at = progress->task; *at; at++)
+        fputc((unsigned char)*at < ' ' ? ' ' : *at, line);
+    fprintf(line, ": step %zu", progress->step);
+    if (progress->steps)
+        fprintf(line, " of %zu", progress->steps);
+    if (!isnan(progress->loss))
+        fprintf(line, ", loss %.5g", progress->loss);
+    if (!(progress->rate > 0))
+        return;
+    fprintf(line, ", %.*f/s", progress->rate < 10 ? 2 : 0, progress->rate);
+    if (progress->steps <= progress->step)
+        return;
+    double left = ceil((double)(progress->steps - progress->step) / progress->rate);
+    if (left < 100)
+        fprintf(line, ", %.0f s left", left);
+    else if (left < 6000)
+        fprintf(line, ", %.0f min left", left / 60);
+    else
+        fprintf(line, ", %.3g h left", left / 3600);
+}
+
+static void show_progress(void *host, const HypoProgress *progress)
+{
+    Console *console = host;
+    char text[200] = "";
+    FILE *line =
+        seconds_now() - console->work_started < 1 ? NULL : fmemopen(text, sizeof text, "w");
+    if (!line)
+        return;
+    describe_progress(line, progress);
+    fclose(line);
+    fprintf(stderr, "\r%.*s\033[K", screen_width(STDERR_FILENO) - 1, text);
+    console->shows_progress = true;
+}
+
+static bool is_screen(int descriptor)
+{
+    const char *kind = getenv("TERM");
+    return isatty(descriptor) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
+void console_open(Console *console, Hypo *hypo, bool quiet)
+{
+    console->hypo = interruptible = hypo;
+    console->work_started = seconds_now();
+    if (!quiet && is_screen(STDERR_FILENO))
+        hypo_on_progress(hypo, show_progress);
+    /* Without SA_RESTART, so that Ctrl-C also ends a wait for input. */
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+}
+
+bool console_close(Console *console)
+{
+    interruptible = NULL;
+    console_clear(console);
+    return fflush(stdout) == 0 && !ferror(stdout);
+}
+
+void console_clear(Console *console)
+{
+    if (console->shows_progress && atomic_exchange(&console->shows_progress, false))
+        fputs("\r\033[K", stderr);
+}
+
+int console_write(void *host, const char *text, size_t length)
+{
+    console_clear(host);
+    return fwrite(text, 1, length, stdout) == length ? 0 : errno;
+}
+
+void console_put(Console *console, HypoValue *text)
+{
+    const char *chars;
+    if (hypo_to_text(console->hypo, text, &chars) == HYPO_OK)
+        console_write(console, chars, strlen(chars));
+    hypo_release(console->hypo, text);
+}
+
+int conclude(Console *console, HypoStatus status)
+{
+    int exit_status = status == HYPO_INTERRUPTED ? EXIT_INTERRUPTED : EXIT_FAILURE;
+    console_clear(console);
+    if (status == HYPO_OK)
+        return EXIT_SUCCESS;
+    if (!hypo_exited(console->hypo, &exit_status)) {
+        fflush(stdout);
+        fputs(hypo_error(console->hypo), stderr);
+    }
+    return exit_status;
+}
