@@ -96,23 +96,6 @@ static Value learner_new(Vm *vm, const Closure *algorithm, const Value *bound, s
     return boxed(learner);
 }
 
-/* Takes `v`. If it is a hypothesis, it comes back knowing of these rows too. */
-static Value with_history(Vm *vm, Value v, Value history)
-{
-    if (!as_hypothesis(v))
-        return v;
-    Hypothesis *h = hypothesis_own(vm, v);
-    Value both[] = {history, h ? boxed_or_nil(h->history) : NIL};
-    History *rows = !h ? NULL : h->history ? history_of(vm, both, 2) : hold(as_object(history));
-    if (!rows) {
-        drop(h);
-        return FAILED;
-    }
-    drop(h->history);
-    h->history = rows;
-    return boxed(h);
-}
-
 static bool is_finite(Value flat)
 {
     const Array *array = as_array(flat);
@@ -124,8 +107,10 @@ static bool is_finite(Value flat)
 
 static Value finish_algorithm(Vm *vm, Frame *frame, Value result)
 {
+    History *history = as_object(frame->subject);
+    history->running = false;
     if (!as_hypothesis(result) || is_finite(as_hypothesis(result)->flat))
-        return with_history(vm, result, frame->subject);
+        return with_history(vm, result, history);
     release(result);
     vm_error(vm, "%s diverged: its result has a parameter that is not finite",
              frame->closure->proto->signature.name);
@@ -150,6 +135,8 @@ Value algorithm_call(Vm *vm, const Call *call, const Closure *algorithm, const V
     memcpy(inputs + 1, bound, signature->count * sizeof(Value));
     History *history =
         check_bound(vm, signature, bound) ? history_of(vm, inputs, signature->count + 1) : NULL;
+    if (history)
+        history->running = true;
     Value entered =
         history ? enter(vm, call, algorithm, bound, finish_algorithm, boxed(history)) : FAILED;
     drop(history);
@@ -165,6 +152,6 @@ bool algorithm_yield(Vm *vm, Value iterate)
     retain(iterate);
     for (const Frame *frame = vm->frame; frame; frame = frame->caller)
         if (frame->closure && frame->finish == finish_algorithm)
-            iterate = with_history(vm, iterate, frame->subject);
+            iterate = with_history(vm, iterate, as_object(frame->subject));
     return list_add(vm, vm->yields, iterate);
 }

@@ -14,6 +14,7 @@ static void class_children(Object *object, Visitor *visitor)
                            class->history};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         visit_object(visitor, parts[i]);
+    visit_values(visitor, &class->makers, 1);
     for (size_t i = 0; i < class->parameters.count; i++) {
         visit_object(visitor, class->parameters.items[i].name);
         visit_object(visitor, class->parameters.items[i].set);
@@ -275,7 +276,7 @@ static bool gather_history(Vm *vm, Class *class)
     Value held[] = {boxed(parts), boxed_or_nil(class->arguments)};
     class->history = ok ? history_of(vm, held, COUNT_OF(held)) : NULL;
     drop(parts);
-    return class->history != NULL;
+    return class->history && replace(&class->makers, running_histories(vm));
 }
 
 bool class_seal(Vm *vm, Class *class)

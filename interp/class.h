@@ -48,6 +48,7 @@ typedef struct {
     double size, log_size;
     Precision precision;
     History *history;
+    Value makers;                               /* running_histories() when it was made */
     struct Compiled *compiled[CACHED_FORMULAS]; /* the latest first; under the interpreter's lock */
 } Class;
 

@@ -55,6 +55,7 @@ static bool add_sample(Vm *vm, History *history, const Sample *sample)
 
 static bool add_history(Vm *vm, History *history, const History *other)
 {
+    history->choices = fmax(history->choices, other->choices);
     for (size_t i = 0; i < other->sources.count; i++) {
         const SourceRows *rows = &other->sources.items[i];
         uint64_t *bits = bits_for(vm, history, rows->source, rows->words);
@@ -64,6 +65,104 @@ static bool add_history(Vm *vm, History *history, const History *other)
             bits[word] |= rows->bits[word];
     }
     return true;
+}
+
+size_t history_shared(const History *a, const History *b)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < a->sources.count; i++) {
+        for (size_t j = 0; j < b->sources.count; j++) {
+            const SourceRows *ours = &a->sources.items[i], *theirs = &b->sources.items[j];
+            size_t words = ours->words < theirs->words ? ours->words : theirs->words;
+            for (size_t word = 0; ours->source == theirs->source && word < words; word++)
+                count += (size_t)__builtin_popcountll(ours->bits[word] & theirs->bits[word]);
+        }
+    }
+    return count;
+}
+
+size_t history_count(const History *history)
+{
+    return history_shared(history, history);
+}
+
+History *history_of_rows(Vm *vm, Value sample)
+{
+    History *history = object_new(vm, &history_type, sizeof(History));
+    if (history && add_sample(vm, history, as_sample(sample)))
+        return history;
+    drop(history);
+    return NULL;
+}
+
+/* The owner of the views that with_origin() makes, and so of any part of them. */
+typedef struct {
+    Object object;
+    Value whole, origin;
+} Origin;
+
+static void origin_children(Object *object, Visitor *visitor)
+{
+    visit_values(visitor, &((Origin *)object)->whole, 1);
+    visit_values(visitor, &((Origin *)object)->origin, 1);
+}
+
+static const Type origin_type = {.name = "an origin", .children = origin_children};
+
+static const Origin *origin_of(Value v)
+{
+    return as_array(v) ? as_type(as_array(v)->owner, &origin_type) : NULL;
+}
+
+Value with_origin(Vm *vm, Value v, Value origin)
+{
+    const Array *array = as_array(v);
+    if (!array || shape_count(&array->tensor.shape) == 0)
+        return v;
+    Origin *owner = object_new(vm, &origin_type, sizeof(Origin));
+    if (!owner) {
+        release(v);
+        return FAILED;
+    }
+    owner->whole = v;
+    owner->origin = retain(origin);
+    Value view = array_view(vm, boxed(owner), &array->tensor, array->boolean);
+    drop(owner);
+    return view;
+}
+
+/* The examples that a view of a sample's numbers lies in. It owns nothing. */
+static Sample examples_under(const Array *view, const Origin *origin)
+{
+    const Tensor *whole = &as_array(origin->whole)->tensor;
+    Sample part = {0}, *sample = as_sample(origin->origin);
+    size_t width = shape_count(&whole->shape) / sample->count;
+    size_t start = (size_t)((char *)view->tensor.data - (char *)whole->data) /
+                   precision_size(whole->precision);
+    part.store = sample->store;
+    part.count = (start + shape_count(&view->tensor.shape) + width - 1) / width - start / width;
+    part.first = sample->first + start / width;
+    part.picks = sample->picks ? sample->picks + start / width : NULL;
+    return part;
+}
+
+bool inherit_rows(Vm *vm, Value sample, Value xs)
+{
+    const Origin *origin = origin_of(xs);
+    if (!origin || !as_sample(origin->origin))
+        return true;
+    Sample part = examples_under(as_array(xs), origin);
+    Store *store = as_sample(sample)->store;
+    if (part.count != as_sample(sample)->count)
+        return true;
+    store->source = part.store->source;
+    store->history = hold(part.store->history);
+    if (!part.picks && !part.first && !part.store->numbers)
+        return true;
+    store->numbers = array_new(vm, VECTOR_OF(part.count), DOUBLE);
+    for (size_t i = 0; store->numbers && i < part.count; i++)
+        tensor_set(&store->numbers->tensor, i, (double)sample_identity(&part, i));
+    return store->numbers != NULL;
 }
 
 typedef struct {
@@ -108,7 +207,9 @@ static bool can_hold_rows(Value v)
 {
     const Proto *proto = as_type(v, &proto_type);
     const Cell *cell = as_type(v, &cell_type);
-    return is_object(v) && !as_text(v) && !as_array(v) && !as_set(v) && !as_type(v, &source_type) &&
+    if (as_array(v))
+        return origin_of(v) != NULL;
+    return is_object(v) && !as_text(v) && !as_set(v) && !as_type(v, &source_type) &&
            !(proto && proto->source->in_library) && !(cell && cell->entry);
 }
 
@@ -119,29 +220,85 @@ static void meet(Visitor *visitor, Value v)
         walk->ok = PUSH(walk->vm->cx, &walk->waiting, as_object(v));
 }
 
+static bool walk_sample(Walk *walk, History *history, const Sample *sample)
+{
+    visit_object(&walk->visitor, sample->store->history);
+    return add_sample(walk->vm, history, sample);
+}
+
+static void walk_class(Walk *walk, const Class *class)
+{
+    const List *makers = as_list(class->makers);
+    visit_object(&walk->visitor, class->history);
+    for (size_t i = 0; makers && i < makers->values.count; i++)
+        if (!((History *)as_object(makers->values.items[i]))->running)
+            meet(&walk->visitor, makers->values.items[i]);
+}
+
+static bool walk_object(Walk *walk, History *history, Value v)
+{
+    const Origin *origin = origin_of(v);
+    if (as_sample(v))
+        return walk_sample(walk, history, as_sample(v));
+    if (type_of(v) == &history_type)
+        return add_history(walk->vm, history, as_object(v));
+    if (origin && as_sample(origin->origin)) {
+        Sample part = examples_under(as_array(v), origin);
+        return walk_sample(walk, history, &part);
+    }
+    if (as_class(v))
+        walk_class(walk, as_class(v));
+    else if (type_of(v)->children)
+        type_of(v)->children(as_object(v), &walk->visitor);
+    return true;
+}
+
 History *history_of(Vm *vm, const Value *values, size_t count)
 {
     History *history = object_new(vm, &history_type, sizeof(History));
     Walk walk = {.visitor = {meet}, .vm = vm, .ok = history != NULL};
     visit_values(&walk.visitor, values, count);
-    while (walk.ok && walk.waiting.count > 0) {
-        Object *object = walk.waiting.items[--walk.waiting.count];
-        const Class *class = as_class(boxed(object));
-        if (object->type == &sample_type) {
-            walk.ok = add_sample(vm, history, (Sample *)object);
-            visit_object(&walk.visitor, ((Sample *)object)->store->history);
-        } else if (object->type == &history_type) {
-            walk.ok = add_history(vm, history, (History *)object);
-        } else if (class) {
-            visit_object(&walk.visitor, class->history);
-        } else if (object->type->children) {
-            object->type->children(object, &walk.visitor);
-        }
-    }
+    while (walk.ok && walk.waiting.count > 0)
+        if (!walk_object(&walk, history, boxed(walk.waiting.items[--walk.waiting.count])))
+            walk.ok = false;
     mem_free(walk.waiting.items);
     mem_free(walk.seen);
     if (walk.ok)
         return history;
     drop(history);
     return NULL;
+}
+
+Value with_history(Vm *vm, Value v, History *history)
+{
+    if (!as_hypothesis(v))
+        return v;
+    Hypothesis *h = hypothesis_own(vm, v);
+    Value both[] = {boxed(history), h ? boxed_or_nil(h->history) : NIL};
+    History *rows = !h ? NULL : h->history ? history_of(vm, both, 2) : hold(history);
+    if (!rows) {
+        drop(h);
+        return FAILED;
+    }
+    drop(h->history);
+    h->history = rows;
+    return boxed(h);
+}
+
+/* A script's frame ends the search: the library defines its classes when they are first needed. */
+Value running_histories(Vm *vm)
+{
+    List *histories = NULL;
+    for (const Frame *frame = vm->frame; frame; frame = frame->caller) {
+        if (frame->closure && frame->closure->proto->role == ROLE_SCRIPT)
+            break;
+        if (!frame->closure || !frame->finish || type_of(frame->subject) != &history_type)
+            continue;
+        histories = histories ? histories : list_new(vm, 1);
+        if (!histories || !list_add(vm, histories, retain(frame->subject))) {
+            drop(histories);
+            return FAILED;
+        }
+    }
+    return boxed_or_nil(histories);
 }

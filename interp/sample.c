@@ -218,9 +218,9 @@ static Value sample_field(Vm *vm, Value self, Text *name)
     const Sample *sample = as_object(self);
     const Store *store = sample->store;
     if (text_is(name, "x"))
-        return sample_features(vm, sample, store->x);
+        return with_origin(vm, sample_features(vm, sample, store->x), self);
     if (text_is(name, "y"))
-        return store->y ? sample_points(vm, sample, store->y)
+        return store->y ? with_origin(vm, sample_points(vm, sample, store->y), self)
                         : vm_error(vm, "the sample has no labels");
     if (text_is(name, "weights"))
         return sample_weights(vm, sample);

@@ -32,7 +32,8 @@ static Value native_initial(Vm *vm, const Value *args)
 static Value native_params(Vm *vm, const Value *args)
 {
     const Hypothesis *h = arg_object(vm, args, 0, &hypothesis_type);
-    return h ? hypothesis_flat(vm, h) : FAILED;
+    Value flat = h ? hypothesis_flat(vm, h) : FAILED;
+    return h && h->history ? with_origin(vm, flat, boxed(h->history)) : flat;
 }
 
 static bool is_unconstrained(const Space *space)
@@ -82,6 +83,8 @@ static Value native_class_for(Vm *vm, const Value *args)
     Value sets[] = {boxed(store->x->set), store->y ? boxed(store->y->set) : NIL};
     Value class =
         vm_call(vm, args[0], sets, store->y && signature->count > 1 ? 2 : signature->count > 0);
+    if (as_class(class)) /* it has been told of no rows, only of sets */
+        replace(&as_class(class)->makers, NIL);
     if (failed(class))
         vm_note(vm,
                 "%s is a family, so it was given the sample's sets; for a class, call it: %s(...)",
