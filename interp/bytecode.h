@@ -14,11 +14,12 @@
     X(ADD_K, ADD)                                                                                  \
     X(K_ADD, ADD)                                                                                  \
     X(SUB, SUB)                                                                                    \
-    X(SUB_K, SUB) X(K_SUB, SUB) X(MUL, MUL) X(MUL_K, MUL) X(K_MUL, MUL) X(DIV, DIV) X(DIV_K, DIV)  \
-        X(K_DIV, DIV) X(MOD, MOD) X(MOD_K, MOD) X(POW, POW) X(POW_K, POW) X(LT, LT) X(LT_K, LT)    \
-            X(LE, LE) X(LE_K, LE) X(GT, GT) X(GT_K, GT) X(GE, GE) X(GE_K, GE) X(EQ, EQ)            \
-                X(EQ_K, EQ) X(NE, NE) X(NE_K, NE) X(MATMUL, MATMUL) X(IN, IN) X(RANGE, RANGE)      \
-                    X(AND, AND) X(OR, OR) X(NEG, NEG) X(NOT, NOT)
+    X(SUB_K, SUB)                                                                                  \
+    X(K_SUB, SUB) X(MUL, MUL) X(MUL_K, MUL) X(K_MUL, MUL) X(DIV, DIV) X(DIV_K, DIV) X(K_DIV, DIV)  \
+        X(MOD, MOD) X(MOD_K, MOD) X(POW, POW) X(POW_K, POW) X(LT, LT) X(LT_K, LT) X(LE, LE)        \
+            X(LE_K, LE) X(GT, GT) X(GT_K, GT) X(GE, GE) X(GE_K, GE) X(EQ, EQ) X(EQ_K, EQ)          \
+                X(NE, NE) X(NE_K, NE) X(MATMUL, MATMUL) X(IN, IN) X(RANGE, RANGE) X(AND, AND)      \
+                    X(OR, OR) X(NEG, NEG) X(NOT, NOT)
 
 /* Those that the dispatch loop runs itself. */
 #define LOOP_OPCODES(X)                                                                            \

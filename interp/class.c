@@ -44,7 +44,7 @@ static void class_destroy(Object *object)
 
 void print_class_name(Printer *printer, const Class *class)
 {
-    buffer_puts(printer->out, class->name->chars);
+    buffer_puts(printer->out, class->name->chars + (class->name->chars[0] == '_'));
     if (class->arguments)
         print_inner(printer, boxed(class->arguments));
 }
@@ -281,6 +281,7 @@ static bool gather_history(Vm *vm, Class *class)
 
 bool class_seal(Vm *vm, Class *class)
 {
+    class->takes_missing = identical(class_member(class, "takes_missing"), TRUE);
     class->predict = as_method(class_member(class, "predict"));
     class->score = as_method(class_member(class, "score"));
     class->minimize = as_method(class_member(class, "minimize"));

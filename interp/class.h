@@ -34,7 +34,8 @@ typedef struct {
 
 typedef struct {
     Object object;
-    bool sealed; /* it has all its parameters */
+    bool takes_missing; /* it declares `let takes_missing = true`: inputs may have missing cells */
+    bool sealed;        /* it has all its parameters */
     Text *name;
     Tuple *arguments;     /* of its family, or NULL */
     Set *domain, *labels; /* `labels` is NULL for a class without `-> Y` */

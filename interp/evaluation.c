@@ -29,7 +29,8 @@ bool evaluation_open(Vm *vm, Evaluation *evaluation, Value h, const Loss *loss,
                          false};
     *evaluation = (Evaluation){.question = question, .sample = sample};
     evaluation_switch(evaluation, h);
-    return sample_fit(vm, sample, question.domain, question.labels, &evaluation->fitted) &&
+    return sample_fit_with_gaps(vm, sample, question.domain, question.labels,
+                                class && class->takes_missing, &evaluation->fitted) &&
            (evaluation->compiled = compile_question(vm, &question));
 }
 
@@ -85,20 +86,28 @@ static Value each_in_vm(Vm *vm, const Evaluation *evaluation)
     return list_finish(vm, results);
 }
 
-Value evaluation_each(Vm *vm, const Evaluation *evaluation)
+Value evaluation_cells(Vm *vm, const Evaluation *evaluation)
 {
     const Compiled *compiled = evaluation->compiled;
     size_t count = evaluation->sample->count;
     if (!compiled->formula || count == 0)
-        return each_in_vm(vm, evaluation);
-    Set *output = compiled->output;
+        return NIL;
+    const Set *output = compiled->output;
     Precision precision = set_is_finite(output) ? DOUBLE : evaluation->parameters.precision;
     Array *cells = array_new(vm, MATRIX_OF(count, output->cells), precision);
     if (cells && formula_values(vm->cx, compiled->formula, &evaluation->parameters,
                                 &evaluation->fitted.batch, &cells->tensor))
-        return points_of_cells(vm, output, cells, count);
+        return boxed(cells);
     drop(cells);
-    return falls_to_vm(vm, evaluation) ? each_in_vm(vm, evaluation) : FAILED;
+    return falls_to_vm(vm, evaluation) ? NIL : FAILED;
+}
+
+Value evaluation_each(Vm *vm, const Evaluation *evaluation)
+{
+    Value cells = evaluation_cells(vm, evaluation);
+    return is_nil(cells) ? each_in_vm(vm, evaluation)
+                         : points_of_cells(vm, evaluation->compiled->output, as_array(cells),
+                                           evaluation->sample->count);
 }
 
 static bool check_not_empty(Vm *vm, const Evaluation *evaluation)

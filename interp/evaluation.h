@@ -28,6 +28,8 @@ void evaluation_switch(Evaluation *evaluation, Value h);
 
 /* The list of the outputs, or of the losses. */
 Value evaluation_each(Vm *vm, const Evaluation *evaluation);
+/* The same as a matrix of the cells of points of compiled->output; NIL if the VM must do it. */
+Value evaluation_cells(Vm *vm, const Evaluation *evaluation);
 /* The weighted mean loss, which may be infinite or NaN. */
 bool evaluation_mean(Vm *vm, const Evaluation *evaluation, double *mean);
 /* These are errors unless all that they give is finite. `gradient` may be NULL. */

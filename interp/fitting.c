@@ -170,7 +170,7 @@ static void fail_example(Vm *vm, const Cells *stored, size_t row, const Set *set
 }
 
 static bool check_examples(Vm *vm, const Sample *sample, const Cells *stored, const Cells *cells,
-                           const Set *set)
+                           const Set *set, bool gaps)
 {
     if (cells->complete)
         return true;
@@ -178,7 +178,7 @@ static bool check_examples(Vm *vm, const Sample *sample, const Cells *stored, co
     size_t position = 0;
     for (; row && position < sample->count; position++) {
         rows_read(&cells->rows, sample_row(sample, position), row);
-        if (!set_holds_cells(set, row))
+        if (!set_admits_cells(set, row, gaps))
             break;
     }
     bool ok = row && position == sample->count, missing = false;
@@ -201,7 +201,8 @@ static bool check_examples(Vm *vm, const Sample *sample, const Cells *stored, co
     return false;
 }
 
-bool sample_fit(Vm *vm, const Sample *sample, Set *domain, Set *labels, Fitted *fitted)
+bool sample_fit_with_gaps(Vm *vm, const Sample *sample, Set *domain, Set *labels, bool gaps,
+                          Fitted *fitted)
 {
     const Store *store = sample->store;
     *fitted =
@@ -210,7 +211,7 @@ bool sample_fit(Vm *vm, const Sample *sample, Set *domain, Set *labels, Fitted *
         return fail(vm->cx, "the sample has no labels\nnote: name their column, as in "
                             "read(path, label = \"y\")");
     if (!(fitted->x = cells_in(vm, store->x, domain)) ||
-        !check_examples(vm, sample, store->x, fitted->x, domain))
+        !check_examples(vm, sample, store->x, fitted->x, domain, gaps))
         return false;
     fitted->batch.inputs[INPUT_X] = fitted->x->rows;
     fitted->batch.weights = sample->weights ? sample->weights->tensor.data : NULL;
@@ -219,7 +220,12 @@ bool sample_fit(Vm *vm, const Sample *sample, Set *domain, Set *labels, Fitted *
     if (!(fitted->y = cells_in(vm, store->y, labels)))
         return false;
     fitted->batch.inputs[INPUT_Y] = fitted->y->rows;
-    return check_examples(vm, sample, store->y, fitted->y, labels);
+    return check_examples(vm, sample, store->y, fitted->y, labels, false);
+}
+
+bool sample_fit(Vm *vm, const Sample *sample, Set *domain, Set *labels, Fitted *fitted)
+{
+    return sample_fit_with_gaps(vm, sample, domain, labels, false, fitted);
 }
 
 void fitted_release(Fitted *fitted)

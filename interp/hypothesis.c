@@ -134,7 +134,8 @@ static Value call_method(Vm *vm, const Call *call, Value self, const Closure *cl
         return enter(vm, call, closure, bound, NULL, NIL);
     if (finish == finish_method || signature->count < 2 || is_absent(bound[1]))
         return enter_formula(vm, call, closure, bound, finish, self);
-    Value x = bound[1] = point_adopt(vm, as_hypothesis(self)->class->domain, bound[1]);
+    const Class *class = as_hypothesis(self)->class;
+    Value x = bound[1] = point_adopt(vm, class->domain, bound[1], class->takes_missing);
     Value entered = failed(x) ? FAILED : enter_formula(vm, call, closure, bound, finish, self);
     release(x);
     return entered;

@@ -280,7 +280,7 @@ Value point_for_formula(Vm *vm, Set *set, Value cells)
 }
 
 /* Inside a formula nothing is checked: compiled or not, it must give the same values. */
-Value point_adopt(Vm *vm, Set *set, Value x)
+Value point_adopt(Vm *vm, Set *set, Value x, bool gaps)
 {
     Shape shape;
     bool checked = vm->formula_depth == 0 && !(vm->trace && holds_symbol(x));
@@ -295,7 +295,7 @@ Value point_adopt(Vm *vm, Set *set, Value x)
     }
     Value cells = point_encode(vm, set, x);
     Value point = FAILED;
-    if (checked && !failed(cells) && !set_holds_cells(set, as_array(cells)->tensor.data))
+    if (checked && !failed(cells) && !set_admits_cells(set, as_array(cells)->tensor.data, gaps))
         fail_outside(vm, set, as_array(cells)->tensor.data);
     else
         point = point_for_formula(vm, set, cells);

@@ -19,7 +19,7 @@ bool fail_outside(Vm *vm, const Set *set, const double *cells);
 
 /* `x` in the form in which the formulas of a class on `set` receive it; and likewise the point
  * with the given cells. */
-Value point_adopt(Vm *vm, Set *set, Value x);
+Value point_adopt(Vm *vm, Set *set, Value x, bool gaps);
 Value point_for_formula(Vm *vm, Set *set, Value cells);
 
 Value point_features(Vm *vm, Set *set, Value point);

@@ -92,6 +92,9 @@ typedef struct {
 /* Fails, naming row and column, unless every example is complete and lies in the sets. `labels`
  * is NULL to leave the labels out. Release `fitted` after a failure too. */
 bool sample_fit(Vm *vm, const Sample *sample, Set *domain, Set *labels, Fitted *fitted);
+/* The same, but with `gaps` the inputs may have missing cells. */
+bool sample_fit_with_gaps(Vm *vm, const Sample *sample, Set *domain, Set *labels, bool gaps,
+                          Fitted *fitted);
 void fitted_release(Fitted *fitted);
 
 #endif

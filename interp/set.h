@@ -90,6 +90,8 @@ size_t set_find(const Set *set, Value member);
 
 /* Whether `set->cells` numbers are the cells of a member. */
 bool set_holds_cells(const Set *set, const double *cells);
+/* The same, but with `gaps` a missing cell passes. */
+bool set_admits_cells(const Set *set, const double *cells, bool gaps);
 /* True only if every member of `inner` is one of `outer`, with the same cells. */
 bool set_includes(const Set *outer, const Set *inner);
 /* For a finite set: the position from 0 of a member's cells, and the cells at a position. */

@@ -101,6 +101,24 @@ bool set_holds_cells(const Set *set, const double *cells)
     }
 }
 
+static bool any_missing(const double *cells, size_t count)
+{
+    bool missing = false;
+    for (size_t i = 0; i < count; i++)
+        missing |= isnan(cells[i]) != 0;
+    return missing;
+}
+
+bool set_admits_cells(const Set *set, const double *cells, bool gaps)
+{
+    if (!gaps || !has_parts(set))
+        return (gaps && any_missing(cells, set->cells)) || set_holds_cells(set, cells);
+    for (size_t i = 0; i < set->count; cells += set_part(set, i++)->cells)
+        if (!set_admits_cells(set_part(set, i), cells, gaps))
+            return false;
+    return true;
+}
+
 /* Whether every cell of `set` is a number from low to high. */
 static bool lies_between(const Set *set, double low, double high)
 {

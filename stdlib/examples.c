@@ -54,7 +54,7 @@ static bool row_fits(const Set *set, const double *cells, atomic_bool *has_missi
     for (size_t i = 0; i < set->cells; i++)
         if (isnan(cells[i])) {
             atomic_store_explicit(has_missing, true, memory_order_relaxed);
-            return find_stray_cell(set, cells) == NOT_FOUND;
+            return set_admits_cells(set, cells, true);
         }
     return false;
 }

@@ -381,12 +381,14 @@ static Value native_built_in_table(Vm *vm, const Value *args)
     const char *name = arg_path(vm, args, 0);
     if (!name)
         return FAILED;
-    ColumnRequest label = {.role = ROLE_LABEL, .name = slice_of_text(as_text(args[1]))};
+    const Text *column = as_text(args[1]);
+    ColumnRequest label = {.role = ROLE_LABEL, .name = column ? slice_of_text(column) : (Slice){0}};
     for (const EmbeddedFile *at = embedded_files; at < embedded_files + embedded_file_count; at++) {
         if (strncmp(at->name, folder, strlen(folder)) != 0 ||
             strcmp(at->name + strlen(folder), name) != 0)
             continue;
-        Reading reading = {.vm = vm, .request = {.columns = &label, .column_count = 1}};
+        Reading reading = {.vm = vm,
+                           .request = {.columns = &label, .column_count = column != NULL}};
         DataFile file = file_in_memory(name, (Slice){at->text, at->length});
         Value sample = read_sample(&reading, &file);
         reading_free(&reading);

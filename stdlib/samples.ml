@@ -1,13 +1,16 @@
 # Samples: the built-in ones, and their parts chosen at random. A part shares its sample's rows.
 
-## A well-known data set. "iris" is built in: four lengths of each of 150 flowers, labelled by
-## species (Anderson 1935, Fisher 1936). "fashion-mnist" (Zalando Research) is a pair (train, test)
-## of samples of 28 x 28 images, from the files of Debian's dataset-fashion-mnist or from folder.
+## A well-known data set. Three are built in: "iris", four lengths of each of 150 flowers, labelled
+## by species (Anderson 1935, Fisher 1936); "faithful", 272 eruptions of a geyser, without labels
+## (Azzalini and Bowman 1990); and "penguins", 344 birds with some missing cells, labelled by species
+## (Gorman and Palmer Station LTER). "fashion-mnist" (Zalando Research) is a pair (train, test) of
+## samples of 28 x 28 images, from the files of Debian's dataset-fashion-mnist or from folder.
 ##     dataset("iris")
 fn dataset(name, folder = "/usr/share/datasets/fashion-mnist") {
-  if same(name, "iris") { return _built_in_table("iris.csv", "species") }
+  if name in {"iris", "penguins"} { return _built_in_table(name + ".csv", "species") }
+  if same(name, "faithful") { return _built_in_table("faithful.csv", nil) }
   if same(name, "fashion-mnist") { return (_images(folder, "train"), _images(folder, "t10k")) }
-  error(format("there is no data set \"{}\"\nnote: there are \"iris\" and \"fashion-mnist\"", name))
+  error(format("there is no data set \"{}\"\nnote: there are iris, faithful, penguins and fashion-mnist", name))
 }
 
 fn _images(folder, part) {

@@ -1,0 +1,201 @@
+/* stdlib/workflow.c: a sample with other inputs, and the cells of points, for those who work on
+ * whole columns. */
+#include "interp/evaluation.h"
+#include "interp/library.h"
+#include "interp/point.h"
+#include "stdlib/samples.h"
+
+/* The cells of the sample's examples, in their order. */
+static Cells *gather_cells(Vm *vm, const Sample *sample, const Cells *cells)
+{
+    size_t width = cells->rows.width;
+    Array *copy = array_new(vm, MATRIX_OF(sample->count, width), DOUBLE);
+    for (size_t i = 0; copy && i < sample->count; i++)
+        rows_read(&cells->rows, sample_row(sample, i), (double *)copy->tensor.data + i * width);
+    Cells *gathered =
+        copy ? cells_new(vm, cells->set, (Rows){.data = copy->tensor.data, .width = width},
+                         sample->count, cells->complete, boxed(copy))
+             : NULL;
+    drop(copy);
+    return gathered;
+}
+
+static Array *numbers_of(Vm *vm, const Sample *sample, size_t (*number)(const Sample *, size_t),
+                         size_t from)
+{
+    Array *numbers = array_new(vm, VECTOR_OF(sample->count), DOUBLE);
+    for (size_t i = 0; numbers && i < sample->count; i++)
+        tensor_set(&numbers->tensor, i, (double)(from + number(sample, i)));
+    return numbers;
+}
+
+/* Gives the new sample what the old one knew of each row. */
+static bool inherit(Vm *vm, Sample *sample, const Sample *old, Value g)
+{
+    Store *store = sample->store;
+    const Tuple *kept = old->store->kept;
+    Value made_from[] = {g, boxed_or_nil(old->store->history)};
+    Value rows = boxed(numbers_of(vm, old, sample_row, 1));
+    store->file = hold(old->store->file);
+    store->label = hold(old->store->label);
+    bool ok = !failed(rows) && (store->numbers = numbers_of(vm, old, sample_identity, 0)) &&
+              (store->history = history_of(vm, made_from, COUNT_OF(made_from))) &&
+              (!old->weights ||
+               (sample->weights = as_array(value_index(vm, boxed(old->weights), &rows, 1)))) &&
+              (!kept || (store->kept = tuple_blank(vm, kept->keys, kept->count)));
+    for (size_t i = 0; ok && kept && i < kept->count; i++)
+        ok = replace(&store->kept->items[i], value_index(vm, kept->items[i], &rows, 1));
+    release(rows);
+    return ok;
+}
+
+static Cells *compiled_outputs(Vm *vm, Set *set, const Array *outputs)
+{
+    size_t count = outputs->tensor.shape.dims[0];
+    Rows rows = {.data = outputs->tensor.data,
+                 .width = set->cells,
+                 .storage = outputs->tensor.precision == SINGLE ? STORED_SINGLE : STORED_DOUBLE};
+    Cells *cells = cells_new(vm, set, rows, count, false, boxed(outputs));
+    /* An output outside its set is an error only once it is used. */
+    if (cells && !cells_check(vm, cells, NULL)) {
+        cells->complete = false;
+        if (!vm_recover(vm)) {
+            drop(cells);
+            return NULL;
+        }
+    }
+    return cells;
+}
+
+static Cells *outputs_of(Vm *vm, const Evaluation *evaluation)
+{
+    Value outputs = evaluation_cells(vm, evaluation);
+    Cells *cells = NULL;
+    if (as_array(outputs)) {
+        cells = compiled_outputs(vm, evaluation->compiled->output, as_array(outputs));
+    } else if (is_nil(outputs)) {
+        const Class *class = evaluation->question.class;
+        Value args[] = {evaluation_each(vm, evaluation), NIL,
+                        boxed_or_nil(class ? class->labels : NULL)};
+        outputs = failed(args[0])
+                      ? FAILED
+                      : vm_call(vm, library_value(vm, "examples"), args, COUNT_OF(args));
+        cells = as_sample(outputs) ? hold(as_sample(outputs)->store->x) : NULL;
+        release(args[0]);
+    }
+    release(outputs);
+    return cells;
+}
+
+static Value native_transform(Vm *vm, const Value *args)
+{
+    if (!is_object(args[0]) || !type_of(args[0])->call || as_class(args[0]))
+        return arg_error(vm, args, 0, "a hypothesis or a function");
+    const Sample *old = arg_object(vm, args, 1, &sample_type);
+    if (!old)
+        return FAILED;
+    Evaluation evaluation;
+    Cells *x =
+        evaluation_open(vm, &evaluation, args[0], NULL, old) ? outputs_of(vm, &evaluation) : NULL;
+    evaluation_close(&evaluation);
+    Cells *y = x && old->store->y ? gather_cells(vm, old, old->store->y) : NULL;
+    Sample *sample = x && (y || !old->store->y) ? sample_new(vm, x, y, old->store->source) : NULL;
+    drop(x);
+    drop(y);
+    if (sample && inherit(vm, sample, old, args[0]))
+        return boxed(sample);
+    drop(sample);
+    return FAILED;
+}
+
+static Value native_rows(Vm *vm, const Value *args)
+{
+    const Sample *sample = arg_object(vm, args, 0, &sample_type);
+    if (!sample)
+        return FAILED;
+    if (sample->count == 0)
+        return vm_error(vm, "the sample is empty");
+    const Store *store = sample->store;
+    Fitted fitted;
+    Set *labels = identical(args[1], TRUE) ? (store->y ? store->y->set : store->x->set) : NULL;
+    Value features = sample_fit(vm, sample, store->x->set, labels, &fitted)
+                         ? sample_features(vm, sample, store->x)
+                         : FAILED;
+    fitted_release(&fitted);
+    Value rows = value_reshape(vm, features, MATRIX_OF(sample->count, store->x->set->dim));
+    release(features);
+    return rows;
+}
+
+static Value native_cells(Vm *vm, const Value *args)
+{
+    return point_encode(vm, as_set(args[0]), args[1]);
+}
+
+static Value native_point(Vm *vm, const Value *args)
+{
+    Value point = point_for_formula(vm, as_set(args[0]), args[1]);
+    if (!is_nil(args[2]) && (as_tuple(point) || as_record(point)))
+        replace(&((Tuple *)as_object(point))->features, retain(args[2]));
+    return point;
+}
+
+static Value native_cell_sets(Vm *vm, const Value *args)
+{
+    Set *set = arg_set(vm, args, 0);
+    List *parts = set ? list_new(vm, set->cells) : NULL;
+    bool ok = parts != NULL;
+    for (size_t cell = 0; ok && cell < set->cells; cell++) {
+        Buffer name = {.cx = vm->cx};
+        const Set *leaf = set_leaf(set, cell, &name);
+        if (leaf->cells > 1)
+            buffer_printf(&name, "%s[%zu]", name.length ? "" : "x", cell % leaf->cells + 1);
+        buffer_puts(&name, name.length ? "" : "x");
+        Value parts_of_cell[] = {text_from_buffer(vm, &name), boxed(leaf), boolean(leaf->coded)};
+        ok =
+            !failed(parts_of_cell[0]) && list_add(vm, parts, tuple_new(vm, NULL, parts_of_cell, 3));
+        release(parts_of_cell[0]);
+    }
+    drop(set);
+    if (ok)
+        return list_finish(vm, parts);
+    drop(parts);
+    return FAILED;
+}
+
+static Value native_defines(Vm *vm, const Value *args)
+{
+    (void)vm;
+    const Class *class = as_hypothesis(args[0]) ? as_hypothesis(args[0])->class : as_class(args[0]);
+    return boolean(class && !is_absent(class_member(class, as_text(args[1])->chars)));
+}
+
+static Value native_pipeline(Vm *vm, const Value *args)
+{
+    if (as_tuple(args[0])->count == 0)
+        return vm_error(vm, "pipeline needs at least one learner");
+    return vm_call(vm, library_value(vm, "_pipeline"), args, 1);
+}
+
+const Native workflow_natives[] = {
+    {"transform(g, S)", native_transform, NATIVE_EFFECT,
+     .help =
+         "S with g applied to its inputs. Labels, weights and kept columns stay, and so does each "
+         "row's\n"
+         "identity; whatever learns from the result has also seen the rows that g was fitted on.\n"
+         "    transform(fn(x) = [x, x^2], examples([1, 2, 3], [2, 4, 9])).x"},
+    {"pipeline(learners...)", native_pipeline, NATIVE_PURE,
+     .help = "The learner that fits each stage on the output of the one before. Its hypothesis "
+             "runs them in\n"
+             "turn, and lists them as h.stages.\n"
+             "    pipeline(standardize, erm(Linear, cross_entropy, l2 = 0.01))(dataset(\"iris\"))"},
+    /* The m x dim matrix of features of a sample that has rows, and no missing input or label. */
+    {"_rows(S, labelled = false)", native_rows, .kind = NATIVE_PURE},
+    /* A point as a vector of its cells, and back. The cells' names and sets, and if each is coded.
+     */
+    {"_cells(X, x)", native_cells, .kind = NATIVE_TRACES},
+    {"_point(X, cells, features = nil)", native_point, .kind = NATIVE_TRACES},
+    {"_cell_sets(X)", native_cell_sets, .kind = NATIVE_PURE},
+    {"_defines(h, name)", native_defines, .kind = NATIVE_PURE},
+    {0},
+};
