@@ -60,7 +60,7 @@ fn margin(h, x, y) {
 ## The probability of each label at x, in the order of h.labels.
 ##     probabilities(member(Linear(real, {0, 1}), w = [1], b = 0), 2)
 fn probabilities(h, x) {
-  if kind(x) == "sample" { return predict(fn(point) = probabilities(h, point), x) }
+  if kind(x) == "sample" { return predict(_on_domain_of(h, fn(point) = probabilities(h, point)), x) }
   let s = _label_score(h, x)
   if kind(s) == "number" { sigmoid([-s, s]) } else { softmax(s) }
 }

@@ -20,12 +20,12 @@ static Cells *gather_cells(Vm *vm, const Sample *sample, const Cells *cells)
     return gathered;
 }
 
-static Array *numbers_of(Vm *vm, const Sample *sample, size_t (*number)(const Sample *, size_t),
+static Array *numbers_of(Vm *vm, const Sample *sample, size_t (*number_of)(const Sample *, size_t),
                          size_t from)
 {
     Array *numbers = array_new(vm, VECTOR_OF(sample->count), DOUBLE);
     for (size_t i = 0; numbers && i < sample->count; i++)
-        tensor_set(&numbers->tensor, i, (double)(from + number(sample, i)));
+        tensor_set(&numbers->tensor, i, (double)(from + number_of(sample, i)));
     return numbers;
 }
 

@@ -77,7 +77,7 @@ algorithm _pipeline(learners, S) {
 # The class offers what its last stage does.
 fn _chain_of(fitted) {
   let (first, last) = (fitted[1], fitted[len(fitted)])
-  let gaps = _defines(first, "takes_missing") and first.takes_missing
+  let gaps = _takes_missing(first)
   let ahead = fitted[1..len(fitted) - 1]
   if _defines(last, "distribution") and last.labels != nil {
     hypothesis Pipeline : first.domain -> last.labels {
@@ -102,6 +102,17 @@ fn _chain_of(fitted) {
   } else {
     error("pipeline: the last stage must predict something\nnote: fit a density on transform(g, S)")
   }
+}
+
+fn _takes_missing(h) = _defines(h, "takes_missing") and h.takes_missing
+
+# The function f as a hypothesis that takes the points that h does.
+fn _on_domain_of(h, f) {
+  hypothesis Reading : h.domain {
+    let takes_missing = _takes_missing(h)
+    fn predict(x) = f(x)
+  }
+  member(Reading)
 }
 
 fn _through(stages, x) {

@@ -240,6 +240,12 @@ static size_t find_first_record(const Head *head)
             span = head->records[i].span;
     while (head->records[first].span < span)
         first++;
+    /* A comment may be as wide as the table. It is the header only if no other follows. */
+    size_t plain = first;
+    while (plain < head->count && *head->records[plain].before.at == '#')
+        plain++;
+    if (plain < head->count && semblance(head, plain, plain + 1) == SEEMS_HEADER)
+        first = plain;
     Semblance seems = semblance(head, first, first + 1);
     if (seems != SEEMS_HEADER) {
         while (first > 0 && joins_table(head, first - 1, seems))
