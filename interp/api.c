@@ -19,7 +19,7 @@ Hypo *interpreter_new(const HypoOptions *options)
     hypo->runtime.no_files = hypo->options.no_files;
     context_init(&hypo->cx, &hypo->runtime);
     hypo->cx.random = random_stream(hypo->options.seed, 0);
-    hypo->error.cx = &hypo->cx;
+    hypo->serving = &hypo->vm;
 
     pthread_mutexattr_t recursive;
     pthread_mutexattr_init(&recursive);
@@ -64,12 +64,16 @@ void hypo_close(Hypo *hypo)
 
 locale_t api_enter(Hypo *hypo)
 {
-    double limit = hypo->options.time_limit;
-    hypo->runtime.deadline = limit > 0 ? clock_seconds() + limit : 0;
-    hypo->runtime.interrupted = false;
-    hypo->cx.fault.status = STATUS_OK;
-    hypo->exited = false;
-    return uselocale(hypo->c_locale);
+    locale_t hosts = uselocale(hypo->c_locale);
+    hypo->serving->cx->fault.status = STATUS_OK;
+    if (hypo->host_calls++ == 0) {
+        double limit = hypo->options.time_limit;
+        hypo->runtime.deadline = limit > 0 ? clock_seconds() + limit : 0;
+        hypo->runtime.interrupted = false;
+        hypo->exited = false;
+        hypo->host_locale = hosts;
+    }
+    return hosts;
 }
 
 HypoStatus api_leave(Hypo *hypo, locale_t hosts, bool ok)
@@ -80,19 +84,21 @@ HypoStatus api_leave(Hypo *hypo, locale_t hosts, bool ok)
         [STATUS_INTERRUPTED] = HYPO_INTERRUPTED,
         [STATUS_NO_MEMORY] = HYPO_NO_MEMORY,
     };
-    HypoStatus status = ok ? HYPO_OK : statuses[hypo->cx.fault.status];
+    HypoStatus status = ok ? HYPO_OK : statuses[hypo->serving->cx->fault.status];
     if (!ok) {
         buffer_free(&hypo->error);
-        report_error(&hypo->vm, &hypo->error);
+        hypo->error.cx = hypo->serving->cx;
+        report_error(hypo->serving, &hypo->error);
     }
-    backtrace_clear(&hypo->vm.backtrace);
+    backtrace_clear(&hypo->serving->backtrace);
+    hypo->host_calls--;
     uselocale(hosts);
     return status;
 }
 
 bool hand_over(Hypo *hypo, Value v, HypoValue **handle)
 {
-    if (handle && (*handle = failed(v) ? NULL : NEW(&hypo->cx, HypoValue, 1))) {
+    if (handle && (*handle = failed(v) ? NULL : NEW(hypo->serving->cx, HypoValue, 1))) {
         (*handle)->value = v;
         return true;
     }
@@ -100,11 +106,17 @@ bool hand_over(Hypo *hypo, Value v, HypoValue **handle)
     return !handle && !failed(v);
 }
 
+static bool may_bind(Hypo *hypo)
+{
+    return !hypo->serving->shares_globals ||
+           fail(hypo->serving->cx, "a function that `repeat` calls cannot run code or bind names");
+}
+
 static bool publish(Hypo *hypo, Cell *cell)
 {
     const Text *name = cell->name;
     Cell *hidden = names_get(&hypo->globals, name->chars, name->length);
-    if (!names_put(&hypo->cx, &hypo->globals, name->chars, name->length, cell))
+    if (!names_put(hypo->serving->cx, &hypo->globals, name->chars, name->length, cell))
         return false;
     hold(cell);
     drop(hidden);
@@ -114,6 +126,8 @@ static bool publish(Hypo *hypo, Cell *cell)
 /* Frees the bindings that later ones have hidden, and that no function refers to. */
 static void sweep_cells(Hypo *hypo)
 {
+    if (hypo->host_calls > 1) /* an outer call still has its own to publish */
+        return;
     size_t kept = 0;
     for (size_t i = 0; i < hypo->cells.count; i++) {
         Cell *cell = hypo->cells.items[i];
@@ -132,9 +146,9 @@ static HypoStatus run_source(Hypo *hypo, locale_t hosts, Source *source, Purpose
                              HypoValue **result)
 {
     Script script = {.source = source, .outer = &hypo->globals, .gives_value = purpose == EVALUATE};
-    Value main = source ? script_compile(&hypo->vm, &script) : FAILED;
+    Value main = source && may_bind(hypo) ? script_compile(hypo->serving, &script) : FAILED;
     bool runs = purpose != CHECK && !failed(main);
-    Value value = runs ? vm_call(&hypo->vm, main, NULL, 0) : failed(main) ? FAILED : NIL;
+    Value value = runs ? vm_call(hypo->serving, main, NULL, 0) : failed(main) ? FAILED : NIL;
     for (size_t i = 0; runs && i < script.bound.count; i++) {
         Cell *cell = script.bound.items[i];
         if (!is_absent(cell->value) && !publish(hypo, cell)) {
@@ -153,20 +167,21 @@ static HypoStatus run_source(Hypo *hypo, locale_t hosts, Source *source, Purpose
 HypoStatus hypo_eval(Hypo *hypo, const char *name, const char *source, HypoValue **result)
 {
     locale_t hosts = api_enter(hypo);
-    return run_source(hypo, hosts, source_new(&hypo->vm, name, source, strlen(source), false),
+    return run_source(hypo, hosts, source_new(hypo->serving, name, source, strlen(source), false),
                       EVALUATE, result);
 }
 
 HypoStatus hypo_eval_file(Hypo *hypo, const char *path, HypoValue **result)
 {
     locale_t hosts = api_enter(hypo);
-    return run_source(hypo, hosts, source_read(&hypo->vm, path), result ? EVALUATE : RUN, result);
+    return run_source(hypo, hosts, source_read(hypo->serving, path), result ? EVALUATE : RUN,
+                      result);
 }
 
 HypoStatus hypo_check_file(Hypo *hypo, const char *path)
 {
     locale_t hosts = api_enter(hypo);
-    return run_source(hypo, hosts, source_read(&hypo->vm, path), CHECK, NULL);
+    return run_source(hypo, hosts, source_read(hypo->serving, path), CHECK, NULL);
 }
 
 const char *hypo_error(const Hypo *hypo)
@@ -189,7 +204,7 @@ void hypo_interrupt(Hypo *hypo)
 HypoStatus hypo_set_args(Hypo *hypo, size_t count, const char *const *args)
 {
     locale_t hosts = api_enter(hypo);
-    Vm *vm = &hypo->vm;
+    Vm *vm = hypo->serving;
     List *texts = list_new(vm, count);
     bool ok = texts != NULL;
     for (size_t i = 0; ok && i < count; i++)
@@ -202,50 +217,22 @@ HypoStatus hypo_set_args(Hypo *hypo, size_t count, const char *const *args)
     return api_leave(hypo, hosts, ok);
 }
 
-HypoStatus hypo_set_array(Hypo *hypo, const char *name, const double *data, size_t rank,
-                          const size_t *shape)
+bool bind_for_host(Hypo *hypo, const char *name, Value v)
 {
-    locale_t hosts = api_enter(hypo);
-    if (rank > MAX_RANK)
-        return api_leave(hypo, hosts, fail(&hypo->cx, "an array has at most %d axes", MAX_RANK));
-    Tensor tensor = {(double *)data, DOUBLE, {.rank = (int)rank}};
-    for (size_t axis = 0; axis < rank; axis++)
-        tensor.shape.dims[axis] = shape[axis];
-    Cell *cell = global_new(&hypo->vm, name);
-    bool ok =
-        cell && replace(&cell->value, array_copy(&hypo->vm, &tensor, false)) && publish(hypo, cell);
+    Cell *cell = !failed(v) && may_bind(hypo) ? global_new(hypo->serving, name) : NULL;
+    if (cell)
+        cell->value = v;
+    else
+        release(v);
+    bool ok = cell && publish(hypo, cell);
     sweep_cells(hypo);
-    return api_leave(hypo, hosts, ok);
+    return ok;
 }
 
 HypoStatus hypo_help(Hypo *hypo, const char *name, HypoValue **help)
 {
     locale_t hosts = api_enter(hypo);
-    return api_leave(hypo, hosts, hand_over(hypo, library_help(&hypo->vm, name), help));
-}
-
-static HypoStatus wrong_kind(Hypo *hypo, const HypoValue *value, const char *wanted)
-{
-    locale_t hosts = api_enter(hypo);
-    return api_leave(
-        hypo, hosts,
-        fail(&hypo->cx, "the value is %s, not %s", value_kind(value->value).chars, wanted));
-}
-
-HypoStatus hypo_to_number(Hypo *hypo, const HypoValue *value, double *number)
-{
-    if (!is_scalar(value->value))
-        return wrong_kind(hypo, value, "a number");
-    *number = as_scalar(value->value);
-    return HYPO_OK;
-}
-
-HypoStatus hypo_to_text(Hypo *hypo, const HypoValue *value, const char **text)
-{
-    if (!as_text(value->value))
-        return wrong_kind(hypo, value, "a text");
-    *text = as_text(value->value)->chars;
-    return HYPO_OK;
+    return api_leave(hypo, hosts, hand_over(hypo, library_help(hypo->serving, name), help));
 }
 
 void hypo_release(Hypo *hypo, HypoValue *value)

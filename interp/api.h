@@ -13,9 +13,16 @@ struct HypoValue {
 /* An interpreter with an empty library, which hypo_open() fills. */
 Hypo *interpreter_new(const HypoOptions *options);
 
-/* Each function of hypo.h does its work between these two. api_leave words any error. */
+/* Each function of hypo.h does its work between these two, on hypo->serving. They nest, and
+ * api_leave words any error. */
 locale_t api_enter(Hypo *hypo);
 HypoStatus api_leave(Hypo *hypo, locale_t hosts, bool ok);
+
+/* A tuple, or with `keys` a record, of the values that the host holds. */
+Tuple *tuple_of_handles(Vm *vm, Set *keys, HypoValue *const *items, size_t count);
+
+/* Binds a top-level name for later calls. It takes `v`, which may be FAILED. */
+bool bind_for_host(Hypo *hypo, const char *name, Value v);
 
 /* Takes `v`, which may be FAILED, and gives it to the host unless `handle` is NULL. */
 bool hand_over(Hypo *hypo, Value v, HypoValue **handle);

@@ -50,7 +50,8 @@ typedef struct {
     int no_files;            /* scripts can open no file and start no program */
     unsigned long long seed; /* of the random numbers */
     /* Receives what scripts print, and returns 0, or else an errno value that fails the script.
-     * Without it, what they print is dropped. */
+     * Without it, what they print is dropped. Under `repeat` any thread may call it, one at a time.
+     */
     int (*write)(void *host, const char *text, size_t length);
     void *host; /* handed to the hooks */
 } HypoOptions;
@@ -77,18 +78,103 @@ HYPO_API void hypo_interrupt(Hypo *hypo);
 
 /* Sets the list `args` that scripts read. */
 HYPO_API HypoStatus hypo_set_args(Hypo *hypo, size_t count, const char *const *args);
-/* Binds `name` to a copy of a row-major array. */
-HYPO_API HypoStatus hypo_set_array(Hypo *hypo, const char *name, const double *data, size_t rank,
-                                   const size_t *shape);
-
 /* The help of a library name as a text, or for NULL the list of all names, one on each line. */
 HYPO_API HypoStatus hypo_help(Hypo *hypo, const char *name, HypoValue **help);
 
-/* HYPO_ERROR if the value is of another kind. The text lives as long as the value. */
-HYPO_API HypoStatus hypo_to_number(Hypo *hypo, const HypoValue *value, double *number);
-HYPO_API HypoStatus hypo_to_text(Hypo *hypo, const HypoValue *value, const char **text);
+/* Values.
+ *
+ * A HypoValue never changes. One that a function gives you is yours until hypo_release(); after a
+ * failure it is NULL. Values that you pass are only borrowed. Any function here can fail with
+ * HYPO_NO_MEMORY, and with HYPO_ERROR for a value of another kind than it reads. */
+
+typedef enum {
+    HYPO_NIL,
+    HYPO_BOOLEAN,
+    HYPO_NUMBER,
+    HYPO_TEXT,
+    HYPO_ARRAY, /* a list of numbers or booleans, or of equal such lists; also the empty list */
+    HYPO_LIST,  /* any other list */
+    HYPO_TUPLE,
+    HYPO_RECORD,
+    HYPO_SET,
+    HYPO_SAMPLE,
+    HYPO_CLASS,
+    HYPO_HYPOTHESIS,
+    HYPO_FUNCTION, /* anything else that can be called, such as a loss or a learner */
+    HYPO_OTHER     /* such as a distribution: pass it on, or read its fields */
+} HypoKind;
+
+#define HYPO_MAX_RANK 6
+
+HYPO_API HypoStatus hypo_new_nil(Hypo *hypo, HypoValue **value);
+HYPO_API HypoStatus hypo_new_boolean(Hypo *hypo, int truth, HypoValue **value);
+HYPO_API HypoStatus hypo_new_number(Hypo *hypo, double number, HypoValue **value);
+/* HYPO_ERROR unless the text is UTF-8. */
+HYPO_API HypoStatus hypo_new_text(Hypo *hypo, const char *text, HypoValue **value);
+/* A copy of a row-major array of up to HYPO_MAX_RANK axes. */
+HYPO_API HypoStatus hypo_new_array(Hypo *hypo, const double *data, size_t rank, const size_t *shape,
+                                   HypoValue **value);
+HYPO_API HypoStatus hypo_new_list(Hypo *hypo, HypoValue *const *items, size_t count,
+                                  HypoValue **value);
+HYPO_API HypoStatus hypo_new_tuple(Hypo *hypo, HypoValue *const *items, size_t count,
+                                   HypoValue **value);
+/* HYPO_ERROR if a name stands twice. */
+HYPO_API HypoStatus hypo_new_record(Hypo *hypo, const char *const *names, HypoValue *const *fields,
+                                    size_t count, HypoValue **value);
+/* Another handle on the same value, as for keeping an argument. Nothing is copied. */
+HYPO_API HypoStatus hypo_keep(Hypo *hypo, const HypoValue *value, HypoValue **kept);
 /* `value` may be NULL. */
 HYPO_API void hypo_release(Hypo *hypo, HypoValue *value);
+
+HYPO_API HypoKind hypo_kind(const HypoValue *value);
+/* A boolean reads as 1 or 0. */
+HYPO_API HypoStatus hypo_to_number(Hypo *hypo, const HypoValue *value, double *number);
+/* The text lives as long as the value. */
+HYPO_API HypoStatus hypo_to_text(Hypo *hypo, const HypoValue *value, const char **text);
+/* The axes of an array; a number has none. `shape` has room for HYPO_MAX_RANK. */
+HYPO_API HypoStatus hypo_shape(Hypo *hypo, const HypoValue *value, size_t *rank, size_t *shape);
+/* Copies out a number or an array, row by row. HYPO_ERROR unless it has just `count` numbers. */
+HYPO_API HypoStatus hypo_to_array(Hypo *hypo, const HypoValue *value, double *data, size_t count);
+/* Of a list, tuple, record, finite set or sample. Here positions count from 0. */
+HYPO_API HypoStatus hypo_length(Hypo *hypo, const HypoValue *value, size_t *length);
+HYPO_API HypoStatus hypo_item(Hypo *hypo, const HypoValue *value, size_t position,
+                              HypoValue **item);
+/* value.name: a field of a record, a parameter of a hypothesis, and so on. */
+HYPO_API HypoStatus hypo_field(Hypo *hypo, const HypoValue *value, const char *name,
+                               HypoValue **field);
+
+/* These bind a name as `let` does, for the code of later calls. */
+HYPO_API HypoStatus hypo_set(Hypo *hypo, const char *name, const HypoValue *value);
+HYPO_API HypoStatus hypo_set_array(Hypo *hypo, const char *name, const double *data, size_t rank,
+                                   const size_t *shape);
+/* The value of a top-level name, or else of one of the library. HYPO_ERROR if there is none. */
+HYPO_API HypoStatus hypo_get(Hypo *hypo, const char *name, HypoValue **value);
+
+/* Calls, both ways. */
+
+/* Calls a function, hypothesis, loss or learner. It can fail as hypo_eval() can, and `result` may
+ * be NULL. */
+HYPO_API HypoStatus hypo_call(Hypo *hypo, const HypoValue *function, HypoValue *const *args,
+                              size_t count, HypoValue **result);
+
+/* A function of yours that scripts call. The arguments are borrowed for the call. It gives up the
+ * value that it stores in *result, which starts as NULL and then stands for nil. To fail, it
+ * returns the status of a function of this header that has failed, such as hypo_fail().
+ *
+ * It may call back into the interpreter, but not close it. Under `repeat` it is called from other
+ * threads, one at a time, and may then run no code but by hypo_call(), and bind no name. A formula
+ * that calls it runs one example at a time, and has no gradient. */
+typedef HypoStatus HypoFunction(Hypo *hypo, void *data, HypoValue *const *args, size_t count,
+                                HypoValue **result);
+
+#define HYPO_ANY_COUNT (-1)
+
+/* Binds `name` to a function of `count` arguments. `data` stays yours, and is handed to each call.
+ */
+HYPO_API HypoStatus hypo_register(Hypo *hypo, const char *name, int count, HypoFunction *function,
+                                  void *data);
+/* Records the message of an error, and gives HYPO_ERROR for your function to return. */
+HYPO_API HypoStatus hypo_fail(Hypo *hypo, const char *message);
 
 /* Progress. */
 

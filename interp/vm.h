@@ -78,6 +78,10 @@ struct Hypo {
     Runtime runtime;
     Context cx;
     Vm vm;
+    Vm *serving; /* where the host's calls run: `vm`, or the one that has called a host's function
+                  */
+    int host_calls; /* calls of hypo.h that are under way */
+    void *host_locale;
     HypoOptions options;
     pthread_mutex_t lock; /* recursive; guards the library and the caches of classes and samples */
     struct Library *library;

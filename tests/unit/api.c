@@ -153,3 +153,126 @@ Test(api, each_allocation_may_fail)
             break;
     }
 }
+
+Test(api, values_go_both_ways)
+{
+    Hypo *hypo = hypo_open(NULL);
+    HypoValue *parts[4], *list, *pair, *record, *back, *item;
+    cr_assert_eq(hypo_new_number(hypo, 2.5, &parts[0]), HYPO_OK);
+    cr_assert_eq(hypo_new_text(hypo, "é", &parts[1]), HYPO_OK);
+    cr_assert_eq(hypo_new_boolean(hypo, 1, &parts[2]), HYPO_OK);
+    cr_assert_eq(hypo_new_array(hypo, (double[]){1, 2, 3, 4}, 2, (size_t[]){2, 2}, &parts[3]),
+                 HYPO_OK);
+    cr_assert_eq(hypo_new_list(hypo, parts, 4, &list), HYPO_OK);
+    cr_assert_eq(hypo_new_tuple(hypo, parts, 2, &pair), HYPO_OK);
+    cr_assert_eq(hypo_new_record(hypo, (const char *[]){"a", "a"}, parts, 2, &record), HYPO_ERROR);
+    cr_assert_eq(hypo_new_text(hypo, "\xff", &item), HYPO_ERROR);
+    cr_assert(!record && !item);
+    cr_assert_eq(
+        hypo_new_record(hypo, (const char *[]){"xs", "p"}, (HypoValue *[]){list, pair}, 2, &record),
+        HYPO_OK);
+    cr_assert_eq(hypo_set(hypo, "r", record), HYPO_OK);
+    cr_assert_eq(evaluate(hypo,
+                          "let A = transpose(r.xs[4])\n"
+                          "same(r, {xs: [2.5, \"é\", true, [[1, 2], [3, 4]]], p: (2.5, \"é\")})"),
+                 1);
+
+    size_t rank, shape[HYPO_MAX_RANK], length;
+    double numbers[4];
+    cr_assert_eq(hypo_get(hypo, "A", &back), HYPO_OK);
+    cr_assert(hypo_shape(hypo, back, &rank, shape) == HYPO_OK && rank == 2 && shape[1] == 2);
+    cr_assert_eq(hypo_to_array(hypo, back, numbers, 3), HYPO_ERROR);
+    cr_assert(hypo_to_array(hypo, back, numbers, 4) == HYPO_OK && numbers[1] == 3);
+    hypo_release(hypo, back);
+    cr_assert_eq(hypo_field(hypo, record, "ys", &back), HYPO_ERROR);
+    cr_assert_eq(hypo_field(hypo, record, "xs", &back), HYPO_OK);
+    cr_assert(hypo_length(hypo, back, &length) == HYPO_OK && length == 4);
+    cr_assert_eq(hypo_item(hypo, back, 4, &item), HYPO_ERROR);
+    cr_assert(hypo_item(hypo, back, 2, &item) == HYPO_OK && hypo_kind(item) == HYPO_BOOLEAN);
+    HypoValue *all[] = {parts[0], parts[1], parts[2], parts[3], list, pair, record, back, item};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        hypo_release(hypo, all[i]);
+    hypo_close(hypo);
+}
+
+Test(api, kinds)
+{
+    Hypo *hypo = hypo_open(NULL);
+    const char *sources[] = {[HYPO_NIL] = "nil",
+                             [HYPO_BOOLEAN] = "true",
+                             [HYPO_NUMBER] = "1",
+                             [HYPO_TEXT] = "\"\"",
+                             [HYPO_ARRAY] = "[]",
+                             [HYPO_LIST] = "[nil]",
+                             [HYPO_TUPLE] = "(1, 2)",
+                             [HYPO_RECORD] = "{}",
+                             [HYPO_SET] = "real",
+                             [HYPO_SAMPLE] = "examples([1])",
+                             [HYPO_CLASS] = "Polynomial(1)",
+                             [HYPO_HYPOTHESIS] = "Polynomial(0)[[1]]",
+                             [HYPO_FUNCTION] = "erm(Linear, squared)"};
+    for (size_t kind = 0; kind < COUNT_OF(sources); kind++) {
+        HypoValue *value;
+        cr_assert_eq(hypo_eval(hypo, "kind", sources[kind], &value), HYPO_OK);
+        cr_assert_eq(hypo_kind(value), kind, "%s", sources[kind]);
+        hypo_release(hypo, value);
+    }
+    hypo_close(hypo);
+}
+
+/* twice(f, x) is f(f(x)). The count of calls is not atomic: they come one at a time. */
+static HypoStatus twice(Hypo *hypo, void *calls, HypoValue *const *args, size_t count,
+                        HypoValue **result)
+{
+    HypoValue *once;
+    *(size_t *)calls += count / 2;
+    if (hypo_kind(args[0]) != HYPO_FUNCTION)
+        return hypo_fail(hypo, "twice needs a function");
+    HypoStatus status = hypo_call(hypo, args[0], &args[1], 1, &once);
+    if (status == HYPO_OK)
+        status = hypo_call(hypo, args[0], &once, 1, result);
+    hypo_release(hypo, once);
+    return status;
+}
+
+static HypoStatus run_text(Hypo *hypo, void *data, HypoValue *const *args, size_t count,
+                           HypoValue **result)
+{
+    (void)data;
+    const char *source = "";
+    HypoStatus status = count ? hypo_to_text(hypo, args[0], &source) : HYPO_OK;
+    return status == HYPO_OK ? hypo_eval(hypo, "inner", source, result) : status;
+}
+
+Test(api, calls_go_both_ways)
+{
+    size_t calls = 0;
+    Hypo *hypo = hypo_open(&(HypoOptions){.threads = 3, .time_limit = 60});
+    cr_assert_eq(hypo_register(hypo, "twice", 2, twice, &calls), HYPO_OK);
+    cr_assert_eq(hypo_register(hypo, "run", HYPO_ANY_COUNT, run_text, NULL), HYPO_OK);
+    cr_assert_eq(evaluate(hypo, "twice(fn(x) = twice(fn(y) = y + 1, x), 0)"), 4);
+    cr_assert_eq(
+        evaluate(hypo, "sum(repeat(1..500, fn(i) = twice(fn(x) = sum(repeat(2, fn() = x)), i)))"),
+        501000);
+    cr_assert_eq(calls, 503);
+    cr_assert_eq(
+        evaluate(hypo, "risk(fn(x) = twice(sqrt, x), absolute, examples([16, 81], [0, 0]))"), 2.5);
+    cr_assert_eq(evaluate(hypo, "fn unused() = 1; run(\"let inner = 5\"); run(\"inner + 1\")"), 6);
+    cr_assert_eq(evaluate(hypo, "unused() + inner"), 6);
+
+    const char *failures[][2] = {
+        {"twice(1, 2)", "bad:1:1: error: twice needs a function"},
+        {"twice(sqrt)", "twice takes 2 arguments, not 1"},
+        {"twice(fn(x) = x[9], [1])", "position 9"},
+        {"fn deep(x) = twice(deep, x); deep(1)", "nest more than"},
+        {"repeat(2, fn() = run(\"1\"))", "cannot run code"},
+        {"grad(fn(x) = twice(sqrt, x))(1)", "cannot be compiled"},
+    };
+    for (size_t i = 0; i < COUNT_OF(failures); i++) {
+        cr_assert_eq(hypo_eval(hypo, "bad", failures[i][0], NULL), HYPO_ERROR, "%s",
+                     failures[i][0]);
+        cr_assert_not_null(strstr(hypo_error(hypo), failures[i][1]), "%s", hypo_error(hypo));
+    }
+    cr_assert_eq(hypo_eval(hypo, "exit", "twice(exit, 0)", NULL), HYPO_INTERRUPTED);
+    hypo_close(hypo);
+}
