@@ -4,6 +4,7 @@
 #   make deps      installs the Debian packages that are missing
 #   make demo      learns from the iris data
 #   make test      runs test-units, test-scripts and test-docs
+#   make install   also uninstall, deb, dist and test-install: see docs/installing.md
 #   make bench     races Hypo against its peers; PYTHON has them, and BENCH names workloads
 #   make lint      checks the layout of the code, and runs clang-tidy, flake8 and mypy
 #   make format    lays the code out
@@ -45,6 +46,8 @@ BUILD_NEEDS := gcc:$(firstword $(CC)) libc6-dev:stdio.h bison:bison flex:flex m4
 TEST_NEEDS := libcriterion-dev:criterion/criterion.h
 LINT_NEEDS := clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck flake8:/usr/bin/flake8 \
               mypy:/usr/bin/mypy python3-numpy:/usr/bin/f2py3
+PACKAGE_NEEDS := dpkg-dev:dpkg-shlibdeps
+INSTALL_TEST_NEEDS := g++:c++ pkgconf:pkg-config valgrind:valgrind locales:/usr/sbin/locale-gen
 
 missing = $(shell for need in $1; do sign=$${need#*:}; case $$sign in \
             (*.h) $(CC) $(CPPFLAGS) -E -include $$sign -x c /dev/null;; \
@@ -57,7 +60,9 @@ APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 
 deps:
 	@set -- $(call missing,$(BUILD_NEEDS) $(TEST_NEEDS) \
-	                       $(if $(filter lint format,$(MAKECMDGOALS)),$(LINT_NEEDS))); \
+	                       $(if $(filter lint format,$(MAKECMDGOALS)),$(LINT_NEEDS)) \
+	                       $(if $(filter deb test-install,$(MAKECMDGOALS)),$(PACKAGE_NEEDS)) \
+	                       $(if $(filter test-install,$(MAKECMDGOALS)),$(INSTALL_TEST_NEEDS))); \
 	test -z "$$*" || { $(APT) update && $(APT) install -y --no-install-recommends "$$@"; }
 
 # Everything is built after this file, which changes when the compiler or its flags do.
@@ -112,6 +117,8 @@ $(BUILD)/embedded.c: $(EMBEDDED) $(wildcard stdlib stdlib/data) stdlib/embed.sh
 demo: $(BUILD)/hypo
 	$(BUILD)/hypo examples/iris.ml
 
+include interp/install.mk
+
 # Tests. Each file of tests/unit is one Criterion program.
 
 UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
@@ -141,14 +148,14 @@ bench: $(BUILD)/hypo
 # Lint. A file is tidied again when it or any header changes.
 
 C_FILES := $(sort $(shell find $(wildcard grammar runtime interp stdlib tests examples) -name '*.[ch]'))
-SHELL_FILES := .ci/run tests/run stdlib/embed.sh
+SHELL_FILES := .ci/run tests/run tests/install stdlib/embed.sh
 
 $(BUILD)/can-lint: $(SETTINGS)
 	$(call require,$(TEST_NEEDS) $(LINT_NEEDS),deps lint)
 	@touch $@
 
 $(BUILD)/tidy/%: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(BUILD)/grammar/parser.h $(BUILD)/can-lint
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(LANGUAGE) -idirafter interp $(TIDY_FLAGS) -fno-caret-diagnostics
 	@mkdir -p $(@D) && touch $@
 
 lint: $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES)))

@@ -22,7 +22,7 @@ void buffer_free(Buffer *buffer);
 
 /* Returned by value, so that number_text(x).chars can be an argument of fail(). */
 typedef struct {
-    char chars[32];
+    char chars[40];
 } NumberText;
 
 /* The shortest form that reads back as x; whole numbers below 1e16 have no point or exponent. */
