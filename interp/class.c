@@ -26,6 +26,7 @@ static void class_children(Object *object, Visitor *visitor)
     }
     for (size_t i = 0; i < class->layers.count; i++)
         visit_object(visitor, class->layers.items[i].layer);
+    visit_object(visitor, class->capacity);
     for (size_t i = 0; i < CACHED_FORMULAS; i++)
         visit_object(visitor, class->compiled[i]);
 }

@@ -51,6 +51,7 @@ typedef struct {
     History *history;
     Value makers;                               /* running_histories() when it was made */
     struct Compiled *compiled[CACHED_FORMULAS]; /* the latest first; under the interpreter's lock */
+    Object *capacity; /* what has been proved of it, or NULL; likewise */
 } Class;
 
 typedef struct {

@@ -1,0 +1,137 @@
+/* runtime/capacity/programs.c: the labellings that halfspaces give, by linear programs.
+ *
+ * Points are added one at a time. A member that labels the earlier ones gives one label to the
+ * next, and a program asks for the other. A yes is checked through the formula, and a no is
+ * confirmed in rational arithmetic. The offsets get a weight of 1 or more, so that "below 0" can be
+ * asked as "at most -1". */
+#include <string.h>
+
+#include "runtime/capacity/search.h"
+#include "runtime/solve/linear_program.h"
+
+typedef struct {
+    Search *search;
+    Points *points;
+    size_t length; /* of a row, with its offset */
+    double *rows, *scaled, *gains;
+    Range *ranges;
+    uint64_t *wanted;
+} Programs;
+
+typedef enum { REACHED, IMPOSSIBLE, UNSURE } Outcome;
+
+/* Scales by a power of 2: to whole numbers, which GLPK reads exactly, or else to about 1. */
+static bool scale_row(const Programs *p, const double *row, bool whole)
+{
+    int finest = 2000, coarsest = -2000;
+    for (size_t j = 0; j < p->length; j++) {
+        int exponent;
+        uint64_t digits = (uint64_t)ldexp(frexp(fabs(row[j]), &exponent), 53);
+        if (digits) {
+            finest = (int)fmin(finest, exponent - 53 + __builtin_ctzll(digits));
+            coarsest = (int)fmax(coarsest, exponent);
+        }
+    }
+    for (size_t j = 0; j < p->length; j++)
+        p->scaled[j] = ldexp(row[j], whole ? -finest : -coarsest);
+    return coarsest - finest < 400;
+}
+
+static bool agrees(const Programs *p, size_t count)
+{
+    size_t i = 0;
+    while (i < count && bit_at(p->points->labels, i) == bit_at(p->wanted, i))
+        i++;
+    return i == count;
+}
+
+/* The rough program keeps every point off the boundary, and can only find members. */
+static bool solve(const Programs *p, size_t count, bool exactly, Outcome *outcome)
+{
+    Search *search = p->search;
+    LinearProgram *program = program_new(search->cx, p->length, p->gains, p->ranges);
+    bool ok = program != NULL, readable = true, accepted = false;
+    for (size_t i = 0; ok && readable && i < count; i++) {
+        bool below = bit_at(p->wanted, i) != search->negated;
+        readable = scale_row(p, p->rows + i * p->length, exactly);
+        ok = !readable ||
+             program_add_row(search->cx, program, p->scaled,
+                             below ? (Range){-INFINITY, -1} : (Range){exactly ? 0 : 1, INFINITY});
+    }
+    Verdict verdict = PROGRAM_UNDECIDED;
+    ok = ok && (!readable || program_solve(search->cx, program, exactly, search->w, &verdict)) &&
+         search_spend(search, (double)(count * p->length + 40) * (exactly ? 4000 : 500));
+    program_free(program);
+    if (ok && verdict == PROGRAM_SOLVED) {
+        for (size_t j = 0; j + 1 < p->length; j++)
+            search->w[j] /= search->w[p->length - 1];
+        linear_shrink(search);
+        ok = search_label(search, p->points, &accepted);
+    }
+    *outcome = accepted && agrees(p, count)               ? REACHED
+               : exactly && verdict == PROGRAM_INFEASIBLE ? IMPOSSIBLE
+                                                          : UNSURE;
+    return ok;
+}
+
+/* Each labelling that is found agrees with `wanted` up to some point, and is asked to differ from
+ * that on at each later one. `starts` holds the first of those. */
+static bool branch(const Programs *p, Labellings *found, bool *missed, bool *complete)
+{
+    Search *search = p->search;
+    size_t n = p->points->count;
+    double limit = search_limit(search, 1e10);
+    VECTOR(size_t) starts = {0};
+    memset(search->w, 0, p->length * sizeof *search->w);
+    bool ok = search_try(search, p->points, found) && PUSH(search->cx, &starts, 0);
+    *complete = found->count == 1;
+    for (size_t k = 0; ok && k < found->count && !(missed && *missed); k++) {
+        for (size_t i = starts.items[k]; ok && i < n && (*complete &= search->spent < limit); i++) {
+            memcpy(p->wanted, labelling_at(found, k), words_for(n) * sizeof *p->wanted);
+            flip_bit(p->wanted, i);
+            Outcome outcome;
+            ok = solve(p, i + 1, false, &outcome) &&
+                 (outcome == REACHED || solve(p, i + 1, true, &outcome));
+            if (ok && outcome == REACHED)
+                ok = labellings_add(search->cx, found, p->points->labels, search->w) &&
+                     PUSH(search->cx, &starts, i + 1);
+            *complete &= outcome != UNSURE;
+            if (missed)
+                *missed |= outcome == IMPOSSIBLE;
+        }
+    }
+    *complete &= !(missed && *missed);
+    mem_free(starts.items);
+    return ok;
+}
+
+bool linear_labellings(Search *search, Points *points, Labellings *found, bool *missed,
+                       bool *complete)
+{
+    Context *cx = search->cx;
+    Arena arena = {0};
+    size_t length = search->subject->parameters.count + 1;
+    Programs p = {search,
+                  points,
+                  length,
+                  ARENA_NEW(cx, &arena, double, (points->count + 1) * length),
+                  ARENA_NEW(cx, &arena, double, length),
+                  ARENA_NEW(cx, &arena, double, length),
+                  ARENA_NEW(cx, &arena, Range, length),
+                  ARENA_NEW(cx, &arena, uint64_t, words_for(points->count))};
+    bool ok = !arena.failed;
+    *complete = ok;
+    for (size_t j = 0; ok && j < length; j++)
+        p.ranges[j] = (Range){j + 1 < length ? -INFINITY : 1, INFINITY};
+    for (size_t i = 0; *complete && i < points->count; i++) {
+        double *row = p.rows + i * length;
+        *complete = affine_row(search, search->tests.items[0], point_cells(points, i), row) &&
+                    (isinf(search->room) || row[length - 1] == 0);
+    }
+    if (*complete) {
+        labellings_free(found);
+        ok = branch(&p, found, missed, complete);
+    }
+    arena_free(&arena);
+    return ok;
+}
