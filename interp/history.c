@@ -132,8 +132,9 @@ Value with_origin(Vm *vm, Value v, Value origin)
 }
 
 /* The examples that a view of a sample's numbers lies in. It owns nothing. */
-static Sample examples_under(const Array *view, const Origin *origin)
+static Sample examples_under(const Array *view)
 {
+    const Origin *origin = as_object(view->owner);
     const Tensor *whole = &as_array(origin->whole)->tensor;
     Sample part = {0}, *sample = as_sample(origin->origin);
     size_t width = shape_count(&whole->shape) / sample->count;
@@ -146,12 +147,17 @@ static Sample examples_under(const Array *view, const Origin *origin)
     return part;
 }
 
-bool inherit_rows(Vm *vm, Value sample, Value xs)
+static bool is_of_sample(Value v)
 {
-    const Origin *origin = origin_of(xs);
-    if (!origin || !as_sample(origin->origin))
+    return origin_of(v) && as_sample(origin_of(v)->origin);
+}
+
+bool inherit_rows(Vm *vm, Value sample, Value xs, Value ys)
+{
+    Value numbers = is_of_sample(xs) ? xs : ys;
+    if (!is_of_sample(numbers))
         return true;
-    Sample part = examples_under(as_array(xs), origin);
+    Sample part = examples_under(as_array(numbers));
     Store *store = as_sample(sample)->store;
     if (part.count != as_sample(sample)->count)
         return true;
@@ -237,13 +243,12 @@ static void walk_class(Walk *walk, const Class *class)
 
 static bool walk_object(Walk *walk, History *history, Value v)
 {
-    const Origin *origin = origin_of(v);
     if (as_sample(v))
         return walk_sample(walk, history, as_sample(v));
     if (type_of(v) == &history_type)
         return add_history(walk->vm, history, as_object(v));
-    if (origin && as_sample(origin->origin)) {
-        Sample part = examples_under(as_array(v), origin);
+    if (is_of_sample(v)) {
+        Sample part = examples_under(as_array(v));
         return walk_sample(walk, history, &part);
     }
     if (as_class(v))

@@ -42,7 +42,7 @@ Value running_histories(Vm *vm);
  * history for a vector of parameters, or to a sample for an array with one item for each example.
  */
 Value with_origin(Vm *vm, Value v, Value origin);
-/* Makes the rows of a new sample known as those that its inputs `xs` were taken from, if any. */
-bool inherit_rows(Vm *vm, Value sample, Value xs);
+/* Makes the rows of a new sample known as those that `xs`, or else `ys`, was taken from. */
+bool inherit_rows(Vm *vm, Value sample, Value xs, Value ys);
 
 #endif

@@ -381,7 +381,7 @@ static Value native_examples(Vm *vm, const Value *args)
     if (ok && y && is_nil(args[3]) && set_is_real(y->set))
         ok = narrow_labels(vm, y);
     Value sample = ok ? boxed(sample_new(vm, x, y, source)) : FAILED;
-    if (!failed(sample) && !inherit_rows(vm, sample, args[0])) {
+    if (!failed(sample) && !inherit_rows(vm, sample, args[0], args[1])) {
         release(sample);
         sample = FAILED;
     }

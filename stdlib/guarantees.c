@@ -1,5 +1,6 @@
 /* stdlib/guarantees.c: what guarantees.ml must know of rows, and the value that it gives. */
 #include "interp/class.h"
+#include "interp/loss.h"
 #include "interp/native.h"
 #include "interp/sample.h"
 
@@ -99,12 +100,28 @@ static Value native_chosen_among(Vm *vm, const Value *args)
     return h;
 }
 
+static Value native_has_users_minimizer(Vm *vm, const Value *args)
+{
+    (void)vm;
+    const Closure *minimize = as_class(args[0])->minimize;
+    return boolean(minimize && !minimize->proto->source->in_library);
+}
+
+static Value native_declared_range(Vm *vm, const Value *args)
+{
+    const Set *range = as_loss(args[0])->range;
+    double ends[] = {range ? range->low : -INFINITY, range ? range->high : INFINITY};
+    return vector_of(vm, ends, 2);
+}
+
 const Native guarantees_natives[] = {
     {"_certificate(fields, sentence)", native_certificate, .kind = NATIVE_PURE},
     {"_rows_seen(v, S)", native_rows_seen, NATIVE_EFFECT,
      .help = "{count, shared, choices}: the rows that v was made from, and those of S among them."},
     {"_distinct_rows(S)", native_distinct_rows, .kind = NATIVE_PURE},
     {"_is_weighted(S)", native_is_weighted, .kind = NATIVE_PURE},
+    {"_has_users_minimizer(H)", native_has_users_minimizer, .kind = NATIVE_PURE},
+    {"_declared_range(L)", native_declared_range, .kind = NATIVE_PURE},
     {"_chosen_among(h, choices)", native_chosen_among, NATIVE_PURE,
      .help = "h, remembering that a bound on it may use only delta / choices."},
     {0},

@@ -214,7 +214,7 @@ static Value native_column(Vm *vm, const Value *args)
                         sample_column_count(sample) - kept);
     }
     SampleColumn column = sample_column(sample, position, NULL);
-    return column_values(vm, &column);
+    return with_origin(vm, column_values(vm, &column), args[0]);
 }
 
 static Value native_column_count(Vm *vm, const Value *args)
