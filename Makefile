@@ -22,7 +22,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Werror -Wmissing-prototypes -Wstrict-prototypes -Wshadow
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -I$(BUILD)
 ALL_CFLAGS = $(LANGUAGE) -pthread -fPIC -fvisibility=hidden -fno-math-errno $(WARNINGS) $(CFLAGS)
-LDLIBS = -Wl,--as-needed -lgsl -lgslcblas -lsleef -lglpk -lz -ldl -lm -pthread
+LDLIBS = -Wl,--as-needed -lgsl -lgslcblas -lsleef -lglpk -ljansson -lz -ldl -lm -pthread
 
 MAKEFLAGS += --no-builtin-rules
 ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
@@ -42,7 +42,7 @@ clean:
 
 BUILD_NEEDS := gcc:$(firstword $(CC)) libc6-dev:stdio.h bison:bison flex:flex m4:m4 \
                libgsl-dev:gsl/gsl_version.h libsleef-dev:sleef.h libglpk-dev:glpk.h \
-               zlib1g-dev:zlib.h libopenblas0-pthread:libopenblas.so.0
+               libjansson-dev:jansson.h zlib1g-dev:zlib.h libopenblas0-pthread:libopenblas.so.0
 TEST_NEEDS := libcriterion-dev:criterion/criterion.h
 LINT_NEEDS := clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck flake8:/usr/bin/flake8 \
               mypy:/usr/bin/mypy python3-numpy:/usr/bin/f2py3

@@ -61,8 +61,7 @@ static Value trace_answer(Vm *vm, const Question *question, const Closure *metho
     return result;
 }
 
-/* A set that holds every value that `result` stands for. */
-static Set *set_of_result(Vm *vm, const Question *question, Value result)
+Set *set_of_result(Vm *vm, const Question *question, Value result)
 {
     Shape shape;
     if (!question->loss && question->class && question->class->labels)

@@ -35,6 +35,9 @@ bool fail_uncompiled(Vm *vm, const Question *question);
 /* The answer for one example, from its cells, which may be Symbols; `y` is NIL without labels. */
 Value answer(Vm *vm, const Question *question, Value h, Value x, Value y);
 
+/* While tracing: a set that holds every value that `result` stands for. The caller drops it. */
+Set *set_of_result(Vm *vm, const Question *question, Value result);
+
 /* Reports what is wrong with a new class's formulas whatever the example: above all, shapes. */
 bool check_formulas(Vm *vm, Class *class);
 

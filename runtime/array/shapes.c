@@ -165,7 +165,13 @@ static bool shape_take(const Query *q)
 
 static bool shape_scatter(const Query *q)
 {
-    return splice(q, q->in[1].shape.rank, &VECTOR_OF(q->op->length));
+    const Shape *items = &q->in[0].shape, *positions = &q->in[1].shape;
+    bool fits = q->op->axis >= 0 && q->op->axis + positions->rank <= items->rank;
+    for (int i = 0; fits && i < positions->rank; i++)
+        fits = items->dims[q->op->axis + i] == positions->dims[i];
+    if (!fits)
+        return fail(q->cx, "cannot scatter %s by %s", WORDS(0), WORDS(1));
+    return splice(q, positions->rank, &VECTOR_OF(q->op->length));
 }
 
 static bool is_vector_or_matrix(const Shape *shape)
