@@ -84,7 +84,7 @@ COMMAND := $(patsubst %.c,$(BUILD)/%.o,$(wildcard interp/cli/*.c))
 EMBEDDED := $(sort $(wildcard stdlib/*.ml stdlib/data/*))
 COMPILE = $(CC) $(CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
--include runtime/array/kernels.mk
+-include runtime/array/kernels.mk runtime/points/kernels.mk
 
 $(BUILD)/hypo: $(COMMAND) $(BUILD)/libhypo.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@

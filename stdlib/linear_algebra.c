@@ -93,9 +93,17 @@ static Value native_eigen(Vm *vm, const Value *args)
     Array *a = arg_matrix(vm, args, 0);
     if (!a)
         return FAILED;
-    const Shape shapes[] = {VECTOR_OF(a->tensor.shape.dims[0]), a->tensor.shape};
+    size_t n = a->tensor.shape.dims[0], count = n;
+    if (!is_nil(args[1]) && !arg_count(vm, args, 1, &count))
+        return result_if(false, a, NULL);
+    if (count > n || (count == 0 && n > 0)) {
+        arg_error(vm, args, 1, "from 1 to the number of rows");
+        return result_if(false, a, NULL);
+    }
+    const Shape shapes[] = {VECTOR_OF(count), MATRIX_OF(n, count)};
     Tuple *parts = blank_factors(vm, a, (const char *[]){"values", "vectors"}, shapes, 2);
-    bool ok = parts && linalg_eigen(vm->cx, &a->tensor, factor(parts, 0), factor(parts, 1));
+    bool ok =
+        parts && linalg_leading(vm->cx, &a->tensor, count, factor(parts, 0), factor(parts, 1));
     return result_if(ok, a, parts);
 }
 
@@ -121,10 +129,11 @@ const Native linear_algebra_natives[] = {
     {"cholesky(A)", native_cholesky, NATIVE_TRACES,
      .help = "The lower triangular L with L @ transpose(L) = A, for a positive definite A.\n"
              "    cholesky([[4, 2], [2, 10]])"},
-    {"eigen(A)", native_eigen, NATIVE_PURE,
+    {"eigen(A, count = nil)", native_eigen, NATIVE_PURE,
      .help =
          "{values, vectors} of a symmetric matrix. The values come largest first, and the vectors\n"
-         "are the columns, each of length 1 and with its largest entry positive.\n"
+         "are the columns, each of length 1 and with its largest entry positive. `count` asks\n"
+         "for only the first so many.\n"
          "    eigen([[2, 1], [1, 2]]).values"},
     {"svd(A)", native_svd, NATIVE_PURE,
      .help =

@@ -24,6 +24,10 @@ typedef void Getrs(char *trans, int *n, int *columns, double *a, int *lda, int *
 typedef void Potrf(char *uplo, int *n, double *a, int *lda, int *info, size_t);
 typedef void Syevd(char *job, char *uplo, int *n, double *a, int *lda, double *values, double *work,
                    int *lwork, int *iwork, int *liwork, int *info, size_t, size_t);
+typedef void Syevr(char *job, char *range, char *uplo, int *n, double *a, int *lda, double *low,
+                   double *high, int *first, int *last, double *tolerance, int *found,
+                   double *values, double *vectors, int *ldz, int *support, double *work,
+                   int *lwork, int *iwork, int *liwork, int *info, size_t, size_t, size_t);
 typedef void Gesdd(char *job, int *m, int *n, double *a, int *lda, double *values, double *u,
                    int *ldu, double *vt, int *ldvt, double *work, int *lwork, int *iwork, int *info,
                    size_t);
@@ -158,40 +162,69 @@ static bool converged(Context *cx, int info)
     return info == 0 || fail(cx, "the factorisation did not converge");
 }
 
-static bool small_eigen(Context *cx, double *a, size_t n, double *values, double *vectors)
+static bool small_eigen(Context *cx, double *a, size_t n, size_t count, double *values,
+                        double *vectors)
 {
-    double room[4][LAPACK_FROM];
+    double room[5][LAPACK_FROM], all[LAPACK_FROM * LAPACK_FROM];
     gsl_eigen_symmv_workspace work = {n, room[0], room[1], room[2], room[3]};
     gsl_matrix matrix = gsl_matrix_view_array(a, n, n).matrix;
-    gsl_matrix columns = gsl_matrix_view_array(vectors, n, n).matrix;
-    gsl_vector diagonal = gsl_vector_view_array(values, n).vector;
+    gsl_matrix columns = gsl_matrix_view_array(all, n, n).matrix;
+    gsl_vector diagonal = gsl_vector_view_array(room[4], n).vector;
     int info = gsl_eigen_symmv(&matrix, &diagonal, &columns, &work);
     gsl_eigen_symmv_sort(&diagonal, &columns, GSL_EIGEN_SORT_VAL_DESC);
+    memcpy(values, room[4], count * sizeof *values);
+    for (size_t i = 0; i < n; i++)
+        memcpy(vectors + i * count, all + i * n, count * sizeof *vectors);
     return converged(cx, info);
 }
 
-bool factor_eigen(Context *cx, double *a, size_t n, double *values, double *vectors)
+/* Each gives the values rising, and their vectors as the rows of the matrix that it returns. */
+static const double *all_eigen(Context *cx, Arena *arena, double *a, size_t n, double *rising)
 {
-    if (n < LAPACK_FROM)
-        return small_eigen(cx, a, n, values, vectors);
     Syevd *syevd = lapack(cx, "dsyevd_", n * n);
     if (!syevd)
-        return false;
+        return NULL;
     int side = (int)n, lwork = 1 + 70 * side + 2 * side * side, liwork = 3 + 5 * side, info = 0;
-    Arena arena = {0};
-    double *rising = ARENA_NEW(cx, &arena, double, n);
-    double *work = ARENA_NEW(cx, &arena, double, (size_t)lwork);
-    int *iwork = ARENA_NEW(cx, &arena, int, (size_t)liwork);
-    bool ok = !arena.failed;
-    if (ok)
+    double *work = ARENA_NEW(cx, arena, double, (size_t)lwork);
+    int *iwork = ARENA_NEW(cx, arena, int, (size_t)liwork);
+    if (!arena->failed)
         syevd("V", "L", &side, a, &side, rising, work, &lwork, iwork, &liwork, &info, 1, 1);
-    for (size_t j = 0; ok && j < n; j++) {
-        values[j] = rising[n - 1 - j];
+    return !arena->failed && converged(cx, info) ? a : NULL;
+}
+
+static const double *some_eigen(Context *cx, Arena *arena, double *a, size_t n, size_t count,
+                                double *rising)
+{
+    Syevr *syevr = lapack(cx, "dsyevr_", n * n);
+    if (!syevr)
+        return NULL;
+    int side = (int)n, first = side - (int)count + 1, lwork = 70 * side, liwork = 10 * side, found,
+        info = 0;
+    double *work = ARENA_NEW(cx, arena, double, (size_t)lwork);
+    double *rows = ARENA_NEW(cx, arena, double, count *n), unused = 0;
+    int *iwork = ARENA_NEW(cx, arena, int, (size_t)liwork + 2 * count);
+    if (!arena->failed)
+        syevr("V", "I", "L", &side, a, &side, &unused, &unused, &first, &side, &unused, &found,
+              rising, rows, &side, iwork + liwork, work, &lwork, iwork, &liwork, &info, 1, 1, 1);
+    return !arena->failed && converged(cx, info || found != (int)count) ? rows : NULL;
+}
+
+bool factor_eigen(Context *cx, double *a, size_t n, size_t count, double *values, double *vectors)
+{
+    if (n < LAPACK_FROM)
+        return small_eigen(cx, a, n, count, values, vectors);
+    Arena arena = {0};
+    size_t found = count > n / 4 ? n : count;
+    double *rising = ARENA_NEW(cx, &arena, double, n);
+    const double *rows = found == n ? all_eigen(cx, &arena, a, n, rising)
+                                    : some_eigen(cx, &arena, a, n, count, rising);
+    for (size_t j = 0; rows && j < count; j++) {
+        values[j] = rising[found - 1 - j];
         for (size_t i = 0; i < n; i++)
-            vectors[i * n + j] = a[(n - 1 - j) * n + i];
+            vectors[i * count + j] = rows[(found - 1 - j) * n + i];
     }
     arena_free(&arena);
-    return ok && converged(cx, info);
+    return rows != NULL;
 }
 
 static bool small_svd(Context *cx, double *a, size_t rows, size_t columns, double *values,

@@ -15,7 +15,7 @@ bool factor_solve(Context *cx, double *a, size_t n, double *b, size_t columns, d
 bool factor_cholesky(Context *cx, double *a, size_t n, bool *sound);
 
 /* As linalg_eigen, but for the signs. */
-bool factor_eigen(Context *cx, double *a, size_t n, double *values, double *vectors);
+bool factor_eigen(Context *cx, double *a, size_t n, size_t count, double *values, double *vectors);
 
 /* As linalg_svd, but for the signs, with rows >= columns; `a` becomes u. */
 bool factor_svd(Context *cx, double *a, size_t rows, size_t columns, double *values, double *v);

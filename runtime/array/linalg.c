@@ -213,18 +213,24 @@ static void deliver_scaled(const Tensor *result, const double *cells, size_t cou
 
 bool linalg_eigen(Context *cx, const Tensor *a, const Tensor *values, const Tensor *vectors)
 {
+    return linalg_leading(cx, a, a->shape.dims[0], values, vectors);
+}
+
+bool linalg_leading(Context *cx, const Tensor *a, size_t count, const Tensor *values,
+                    const Tensor *vectors)
+{
     Arena arena = {0};
     size_t n = a->shape.dims[0];
     double *matrix = symmetric_copy(cx, &arena, "eigen", a);
-    double *columns = matrix ? ARENA_NEW(cx, &arena, double, n *n + n) : NULL;
+    double *columns = matrix ? ARENA_NEW(cx, &arena, double, (n + 1) * count) : NULL;
     if (!columns)
         return finish(&arena, false);
     int exponent = normalize(matrix, n * n);
-    if (!factor_eigen(cx, matrix, n, columns + n * n, columns))
+    if (!factor_eigen(cx, matrix, n, count, columns + n * count, columns))
         return finish(&arena, false);
-    settle_signs(columns, n, NULL, 0, n);
-    deliver_scaled(values, columns + n * n, n, exponent);
-    deliver(vectors, columns, n * n);
+    settle_signs(columns, n, NULL, 0, count);
+    deliver_scaled(values, columns + n * count, count, exponent);
+    deliver(vectors, columns, n * count);
     return finish(&arena, true);
 }
 

@@ -21,6 +21,9 @@ bool linalg_cholesky(Context *cx, const Tensor *a, const Tensor *lower);
 /* Of a symmetric matrix: n values, largest first, and the vectors as the columns of an n x n
  * matrix, each with its largest entry positive. */
 bool linalg_eigen(Context *cx, const Tensor *a, const Tensor *values, const Tensor *vectors);
+/* The same for the first `count` of them, from 1 to n. */
+bool linalg_leading(Context *cx, const Tensor *a, size_t count, const Tensor *values,
+                    const Tensor *vectors);
 
 /* a = u @ diag(values) @ transpose(v), for an m x n matrix and k = min(m, n): u is m x k, v is
  * n x k, and the k values are largest first. Each column of v has its largest entry positive. */
