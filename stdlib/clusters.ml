@@ -42,7 +42,7 @@ hypothesis NearestCentre(X, k) : X -> 1..k {
 algorithm kmeans(k, S, start = nil, iterations = 300, restarts = 20) {
   let H = NearestCentre(S.domain, _at_least_one("kmeans: k", k))
   let (rows, weights) = (_doubles(S), S.weights)
-  let screen = _screen(rows)
+  let screen = _screen_of(rows)
   var best = nil
   for run in 1..if start == nil { _at_least_one("kmeans: restarts", restarts) } else { 1 } {
     var centres = if start == nil { _seed_centres(k, rows, weights) } else { _start_centres(H, start) }

@@ -82,7 +82,7 @@ fn _parts_of(G, start, data) {
 fn _parts_by_kmeans(k, data) {
   let S = weighted(examples((data.rows - data.mean) / data.spreads), data.shares)
   let centres = kmeans(k, S, iterations = 20, restarts = 1).centres
-  let clusters = _nearest_centres(S.x, _screen(S.x), centres)
+  let clusters = _nearest_centres(S.x, _screen_of(S.x), centres)
   let positions = vector(1..len(clusters))
   fn part_of(members) {
     if len(members) == 0 { return _part(0, data.mean, data.covariance, data.spreads) }

@@ -184,7 +184,7 @@ const Native points_natives[] = {
     {"_neighbours(rows, queries, k)", native_neighbours, .kind = NATIVE_PURE},
     {"_shortest_paths(positions, lengths)", native_shortest_paths, .kind = NATIVE_PURE},
     {"_weighted_draws(weights, count)", native_weighted_draws, .kind = NATIVE_EFFECT},
-    {"_screen(rows)", native_screen, .kind = NATIVE_PURE},
+    {"_screen_of(rows)", native_screen, .kind = NATIVE_PURE},
     {"_nearest_centres(rows, screen, centres)", native_nearest_centres, .kind = NATIVE_PURE},
     {"_centre_gaps(rows, centres, clusters)", native_centre_gaps, .kind = NATIVE_PURE},
     {"_cluster_means(rows, weights, centres, clusters, before)", native_cluster_means,

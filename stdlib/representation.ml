@@ -51,7 +51,7 @@ fn _principal_axes(k, rows, weights) {
   let basis = transpose(eigen(covariance).vectors)
   let (large, small) = (basis[1..sure], basis[sure + 1..d])
   let rest = _principal_axes(k - sure, (rows - centre) @ transpose(small), weights)
-  let components = _signed(concat(large, rest.components @ small))
+  let components = _oriented(concat(large, rest.components @ small))
   {mean: centre, components: components, variances: concat(top.values[1..sure], rest.variances)}
 }
 
@@ -63,7 +63,7 @@ fn _axes_of_few_rows(k, rows, weights) {
   let top = _leading(scaled @ transpose(scaled), k)
   if top.values[k] > 1e-7 * top.values[1] {
     let components = transpose(top.vectors / sqrt(top.values)) @ scaled
-    return {mean: centre, components: _signed(components), variances: top.values}
+    return {mean: centre, components: _oriented(components), variances: top.values}
   }
   let parts = svd(scaled)
   {mean: centre, components: transpose(parts.v)[1..k], variances: parts.values[1..k]^2}
@@ -72,7 +72,7 @@ fn _axes_of_few_rows(k, rows, weights) {
 fn _column(v) = reshape(v, [len(v), 1])
 
 # The rows, each with its largest entry positive.
-fn _signed(rows) = rows * _column([if row[argmax(abs(row))] < 0 { -1 } else { 1 } for row in rows])
+fn _oriented(rows) = rows * _column([if row[argmax(abs(row))] < 0 { -1 } else { 1 } for row in rows])
 
 # As eigen(A, k).
 fn _leading(A, k) {
@@ -99,7 +99,7 @@ fn _lanczos(times, n, k) {
     let vectors = transpose(ritz.vectors) @ basis
     let misses = norm(transpose(ritz.vectors) @ images - _column(ritz.values) * vectors, axis = 2)
     if all(misses <= max(1e-11 * abs(ritz.values), 1e-14 * max(abs(small)))) {
-      return {values: ritz.values, vectors: transpose(_signed(vectors))}
+      return {values: ritz.values, vectors: transpose(_oriented(vectors))}
     }
     check_at = 1.25 * len(basis)
   }
@@ -141,7 +141,7 @@ algorithm ica(k, S, iterations = 200, tolerance = 1e-8) {
     steps += 1
   }
   W = W[argsort(W^2 @ axes.variances, descending = true)]
-  let components = _signed(W @ whitening)
+  let components = _oriented(W @ whitening)
   let signs = _column(sign(sum(components * (W @ whitening), axis = 2)))
   let mixing = transpose((signs * W * spreads) @ axes.components)
   let h = member(IndependentComponents(S.domain, k), mean = axes.mean, components = components, mixing = mixing)
@@ -168,7 +168,7 @@ algorithm mds(k, distances) {
 }
 
 # A row of places for each coordinate becomes k columns, of which the spare ones are 0.
-fn _embedding(k, places) = transpose(concat(_signed(places), zeros([k - len(places), len(places[1])])))
+fn _embedding(k, places) = transpose(concat(_oriented(places), zeros([k - len(places), len(places[1])])))
 
 # The leading eigenvectors of the inner products about the mean, which the squared distances give.
 fn _scaling(k, squares, weights) {
