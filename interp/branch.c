@@ -2,6 +2,7 @@
  * copy of the frame's registers, and the registers are merged where the arms meet. */
 #include <string.h>
 
+#include "interp/distribution.h"
 #include "interp/operate.h"
 #include "interp/point.h"
 #include "interp/trace.h"
@@ -107,6 +108,8 @@ Value value_choose(Vm *vm, Value condition, Value then, Value otherwise)
         chosen = choose_lists(vm, condition, then, as_list(otherwise));
     else if ((as_tuple(then) || as_record(then)) && type_of(then) == type_of(otherwise))
         chosen = choose_tuples(vm, condition, as_object(then), as_object(otherwise));
+    else if (as_distribution(then) && as_distribution(otherwise))
+        chosen = distribution_choose(vm, condition, as_object(then), as_object(otherwise));
     else
         chosen = choose_texts(vm, condition, then, otherwise);
     if (!is_absent(chosen))
@@ -156,11 +159,15 @@ static bool run_arms(Vm *vm, const Instruction *branch, Value condition, Tuple *
 {
     Value *registers = vm->frame->registers;
     NodeId node = as_symbol(condition)->node;
+    uint64_t drawn_before = vm->trace->drawn;
     ArmEnd then = run_arm(vm, branch, node, true);
     if (then == ARM_FAILED || !vm_recover(vm))
         return false;
     swap_registers(registers, other->items, other->count);
+    uint64_t drawn_then = vm->trace->drawn;
+    vm->trace->drawn = drawn_before;
     ArmEnd otherwise = run_arm(vm, branch, node, false);
+    vm->trace->drawn |= drawn_then;
     if (otherwise == ARM_FAILED || (otherwise == ARM_FAULTY && then == ARM_FAULTY) ||
         !vm_recover(vm))
         return false;

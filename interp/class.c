@@ -192,6 +192,7 @@ Value class_begin(Vm *vm, Text *name, Tuple *arguments, Value domain, Value labe
         class->name = hold(name);
         class->arguments = hold(arguments);
         class->size = 1;
+        class->serial = ++vm->hypo->serial;
         return boxed(class);
     }
     drop(class);
@@ -286,6 +287,7 @@ bool class_seal(Vm *vm, Class *class)
     class->predict = as_method(class_member(class, "predict"));
     class->score = as_method(class_member(class, "score"));
     class->minimize = as_method(class_member(class, "minimize"));
+    class->distribution = as_method(class_member(class, "distribution"));
     if (!check_formulas(vm, class))
         return false;
     class->sealed = true;

@@ -36,13 +36,14 @@ typedef struct {
     Object object;
     bool takes_missing; /* it declares `let takes_missing = true`: inputs may have missing cells */
     bool sealed;        /* it has all its parameters */
+    uint64_t serial;    /* names it in the caches of distributions */
     Text *name;
     Tuple *arguments;     /* of its family, or NULL */
     Set *domain, *labels; /* `labels` is NULL for a class without `-> Y` */
     VECTOR(Parameter) parameters;
     VECTOR(Member) members;
     VECTOR(LayerCall) layers;
-    const Closure *predict, *score, *minimize; /* among the members, or NULL */
+    const Closure *predict, *score, *minimize, *distribution; /* among the members, or NULL */
     VECTOR(Block) blocks;
     Arena tables; /* for the blocks */
     Space space;
@@ -51,7 +52,7 @@ typedef struct {
     History *history;
     Value makers;                               /* running_histories() when it was made */
     struct Compiled *compiled[CACHED_FORMULAS]; /* the latest first; under the interpreter's lock */
-    Object *capacity; /* what has been proved of it, or NULL; likewise */
+    Object *capacity;                           /* what has been proved of it, or NULL; likewise */
 } Class;
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "interp/library.h"
 #include "interp/operate.h"
 #include "interp/point.h"
 #include "interp/print.h"
@@ -186,7 +187,36 @@ static bool check_formula(Vm *vm, Class *class, const Closure *method)
     return false;
 }
 
+/* The library knows what a distribution must be to fit the class's sets. */
+static bool check_distribution(Vm *vm, Class *class)
+{
+    if (!class->distribution)
+        return true;
+    size_t wanted = class->labels ? 2 : 1;
+    if (class->distribution->proto->signature.count != wanted)
+        return fail(vm->cx, "a class %s `-> Y` defines `fn distribution(%s)`",
+                    class->labels ? "with" : "without", class->labels ? "x" : "");
+    Value check = library_value(vm, "_check_density");
+    if (failed(check))
+        return false;
+    Trace trace;
+    Value args[] = {FAILED, FAILED, FAILED}, result = FAILED;
+    if (trace_begin(vm, &trace) && replace(&args[0], hypothesis_new(vm, class, NIL))) {
+        Value cells[] = {example_cells(vm, INPUT_X, class->domain),
+                         example_cells(vm, INPUT_Y, class->labels)};
+        if (replace(&args[1], point_for_formula(vm, class->domain, cells[0])) &&
+            replace(&args[2], class->labels ? point_decode(vm, class->labels, cells[1]) : NIL))
+            result = vm_call(vm, check, args, COUNT_OF(args));
+        release_values(cells, COUNT_OF(cells));
+    }
+    release_values(args, COUNT_OF(args));
+    release(result);
+    trace_end(vm, &trace);
+    return !failed(result) || (trace.refused && class->layers.count == 0 && vm_recover(vm));
+}
+
 bool check_formulas(Vm *vm, Class *class)
 {
-    return check_formula(vm, class, class->score) && check_formula(vm, class, class->predict);
+    return check_distribution(vm, class) && check_formula(vm, class, class->score) &&
+           check_formula(vm, class, class->predict);
 }

@@ -1,6 +1,7 @@
 /* interp/hypothesis.c: members of classes: their fields, and what calling one does. */
 #include "interp/call.h"
 #include "interp/class.h"
+#include "interp/distribution.h"
 #include "interp/layers.h"
 #include "interp/point.h"
 #include "interp/sample.h"
@@ -121,6 +122,15 @@ static Value finish_decision(Vm *vm, Frame *frame, Value result)
     return label;
 }
 
+static Value finish_distribution(Vm *vm, Frame *frame, Value result)
+{
+    if (failed(finish_method(vm, frame, result)) || as_distribution(result))
+        return result;
+    vm_error(vm, "`distribution` gives %s, but must give a distribution", value_kind(result).chars);
+    release(result);
+    return FAILED;
+}
+
 static Value call_method(Vm *vm, const Call *call, Value self, const Closure *closure,
                          Finish *finish)
 {
@@ -171,10 +181,11 @@ Value hypothesis_method(Vm *vm, Value h, const Closure *closure)
     if (method) {
         method->self = retain(h);
         method->closure = closure;
-        method->finish = closure == class->predict    ? finish_predict
-                         : closure == class->score    ? finish_score
-                         : closure == class->minimize ? NULL
-                                                      : finish_method;
+        method->finish = closure == class->predict        ? finish_predict
+                         : closure == class->score        ? finish_score
+                         : closure == class->distribution ? finish_distribution
+                         : closure == class->minimize     ? NULL
+                                                          : finish_method;
     }
     return boxed(method);
 }
@@ -182,6 +193,11 @@ Value hypothesis_method(Vm *vm, Value h, const Closure *closure)
 static Value hypothesis_call(Vm *vm, const Call *call)
 {
     const Class *class = as_hypothesis(*call->slot)->class;
+    if (!class->predict && !class->score && class->distribution)
+        return vm_error(vm,
+                        "%s is a family of densities, and predicts nothing\n"
+                        "note: log_density(h.distribution(), x) is its value at x",
+                        class->name->chars);
     if (!class->predict && !class->score)
         return vm_error(vm, "%s defines neither `predict` nor `score`", class->name->chars);
     if (call->count == 1 && as_sample(call->slot[1])) {

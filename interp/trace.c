@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "interp/distribution.h"
 #include "interp/operate.h"
 #include "interp/print.h"
 
@@ -149,6 +150,8 @@ bool trace_require(Vm *vm, Value condition)
 
 static bool holds_symbol_within(Value v, int depth)
 {
+    if (as_distribution(v))
+        v = boxed(as_distribution(v)->parameters);
     const Tuple *tuple = as_tuple(v) ? as_tuple(v) : as_record(v);
     if (!tuple && !as_list(v))
         return as_symbol(v);

@@ -27,6 +27,7 @@ typedef struct Trace {
     bool refused;        /* the error means "cannot be compiled", and not "wrong" */
     bool fatal;          /* the error stands even if it arose in one arm of a branch */
     bool asked_training; /* the formula depends on vm->training */
+    uint64_t drawn;      /* a bit for each variable of integration that the running path has used */
     size_t depth, branches, placeholders;
     struct Trace *outer; /* set aside while the library makes a class on first use */
 } Trace;

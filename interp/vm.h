@@ -64,6 +64,7 @@ struct Vm {
     int formula_depth;   /* formulas under way, compiled or not */
     bool shares_globals; /* other threads are running, so top-level variables are fixed */
     struct Trace *trace; /* the formula being compiled, or NULL */
+    struct Sweep *sweep; /* the sum or integral over draws that is under way, or NULL */
     const struct NativeFunction *native; /* the one that is running */
     List *yields;                        /* gathers iterates, or NULL */
     Buffer *held_output; /* takes what is printed, for `repeat` to put in order; or NULL */

@@ -156,8 +156,7 @@ Set *infer_label_set(Vm *vm, const Rows *rows, size_t count)
     return low < high ? set_listed(vm, (Value[]){number(low), number(high)}, 2) : set_real(vm);
 }
 
-/* The points of `shape` whose elements are reals or booleans. */
-static Set *numeric_set(Vm *vm, Shape shape, bool boolean)
+Set *numeric_set(Vm *vm, Shape shape, bool boolean)
 {
     Set *base = boolean ? set_listed(vm, (Value[]){FALSE, TRUE}, 2) : set_real(vm);
     if (!base || shape.rank == 0)

@@ -1,6 +1,6 @@
 /* stdlib/risk.c: a hypothesis on a sample: outputs, losses, risk and derivatives. */
 #include "interp/evaluation.h"
-#include "interp/native.h"
+#include "stdlib/draws.h"
 
 typedef Value Measure(Vm *vm, Evaluation *evaluation);
 
@@ -87,6 +87,8 @@ static Value native_losses(Vm *vm, const Value *args)
 
 static Value native_risk(Vm *vm, const Value *args)
 {
+    if (as_distribution(args[2]))
+        return arg_predictor(vm, args, false) ? true_risk(vm, args) : FAILED;
     return measure_loss(vm, args, false, mean_loss);
 }
 
@@ -131,7 +133,8 @@ const Native risk_natives[] = {
      .help = "The loss of h on each example of S. h may be any function of x.\n"
              "    losses(fn(x) = 2 * x, squared, examples([1, 2], [2, 5]))"},
     {"risk(h, L, S)", native_risk, NATIVE_EFFECT,
-     .help = "The mean loss of h on S. h may be any function of x.\n"
+     .help = "The mean loss of h on a sample, or its expected loss under a distribution: see\n"
+             "`estimate`. h may be any function of x.\n"
              "    risk(fn(x) = 2 * x, squared, examples([1, 2], [2, 5]))"},
     {"risk_and_gradient(h, L, S, strict = true)", native_risk_and_gradient, NATIVE_EFFECT,
      .help =

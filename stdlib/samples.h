@@ -20,6 +20,9 @@ static inline bool set_is_real(const Set *set)
  * Sets cells->complete. `hash` may be NULL, and must be for sparse rows. */
 bool cells_check(Vm *vm, Cells *cells, uint64_t *hash);
 
+/* The points of `shape` whose elements are reals or booleans. */
+Set *numeric_set(Vm *vm, Shape shape, bool boolean);
+
 /* The set of labels that are single numbers: the two of them if there are two, else `real`. */
 Set *infer_label_set(Vm *vm, const Rows *rows, size_t count);
 

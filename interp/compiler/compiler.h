@@ -33,8 +33,9 @@ typedef struct {
     Captures *captures;
     const Ast *group; /* the first of the `group_size` functions that are declared in its row */
     size_t group_size;
-    const Ast *class; /* the declaration whose body or method it is */
-    bool freezes;     /* it takes top-level variables at their value when it is made */
+    const Ast *class;        /* the declaration whose body or method it is */
+    bool freezes;            /* it takes top-level variables at their value when it is made */
+    const Ast *distribution; /* its body, if that is a distribution's */
 } Setting;
 
 typedef struct Function {
@@ -146,11 +147,20 @@ bool open_function(Compiler *c, Function *function, Setting setting, Span span, 
 /* The finished function, which the caller drops; NULL after an error. */
 Proto *close_function(Compiler *c, Span span);
 void compile_layer_parameter(Compiler *c, const Ast *ast);
+void emit_function(Compiler *c, const Ast *ast, Setting setting, int target);
 void compile_lambda(Compiler *c, const Ast *ast, int target);
 /* The value that a declaration gives its name. */
 void declared_value(Compiler *c, const Ast *ast, int target);
 /* Compiles a declaration, with any that must go with it, and gives the last one compiled. */
 const Ast *compile_declaration(Compiler *c, const Ast *ast);
+
+/* distribution.c */
+void compile_draw(Compiler *c, const Ast *ast);
+/* Gives the new register that holds it. */
+int compile_distribution(Compiler *c, const Ast *ast);
+/* The `fn predict` that a class owes to its `fn distribution(x)`, built in `nodes`; or NULL. */
+enum { PREDICTION_NODES = 6 };
+const Ast *implied_prediction(const Ast *class, Ast nodes[static PREDICTION_NODES]);
 
 /* liveness.c; not for the body of a class */
 bool mark_last_uses(Context *cx, Proto *proto);

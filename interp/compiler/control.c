@@ -234,7 +234,7 @@ void statement(Compiler *c, const Ast *ast)
         compile_import(c, ast);
         break;
     case AST_DRAW:
-        compile_error(c, ast->span, "`~` draws only inside a `distribution`");
+        compile_draw(c, ast);
         break;
     case AST_PARAM:
     case AST_BIAS:

@@ -26,8 +26,10 @@ static void parameters(Compiler *c, Span span, const Ast *first)
     proto->direct_count =
         proto->role == ROLE_ALGORITHM || proto->role == ROLE_LAYER ? SIZE_MAX : count;
     take_registers(c, span, count);
-    if (hidden)
+    if (hidden) {
         formals[0].name = "";
+        declare_local(c, span, "~self", 0, false);
+    }
     int reg = (int)hidden;
     for (const Ast *ast = first; ast; ast = ast->next, reg++) {
         formals[reg] =
@@ -97,6 +99,8 @@ static Value function_code(Compiler *c, const Ast *ast, Setting setting)
         class_body(c, ast);
     else if (ast->kind == AST_NETWORK)
         network_body(c, ast);
+    else if (ast->kind == AST_DISTRIBUTION)
+        emit(c, ast->mark, (Instruction){OP_RETURN, .a = compile_distribution(c, ast)});
     else
         deliver(c, ast->body, RETURN_IT);
     return boxed(close_function(c, result_span(ast->body)));
@@ -114,7 +118,7 @@ static int emit_captures(Compiler *c, Span span, Captures *captures)
     return tuple;
 }
 
-static void emit_function(Compiler *c, const Ast *ast, Setting setting, int target)
+void emit_function(Compiler *c, const Ast *ast, Setting setting, int target)
 {
     Captures captures = {0};
     setting.captures = &captures;
@@ -141,7 +145,7 @@ static void check_member_name(Compiler *c, const Ast *class, const Ast *member)
         if (strcmp(member->text, built_in[i]) == 0)
             compile_error(c, member->mark, "every hypothesis has `%s` already; choose another name",
                           member->text);
-    for (const Ast *ast = class->body->items; ast != member; ast = ast->next)
+    for (const Ast *ast = class->body->items; ast && ast != member; ast = ast->next)
         if (ast->kind >= AST_PARAM && strcmp(ast->text, member->text) == 0)
             compile_error(c, member->mark, "the class declares `%s` twice", member->text);
 }
@@ -225,6 +229,9 @@ static void class_body(Compiler *c, const Ast *ast)
     function->setting.class = ast;
     for (const Ast *each = ast->body->items; each; each = each->next)
         class_statement(c, ast, each, class);
+    Ast nodes[PREDICTION_NODES];
+    if (implied_prediction(ast, nodes))
+        class_statement(c, ast, nodes, class);
     emit(c, ast->mark,
          (Instruction){OP_SEAL, ast->kind == AST_NETWORK ? IS_NETWORK : 0, .a = class});
     emit(c, ast->mark, (Instruction){OP_RETURN, .a = class});
@@ -270,7 +277,7 @@ static bool is_class(const Ast *ast)
 static bool is_function(const Ast *ast)
 {
     return ast && (ast->kind == AST_FN || ast->kind == AST_ALGORITHM || ast->kind == AST_LAYER ||
-                   (is_class(ast) && ast->has_parameters));
+                   ((is_class(ast) || ast->kind == AST_DISTRIBUTION) && ast->has_parameters));
 }
 
 static Setting setting_of(const Ast *ast)
@@ -297,7 +304,8 @@ void declared_value(Compiler *c, const Ast *ast, int target)
         if (!is_function(ast))
             emit(c, ast->mark, (Instruction){OP_CALL, .a = target, .k = NIL});
     } else {
-        compile_error(c, ast->mark, "this version of Hypo has no distributions");
+        emit(c, ast->mark,
+             (Instruction){OP_MOVE, B_DIES, target, .b = compile_distribution(c, ast)});
     }
     c->function->free = free;
 }

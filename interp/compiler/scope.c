@@ -74,10 +74,19 @@ Cell *declare_global(Compiler *c, Span span, const char *name)
     return cell;
 }
 
+static Cell *library_name(Compiler *c, Span span, LibraryEntry *entry)
+{
+    Cell *cell = library_cell(c->vm, entry);
+    checked(c, span, cell != NULL);
+    return cell;
+}
+
 static Cell *find_global(Compiler *c, Span span, const char *name)
 {
     const Script *script = c->script;
     size_t length = strlen(name);
+    if (*name == '~') /* the compiler's way to a name of the library, which nothing can shadow */
+        return library_name(c, span, library_find(c->vm->hypo->library, name + 1));
     Cell *cell = names_get(&script->names, name, length);
     if (cell || (script->outer && (cell = names_get(script->outer, name, length))))
         return cell;
@@ -88,9 +97,7 @@ static Cell *find_global(Compiler *c, Span span, const char *name)
     LibraryEntry *entry = library_find(c->vm->hypo->library, name);
     if (!entry || (*name == '_' && !script->source->in_library))
         return later;
-    cell = library_cell(c->vm, entry);
-    checked(c, span, cell != NULL);
-    return cell;
+    return library_name(c, span, entry);
 }
 
 static const Ast *find_member(const Ast *class, const char *name)

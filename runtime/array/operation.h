@@ -35,6 +35,8 @@ typedef enum {
     PRIM_SOLVE,    /* (A, b), b a vector or a matrix */
     PRIM_DET,
 
+    PRIM_SPECIAL, /* (x, a, b): function number `start` of special.h */
+
     /* Only in graphs. */
     PRIM_CONSTANT,
     PRIM_PARAMETER, /* `shape` entries of the flat parameters, from `start` */

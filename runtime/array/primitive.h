@@ -35,6 +35,7 @@ Evaluator run_reduce, run_cumsum;                                               
 Evaluator run_take, run_scatter;                                                     /* gather.c */
 Evaluator run_matmul, run_outer;                                                     /* product.c */
 Evaluator run_square;                                                                /* linalg.c */
+Evaluator run_special;                                                               /* special.c */
 
 /* SCATTER without clearing the result first. If that has one lane, it gets the sum of all. */
 void scatter_add(const Call *call);

@@ -133,7 +133,7 @@ size_t step_cost(const Step *step)
     if (step->kind == STEP_DRAW || prim == PRIM_TAKE || prim == PRIM_SCATTER)
         return ONE_BY_ONE *
                (step->kind == STEP_TOTAL_SCATTER ? step->in[0].count : step->out.count);
-    if (prim == PRIM_CHOLESKY || prim == PRIM_SOLVE || prim == PRIM_DET)
+    if (prim == PRIM_CHOLESKY || prim == PRIM_SOLVE || prim == PRIM_DET || prim == PRIM_SPECIAL)
         return FACTORISATION * count;
     if (prim == PRIM_MATMUL)
         return pieces_of(step->out.count, 2) * step->in[1].shape->dims[0];

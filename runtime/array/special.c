@@ -1,0 +1,98 @@
+/* runtime/array/special.c: see special.h. */
+#include "runtime/array/special.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_randist.h>
+#include <math.h>
+#include <string.h>
+
+#include "runtime/array/primitive.h"
+
+static unsigned long next_bits(void *random)
+{
+    return random_bits(random) >> 32;
+}
+
+static double next_uniform(void *random)
+{
+    return random_uniform(random);
+}
+
+static gsl_rng seeded(double x, Random *random)
+{
+    static const gsl_rng_type type = {
+        .max = UINT32_MAX, .get = next_bits, .get_double = next_uniform};
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    *random = random_stream(bits, 0);
+    return (gsl_rng){&type, random};
+}
+
+/* X(name, value). GSL's loops do not end on bad parameters, which an arm not taken may have. */
+#define SAMPLERS(X)                                                                                \
+    X(gamma_draw, a > 0 && a < INFINITY ? gsl_ran_gamma(&rng, a, 1) : NAN)                         \
+    X(poisson_draw, a >= 0 && a <= INT32_MAX ? gsl_ran_poisson(&rng, a) : NAN)                     \
+    X(binomial_draw,                                                                               \
+      a >= 0 && a <= INT32_MAX && b >= 0 && b <= 1 ? gsl_ran_binomial(&rng, b, (unsigned)a) : NAN)
+#define FUNCTIONS(X)                                                                               \
+    X(normal_cdf, gsl_cdf_ugaussian_P(x))                                                          \
+    X(normal_quantile, gsl_cdf_ugaussian_Pinv(x))                                                  \
+    X(gamma_cdf, x == INFINITY ? 1 : gsl_cdf_gamma_P(x, a, 1))                                     \
+    X(gamma_tail, a == INFINITY ? 1 : gsl_cdf_gamma_Q(x, a, 1))                                    \
+    X(beta_cdf, gsl_cdf_beta_P(x, a, b))                                                           \
+    X(student_t_cdf, isinf(x) ? x > 0 : gsl_cdf_tdist_P(x, a))
+
+#define AS_NUMBER(name, value) SPECIAL_##name,
+#define AS_NAME(name, value) #name,
+#define AS_CASE(name, value)                                                                       \
+    case SPECIAL_##name:                                                                           \
+        return value;
+
+enum { SAMPLERS(AS_NUMBER) FUNCTIONS(AS_NUMBER) };
+
+bool special_named(const char *name, size_t *start)
+{
+    static const char *const names[] = {SAMPLERS(AS_NAME) FUNCTIONS(AS_NAME)};
+    for (*start = 0; *start < COUNT_OF(names); ++*start)
+        if (strcmp(names[*start], name) == 0)
+            return true;
+    return false;
+}
+
+static double sampled(size_t which, double x, double a, double b)
+{
+    Random random;
+    gsl_rng rng = seeded(x, &random);
+    switch (which) {
+        SAMPLERS(AS_CASE)
+    default:
+        return NAN;
+    }
+}
+
+static double special(size_t which, double x, double a, double b)
+{
+    if (isnan(x) || isnan(a) || isnan(b))
+        return NAN;
+    switch (which) {
+        FUNCTIONS(AS_CASE)
+    default:
+        return sampled(which, x, a, b);
+    }
+}
+
+/* Each operand has the result's shape, or is one number. */
+bool run_special(const Call *call)
+{
+    for (size_t i = 0; i < call->out.count; i++) {
+        for (size_t lane = 0; lane < call->out.lanes; lane++) {
+            double in[3];
+            for (int k = 0; k < 3; k++)
+                in[k] = operand_get(&call->in[k], call->in[k].count > 1 ? i : 0, lane);
+            operand_set(&call->out, i, lane, special(call->op->start, in[0], in[1], in[2]));
+        }
+        if (i % 4096 == 4095 && !keep_going(call->cx))
+            return false;
+    }
+    return true;
+}

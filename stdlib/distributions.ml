@@ -1,0 +1,263 @@
+# What can be asked of any distribution.
+#
+# _distribution(name, law, parameters) makes one. The parameters become its fields, and the law is
+# a record of functions, of which it needs only one of the first two:
+#   draw(D)             an outcome, made with _draw from other distributions
+#   noise(D, shape)     independent coordinates at random; shape(D) is then that of one outcome
+#   sweep(D)            stands in for either in a sum or an integral: see _sweep in families.ml
+#   draws(D, m), sample(D, m)  a list or a sample, where it knows better than m single draws
+#   continuous(D)       whether log_density is of a density, and not of a mass
+#   log_density(D, x), cdf(D, x), quantile(D, p), mean(D), entropy(D), conditional(D, x),
+#   kl(P, Q) for two of the one law
+# The rest is worked out from these.
+
+fn _draw(D) {
+  let own = if _sweeping() and _law(D, "sweep") != nil { _law(D, "sweep") } else { _law(D, "draw") }
+  if own != nil { own(D) } else { _law(D).noise(D, _law(D).shape(D)) }
+}
+
+fn _draws(D, m) = if _law(D, "draws") == nil { _draw_many(D, m) } else { _law(D).draws(D, m) }
+
+## A random outcome of D; or with a shape, a list or an array of independent ones. In a formula it
+## is fresh for each example.
+##     draw(normal(0, 1), [2, 3])
+fn draw(D, shape = nil) {
+  if shape == nil { return _draw(D) }
+  let lengths = _flatten(shape)
+  if not all(lengths >= 0 and lengths == floor(lengths)) {
+    error(format("draw: the shape must be a count or a list of counts, not {}", shape))
+  }
+  let (law, count) = (_law(D), prod(lengths))
+  if _law(D, "noise") != nil and not _sweeping() and (_tracing() or count < 10_000) {
+    return law.noise(D, concat(lengths, law.shape(D)))
+  }
+  _nested(if _tracing() or _sweeping() { [_draw(D) for _ in 1..count] } else { _draws(D, count) }, lengths)
+}
+
+fn _nested(items, lengths) {
+  if len(lengths) == 0 { return items[1] }
+  if len(lengths) == 1 { return items }
+  if _is_array(items) { return reshape(items, concat(lengths, shape(items)[2..len(shape(items))])) }
+  let rest = lengths[2..len(lengths)]
+  [_nested(items[(i - 1) * prod(rest) + 1..i * prod(rest)], rest) for i in 1..lengths[1]]
+}
+
+## A sample of m independent outcomes of D. Pairs become labelled examples.
+##     sample(normal(0, 1), 5)
+fn sample(D, m) {
+  if kind(m) != "number" or not (m >= 0 and m == floor(m)) { error(format("sample: m must be a count, not {}", m)) }
+  let own = _law(D, "sample")
+  if own != nil { own(D, m) } else if _law(D, "draws") == nil { _sample(D, m) } else { _examples_of(_draws(D, m)) }
+}
+
+fn _is_pair(z) = kind(z) == "tuple" and len(z) == 2
+
+fn _examples_of(outcomes) {
+  if len(outcomes) == 0 or not _is_pair(outcomes[1]) { return examples(outcomes) }
+  examples([x for (x, _) in outcomes], [y for (_, y) in outcomes])
+}
+
+## The list of (outcome, probability) for a distribution whose draws are all finite, each outcome
+## once and none that is impossible.
+##     outcomes(binomial(2, 0.5))
+fn outcomes(D) {
+  let rows = _replay(fn() = _draw(D))
+  if rows == nil { error(format("{} has too many outcomes to list, or a continuous draw", D)) }
+  _merged(rows)
+}
+
+fn _merged(rows) {
+  let distinct = set([z for (z, _) in rows])
+  var masses = zeros(size(distinct))
+  for (z, mass) in rows { masses[index(distinct, z)] += mass }
+  zip(vector(distinct), masses)
+}
+
+## The logarithm of the density of D at x, or of the probability of x where D is discrete. For a
+## distribution of numbers, x may be a list of them. It can be differentiated.
+##     log_density(normal(0, 1), [0, 1])
+fn log_density(D, x) {
+  let own = _law(D, "log_density")
+  if own == nil { return _log_mass(D, x) }
+  if _law(D, "shape") == nil { return own(D, x) }
+  let (lengths, point) = (_law(D).shape(D), _numbers(x))
+  if len(lengths) == 0 { return own(D, point) }
+  if len(shape(point)) > len(lengths) { return [log_density(D, each) for each in point] }
+  if prod(shape(point)) != prod(lengths) {
+    error(format("log_density: an outcome has the shape {}, and x has {}", lengths, shape(point)))
+  }
+  sum(own(D, reshape(point, lengths)))
+}
+
+fn _log_mass(D, x) {
+  let rows = _replay(fn() = same(_draw(D), x))
+  if rows == nil {
+    error(format("log_density: {} has no density that is known", D) +
+      "\nnote: a declared distribution has one only where all its draws are finite")
+  }
+  log(sum([hit * mass for (hit, mass) in rows]))
+}
+
+fn _is_continuous(D) = _law(D, "continuous") != nil and _law(D).continuous(D)
+
+fn _mean_of(D) {
+  let own = _law(D, "mean")
+  if own != nil { own(D) } else if _tracing() { _summed(D, identity) } else { expectation(D, identity) }
+}
+
+## The probability that an outcome of D is at most x; for a list, that for each item.
+##     cdf(normal(0, 1), 1.96)
+fn cdf(D, x) {
+  let own = _law(D, "cdf")
+  if own != nil { return own(D, _numbers(x)) }
+  if _is_list(x) { [cdf(D, each) for each in x] } else { probability(D, fn(z) = _one_number(z) <= x) }
+}
+
+fn _one_number(z) {
+  if kind(z) != "number" and kind(z) != "boolean" { error("the outcomes must be numbers, not a " + kind(z)) }
+  z
+}
+
+## The least x with cdf(D, x) >= p. For a list of numbers in place of D it goes evenly from the
+## least at p = 0 to the largest at p = 1, in a straight line between neighbours. p may be a list.
+##     quantile(normal(0, 1), 0.975)
+##     quantile([1, 2, 3, 4], [0.25, 0.5])
+fn quantile(D, p) {
+  _require("quantile", "p", "from 0 to 1", p, fn(v) = 0 <= v <= 1)
+  if _is_list(D) { return _quantile_of_list(_flatten(D), p) }
+  if _law(D, "quantile") != nil { return _law(D).quantile(D, p) }
+  if _law(D, "cdf") != nil { return _inverse_cdf(D, p) }
+  let rows = _replay(fn() = _one_number(_draw(D)))
+  if rows != nil { return _quantile_of_rows(sort(rows), p) }
+  let exact = _estimate(D, fn(z) = _one_number(z) <= 0).method != "monte-carlo"
+  if exact { _inverse_cdf(D, p) } else { _quantile_of_list(_draws(D, 2^20), p) }
+}
+
+fn _quantile_of_list(numbers, p) {
+  let (sorted, n) = (sort(numbers), _count_for("quantile", numbers, nil))
+  let place = 1 + p * (n - 1)
+  let (below, above) = (sorted[floor(place)], sorted[ceil(place)])
+  where(missing(sorted[n]), nan, where(below == above, below, below + (place - floor(place)) * (above - below)))
+}
+
+fn _quantile_of_rows(rows, p) {
+  if _is_list(p) { return [_quantile_of_rows(rows, each) for each in p] }
+  let reached = cumsum([mass for (_, mass) in rows])
+  rows[argmax(reached / reached[len(rows)] >= p * (1 - 1e-14))][1]
+}
+
+# Bisection down to neighbouring numbers, which also lands on the steps of a discrete distribution.
+# `low` and `high` are the ends of the range of D.
+fn _inverse_cdf(D, p, low = -inf, high = inf) {
+  let largest = 1.7e308
+  fn reaches(x) { let mass = cdf(D, x); mass >= p and mass > 0 }
+  var (below, above) = (0 * cdf(D, 0) + 0 * p - 1, 0 * cdf(D, 0) + 0 * p + 1)
+  while any(reaches(below) and below > -largest) { below = where(reaches(below), max(-largest, -2 * below^2), below) }
+  while any(not reaches(above) and above < largest) { above = where(reaches(above), above, min(largest, 2 * above^2)) }
+  while true {
+    let middle = where(below < 0 and above > 0, 0, below / 2 + above / 2)
+    if not any(below < middle and middle < above) { break }
+    let reached = reaches(middle)
+    below = where(reached, below, middle)
+    above = where(reached, middle, above)
+  }
+  where(p == 0 and low > -inf, low, where(p == 1 and high < inf, high, above))
+}
+
+## {value, error, method} for the true risk of h under D; or as estimate(D, f), for the expectation
+## of f. The method is "exact", "quadrature", with a bound on its error, or "monte-carlo", with
+## its standard error.
+##     estimate(normal(0, 1), fn(z) = z > 1)
+fn estimate(h, L, D = nil) {
+  if D == nil and kind(h) == "distribution" { return _estimate(h, _function_for("estimate", L)) }
+  if kind(L) != "loss" { error("estimate: L must be a loss, not a " + kind(L)) }
+  _law(D)
+  _estimate(D, _function_for("estimate", h), L)
+}
+
+fn _function_for(name, f) {
+  if not kind(f) in {"function", "hypothesis"} { error(name + ": expected a function, not a " + kind(f)) }
+  f
+}
+
+## The mean of f(z) over the outcomes z of D. f gives a number or an array.
+##     expectation(normal(1, 2), fn(z) = z^2)
+fn expectation(D, f = identity) {
+  _law(D)
+  if _tracing() { _summed(D, _summand(f, nil, false)) } else { _estimate(D, _function_for("expectation", f)).value }
+}
+
+## The probability that f(z) is true of an outcome z of D.
+##     probability(uniform(1..6), fn(z) = z >= 5)
+fn probability(D, f) {
+  _function_for("probability", f)
+  clamp(expectation(D, fn(z) = _truth_for("probability", f(z))), 0, 1)
+}
+
+fn _truth_for(name, answer) {
+  if kind(answer) != "boolean" { error(name + ": f must give true or false, not a " + kind(answer)) }
+  answer
+}
+
+# What expectation.c takes the mean of: f of an outcome, or the loss of f on it.
+fn _summand(f, L, labelled) {
+  if L == nil { return fn(z) = _numbers(f(z)) + 0 }
+  let (X, Y) = if kind(f) == "hypothesis" { (f.domain, f.labels) } else { (nil, nil) }
+  if not labelled { return fn(z) = L(f, _member_of(X, if _is_pair(z) { z[1] } else { z })) }
+  fn(z) {
+    if not _is_pair(z) { error(format("{} needs labels, but an outcome is no pair (x, y)", L)) }
+    L(f, _member_of(X, z[1]), _member_of(Y, z[2]))
+  }
+}
+
+fn _member_of(X, x) {
+  if X == nil or same(X, real) { return x }
+  if _is_traced(x) { assert(x in X) } else if not x in X { error(format("the outcome {} is not in {}", x, X)) }
+  x
+}
+
+fn _at_a_draw(D, f) = f(_draw(D))
+
+fn _at_many_draws(D, f, count) = _numbers([f(z) for z in _draws(D, count)])
+
+# The exact mean, or nil if the outcomes cannot be listed.
+fn _summed(D, f) {
+  let rows = _replay(fn() = f(_draw(D)))
+  if rows != nil { _weighted_mean(rows) }
+}
+
+fn _weighted_mean(rows) {
+  let total = sum([mass for (_, mass) in rows])
+  sum([where(mass == 0, 0, mass * term) for (term, mass) in rows], axis = 1) / total
+}
+
+## The expectation of -log_density, in nats.
+##     entropy(bernoulli(0.5)) / log(2)
+fn entropy(D) {
+  if _law(D, "entropy") != nil { return _law(D).entropy(D) }
+  if _law(D, "log_density") != nil { return expectation(D, fn(z) = -log_density(D, z)) }
+  sum([-mass * log(mass) for (_, mass) in outcomes(D)])
+}
+
+## The Kullback-Leibler divergence of Q from P: the expectation under P of log(p / q). It is inf
+## where Q gives no weight to something that P does.
+##     kl(normal(0, 1), normal(1, 2))
+fn kl(P, Q) {
+  if _law(P, "kl") != nil and _law(P, "kl") == _law(Q, "kl") { return _law(P).kl(P, Q) }
+  fn log_masses(D) {
+    if _law(D, "log_density") != nil { return fn(z) = log_density(D, z) }
+    let rows = outcomes(D)
+    let listed = set([z for (z, _) in rows])
+    fn(z) = if z in listed { log(rows[index(listed, z)][2]) } else { -inf }
+  }
+  let (p, q) = (log_masses(P), log_masses(Q))
+  if _is_continuous(P) != _is_continuous(Q) { inf } else { max(0, expectation(P, fn(z) = p(z) - q(z))) }
+}
+
+# Stops unless `holds` is true of every number in a parameter. In a formula, the VM runs an example
+# that fails again, and then the value can be shown.
+fn _require(name, parameter, wanted, value, holds) {
+  if not _is_array(value) { error(format("{}: {} must be numbers, not a {}", name, parameter, kind(value))) }
+  if _is_traced(value) { return assert(all(holds(value))) }
+  if not all(holds(value)) { error(format("{}: {} must be {}, not {}", name, parameter, wanted, value)) }
+}
