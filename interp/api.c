@@ -17,6 +17,7 @@ Hypo *interpreter_new(const HypoOptions *options)
     runtime_init(&hypo->runtime, hypo->options.threads);
     hypo->runtime.memory_limit = hypo->options.memory_limit;
     hypo->runtime.no_files = hypo->options.no_files;
+    mem_keep_spares(&hypo->runtime);
     context_init(&hypo->cx, &hypo->runtime);
     hypo->cx.random = random_stream(hypo->options.seed, 0);
     hypo->serving = &hypo->vm;

@@ -136,18 +136,12 @@ bool evaluation_mean(Vm *vm, const Evaluation *evaluation, double *mean)
     return true;
 }
 
-static bool all_finite(const Tensor *tensor, bool infinity_counts)
+static bool has_nan(const Tensor *tensor)
 {
-    size_t count = shape_count(&tensor->shape);
-    int odd = 0;
-    for (size_t i = 0; tensor->precision == SINGLE && i < count; i++)
-        odd |= !(fabsf(((const float *)tensor->data)[i]) < INFINITY);
-    for (size_t i = 0; tensor->precision == DOUBLE && i < count; i++)
-        odd |= !(fabs(((const double *)tensor->data)[i]) < INFINITY);
-    for (size_t i = 0; odd && infinity_counts && i < count; i++)
+    for (size_t i = shape_count(&tensor->shape); i-- > 0;)
         if (isnan(tensor_get(tensor, i)))
-            return false;
-    return !odd || infinity_counts;
+            return true;
+    return false;
 }
 
 /* Looks at the result of each instruction that computes, just before the next one runs. */
@@ -169,7 +163,8 @@ static bool watch_for_fault(Vm *vm)
         return true;
     Value v = frame->registers[last->a];
     Tensor numbers = as_array(v) ? as_array(v)->tensor : (Tensor){&v.number, DOUBLE, SCALAR};
-    if ((!is_number(v) && !as_array(v)) || all_finite(&numbers, watch->wants_nan))
+    if ((!is_number(v) && !as_array(v)) ||
+        (watch->wants_nan ? !has_nan(&numbers) : tensor_is_finite(vm->cx, &numbers)))
         return true;
     frame->pc = last + 1;
     return fail(vm->cx, "the loss is not finite, because this gives %s", value_phrase(vm, v).chars);
@@ -225,7 +220,7 @@ static bool fail_not_finite(Vm *vm, const Evaluation *evaluation, const Tensor *
         drop(half);
         if (!ok)
             return false;
-        bool sound = isfinite(risk) && (!gradient || all_finite(gradient, false));
+        bool sound = isfinite(risk) && (!gradient || tensor_is_finite(vm->cx, gradient));
         first += sound ? count / 2 : 0;
         count = sound ? count - count / 2 : count / 2;
     }
@@ -261,7 +256,7 @@ bool evaluation_risk(Vm *vm, const Evaluation *evaluation, double *risk, const T
     if ((gradient && !check_differentiable(vm, evaluation)) ||
         !run_engine(vm, evaluation, risk, gradient))
         return false;
-    if (isfinite(*risk) && (!gradient || all_finite(gradient, false)))
+    if (isfinite(*risk) && (!gradient || tensor_is_finite(vm->cx, gradient)))
         return true;
     *risk = NAN;
     if (evaluation->lenient)
@@ -280,5 +275,6 @@ bool evaluation_hessian(Vm *vm, const Evaluation *evaluation, const Tensor *hess
     if (!formula_hessian(vm->cx, evaluation->compiled->formula, &evaluation->parameters,
                          &evaluation->fitted.batch, hessian->data))
         return evaluation_blame(vm, evaluation);
-    return all_finite(hessian, false) || fail(vm->cx, "the second derivatives are not finite here");
+    return tensor_is_finite(vm->cx, hessian) ||
+           fail(vm->cx, "the second derivatives are not finite here");
 }

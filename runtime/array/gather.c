@@ -4,14 +4,6 @@
 
 #include "runtime/array/primitive.h"
 
-/* From 0. NaN counts as the first. */
-static size_t clamped(double position, size_t length)
-{
-    if (!(position >= 1))
-        return 0;
-    return position >= (double)length ? length - 1 : (size_t)(int64_t)position - 1;
-}
-
 /* Pairs each item with its entry of the table, for all lanes. */
 static inline void visit(const Operand table, const Operand items, const Operand positions,
                          int axis, bool scatter)
@@ -44,6 +36,25 @@ static void take_entries(const Operand table, const Operand positions, const Ope
         }
 }
 
+/* Where all lanes have the same positions, the kernels move rows of the table at a time. */
+static bool by_whole_rows(const Call *call, const Operand *table, const Operand *items,
+                          void (*move)(const Picks *))
+{
+    const Operand *positions = &call->in[1];
+    Precision precision = call->kernels->precision;
+    if (positions->lanes > 1 || table->lanes != items->lanes || positions->precision != precision ||
+        table->precision != precision)
+        return false;
+    AxisView view = axis_view(table->shape, call->op->axis);
+    size_t width = view.inner * table->lanes;
+    size_t bytes = width * call->kernels->size;
+    for (size_t i = 0; i < view.outer; i++)
+        move(&(Picks){element_at(table->data, i * view.length, bytes),
+                      element_at(items->data, i * positions->count, bytes), positions->data,
+                      view.length, positions->count, width});
+    return true;
+}
+
 bool run_take(const Call *call)
 {
     enum { LONG_RUN = 32 };
@@ -70,7 +81,8 @@ bool run_take(const Call *call)
 
 void scatter_add(const Call *call)
 {
-    visit(call->out, call->in[0], call->in[1], call->op->axis, true);
+    if (!by_whole_rows(call, &call->out, &call->in[0], call->kernels->scatter))
+        visit(call->out, call->in[0], call->in[1], call->op->axis, true);
 }
 
 bool run_scatter(const Call *call)

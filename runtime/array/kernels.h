@@ -72,11 +72,28 @@ typedef struct {
     size_t inner;
     void *out;
     size_t out_step;
-    bool add;        /* to what `out` holds */
-    bool absorbing;  /* zero times anything is zero */
-    bool lower;      /* entries with j > i are not wanted, and may be left as they are */
-    Lookahead ahead; /* to be fetched meanwhile */
+    const void *offsets; /* NULL, or a number to add to each row */
+    bool add;            /* to what `out` holds */
+    bool absorbing;      /* zero times anything is zero */
+    bool lower;          /* entries with j > i are not wanted, and may be left as they are */
+    Lookahead ahead;     /* to be fetched meanwhile */
 } Product;
+
+/* `count` items, and for each the position of its row in a table of `length`. All are `width` wide.
+ */
+typedef struct {
+    void *table, *items;
+    const void *positions;
+    size_t length, count, width;
+} Picks;
+
+/* From 0. NaN counts as the first. */
+static inline size_t clamped(double position, size_t length)
+{
+    if (!(position >= 1))
+        return 0;
+    return position >= (double)length ? length - 1 : (size_t)(int64_t)position - 1;
+}
 
 /* Functions of one value that share most of their work. */
 typedef enum { TWINS_SIN_COS, TWINS_SOFTPLUS_SIGMOID, TWINS_COUNT } Twins;
@@ -94,8 +111,11 @@ typedef struct {
     /* `in` is rows x columns. */
     void (*transpose)(void *out, size_t out_step, const void *in, size_t in_step, size_t rows,
                       size_t columns);
+    void (*gather)(const Picks *picks);  /* copies rows to their items */
+    void (*scatter)(const Picks *picks); /* adds items to their rows */
     /* The stored rows of `count` examples from position `first`, one after another. */
     void (*widen)(void *out, const Rows *rows, const Batch *batch, size_t first, size_t count);
+    bool (*finite)(const void *in, size_t count);
     void (*accumulate)(double *sums, const void *in, size_t count);
 } Kernels;
 

@@ -89,6 +89,9 @@ bool operation_shape(Context *cx, const Operation *op, const Tensor *operands, s
 bool operation_run(Context *cx, const Operation *op, const Tensor *operands, size_t count,
                    const Tensor *result);
 
+/* Whether no element is infinite or NaN. */
+bool tensor_is_finite(Context *cx, const Tensor *tensor);
+
 /* Several elementwise primitives in one pass over memory. Slots 0 .. operand_count - 1 are the
  * operands, and each link's value takes the next slot; the last is the result, which may lie on an
  * operand. An operand has the result's shape and precision, or is one number. */

@@ -45,6 +45,8 @@ static bool block_task(Context *cx, size_t number, void *data)
         block.left = part_of(&whole->left, row, job->height, k, size);
         block.right = part_of(&whole->right, column, job->width, k, size);
         block.inner = least_of(whole->inner - k, LONG_INNER);
+        bool last = k + block.inner == whole->inner;
+        block.offsets = last && whole->offsets ? element_at(whole->offsets, row, size) : NULL;
         job->kernels->multiply(&block);
         block.ahead.bytes = 0;
         if (!keep_going(cx))
@@ -74,7 +76,12 @@ bool product_run(Context *cx, const Kernels *kernels, const Product *p)
         Product as_row = *p; /* which fills the vectors better than a column does */
         as_row.left = p->right;
         as_row.right = p->left;
-        return product_run(cx, kernels, &as_row);
+        as_row.offsets = NULL;
+        bool ok = product_run(cx, kernels, &as_row);
+        if (p->offsets)
+            kernels->map[PRIM_ADD](&(Sweep){
+                .rows = 1, .length = p->left.count, .out = p->out, .in = {p->out, p->offsets}});
+        return ok;
     }
     /* A thin product is bound by reading its factors, so it counts as a few rows thick. */
     size_t work = most_of(p->left.count, 4) * p->right.count * p->inner;

@@ -70,6 +70,33 @@ bool run_reduce(const Call *call)
     return parallel_for(call->cx, pieces_of(fold.outer, job.piece), outer_task, &job);
 }
 
+typedef struct {
+    const Tensor *tensor;
+    atomic_bool finite;
+} Scan;
+
+static bool scan_task(Context *cx, size_t number, void *data)
+{
+    Scan *scan = data;
+    const Kernels *kernels = kernels_for(cx, scan->tensor->precision);
+    size_t start = number * (PARALLEL_FROM / 2);
+    size_t count = least_of(shape_count(&scan->tensor->shape) - start, PARALLEL_FROM / 2);
+    if (!kernels->finite(element_at(scan->tensor->data, start, kernels->size), count))
+        scan->finite = false;
+    return true;
+}
+
+bool tensor_is_finite(Context *cx, const Tensor *tensor)
+{
+    size_t count = shape_count(&tensor->shape);
+    Scan scan = {tensor, true};
+    /* Only a pool that is running is sure to take the job. */
+    if (count >= PARALLEL_FROM && cx->runtime->pool &&
+        parallel_for(cx, pieces_of(count, PARALLEL_FROM / 2), scan_task, &scan))
+        return scan.finite;
+    return kernels_for(cx, tensor->precision)->finite(tensor->data, count);
+}
+
 /* One line of neighbouring elements; the running sum has 64 bits in either precision. */
 static void cumsum_line(const Call *call, size_t start, size_t length)
 {

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "runtime/base/memory.h"
 #include "runtime/base/pool.h"
 
 const char *isa_name(Isa isa)
@@ -61,6 +62,7 @@ void runtime_init(Runtime *runtime, int threads)
 void runtime_destroy(Runtime *runtime)
 {
     pool_stop(runtime);
+    mem_drop_spares(runtime);
 }
 
 void context_init(Context *cx, Runtime *runtime)

@@ -36,7 +36,8 @@ typedef struct Runtime {
     bool no_files;
     Isa isa;
     int threads;
-    struct Pool *pool; /* started by the first parallel job */
+    struct Pool *pool;     /* started by the first parallel job */
+    struct Spares *spares; /* freed blocks, after mem_keep_spares */
     void (*on_progress)(void *listener, const Progress *progress);
     void *listener;
 } Runtime;

@@ -8,8 +8,17 @@
 enum { CACHE_LINE = 64, ALIGNED_FROM = 512, PAGE = 4096, HUGE_FROM = 4 << 20, ARENA_STEP = 4000 };
 #define LARGEST_BLOCK ((size_t)1 << 47)
 
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#define SANITIZED true
+#else
+#define SANITIZED false
+#endif
+
 typedef struct {
-    Runtime *payer; /* NULL where there is no limit to keep */
+    Runtime *payer; /* NULL where there is no limit and there are no spares */
     uint64_t bytes : 56;
     uint64_t padding : 8; /* from what malloc gave to the block */
 } Header;
@@ -17,6 +26,101 @@ typedef struct {
 static Header *header_of(void *block)
 {
     return (Header *)block - 1;
+}
+
+static void give_to_system(void *block)
+{
+    free((char *)block - header_of(block)->padding);
+}
+
+enum {
+    GRAIN = 16,
+    SMALL = 1024,
+    SMALL_SPARES = 1 << 20, /* bytes */
+    LARGE_SPARES = 24 << 20,
+    LARGE_SLOTS = 32,
+};
+
+/* Only one thread touches these, so they need no lock. A small block is listed by its size in
+ * grains, and holds the link to the next. Others are used again at exactly their size. */
+typedef struct Spares {
+    void *keeper;
+    void *small[SMALL / GRAIN + 1];
+    void *large[LARGE_SLOTS]; /* the oldest first */
+    size_t small_bytes, large_bytes, large_count;
+} Spares;
+
+static size_t room_for(size_t bytes)
+{
+    return bytes > SMALL ? bytes : bytes ? (bytes + GRAIN - 1) / GRAIN * GRAIN : GRAIN;
+}
+
+static Spares *spares_of(const Runtime *runtime)
+{
+    Spares *spares = runtime ? runtime->spares : NULL;
+    return spares && spares->keeper == __builtin_thread_pointer() ? spares : NULL;
+}
+
+static void *take_large(Spares *spares, size_t slot)
+{
+    void *block = spares->large[slot];
+    spares->large_bytes -= header_of(block)->bytes;
+    for (spares->large_count--; slot < spares->large_count; slot++)
+        spares->large[slot] = spares->large[slot + 1];
+    return block;
+}
+
+static inline void *take_spare(Spares *spares, size_t room)
+{
+    if (room > SMALL) {
+        for (size_t slot = spares->large_count; slot-- > 0;)
+            if (header_of(spares->large[slot])->bytes == room)
+                return take_large(spares, slot);
+        return NULL;
+    }
+    void **block = spares->small[room / GRAIN];
+    if (block) {
+        spares->small[room / GRAIN] = *block;
+        spares->small_bytes -= room;
+    }
+    return block;
+}
+
+static bool keep_spare(Spares *spares, void *block)
+{
+    size_t room = room_for(header_of(block)->bytes);
+    if (room <= SMALL && spares->small_bytes < SMALL_SPARES) {
+        *(void **)block = spares->small[room / GRAIN];
+        spares->small[room / GRAIN] = block;
+        spares->small_bytes += room;
+        return true;
+    }
+    if (room <= SMALL || room > LARGE_SPARES / 3)
+        return false;
+    while (spares->large_count == LARGE_SLOTS || spares->large_bytes + room > LARGE_SPARES)
+        give_to_system(take_large(spares, 0));
+    spares->large[spares->large_count++] = block;
+    spares->large_bytes += room;
+    return true;
+}
+
+/* Spares would hide a use after free from the sanitizer, and would not count against a limit. */
+void mem_keep_spares(Runtime *runtime)
+{
+    if (!SANITIZED && !runtime->memory_limit && (runtime->spares = calloc(1, sizeof(Spares))))
+        runtime->spares->keeper = __builtin_thread_pointer();
+}
+
+void mem_drop_spares(Runtime *runtime)
+{
+    Spares *spares = runtime->spares;
+    while (spares && spares->large_count > 0)
+        give_to_system(take_large(spares, 0));
+    for (size_t room = GRAIN; spares && room <= SMALL; room += GRAIN)
+        for (void *block; (block = take_spare(spares, room));)
+            give_to_system(block);
+    free(spares);
+    runtime->spares = NULL;
 }
 
 bool mem_charge(Context *cx, size_t bytes)
@@ -45,6 +149,29 @@ static void ask_for_huge_pages(char *block, size_t bytes)
     madvise(block - into_page, bytes + into_page, MADV_HUGEPAGE);
 }
 
+static void *take_from_system(Context *cx, size_t bytes, bool zeroed)
+{
+    Runtime *runtime = cx->runtime;
+    size_t room = room_for(bytes);
+    size_t before = room >= ALIGNED_FROM ? CACHE_LINE : sizeof(Header);
+    /* calloc knows when fresh pages are zero already, but has no cache of small blocks. */
+    bool by_calloc = zeroed && bytes >= PAGE;
+    size_t total = before + (runtime->spares ? room : bytes);
+    char *raw = by_calloc ? calloc(1, total) : malloc(total);
+    if (!raw) {
+        mem_refund(runtime, bytes);
+        fail_no_memory(cx, bytes);
+        return NULL;
+    }
+    size_t padding = before - ((uintptr_t)raw & (before - 1));
+    char *block = raw + padding;
+    if (bytes >= HUGE_FROM)
+        ask_for_huge_pages(block, bytes);
+    *header_of(block) =
+        (Header){runtime->memory_limit || runtime->spares ? runtime : NULL, bytes, padding};
+    return zeroed && !by_calloc ? memset(block, 0, bytes) : block;
+}
+
 static void *allocate(Context *cx, size_t count, size_t size, bool zeroed)
 {
     size_t bytes;
@@ -54,21 +181,12 @@ static void *allocate(Context *cx, size_t count, size_t size, bool zeroed)
     }
     if (!mem_charge(cx, bytes))
         return NULL;
-    size_t room = bytes >= ALIGNED_FROM ? CACHE_LINE : sizeof(Header);
-    /* calloc knows when fresh pages are zero already, but has no cache of small blocks. */
-    bool by_calloc = zeroed && bytes >= PAGE;
-    char *raw = by_calloc ? calloc(1, bytes + room) : malloc(bytes + room);
-    if (!raw) {
-        mem_refund(cx->runtime, bytes);
-        fail_no_memory(cx, bytes);
-        return NULL;
-    }
-    size_t padding = room - ((uintptr_t)raw & (room - 1));
-    char *block = raw + padding;
-    if (bytes >= HUGE_FROM)
-        ask_for_huge_pages(block, bytes);
-    *header_of(block) = (Header){cx->runtime->memory_limit ? cx->runtime : NULL, bytes, padding};
-    return zeroed && !by_calloc ? memset(block, 0, bytes) : block;
+    Spares *spares = spares_of(cx->runtime);
+    void *block = spares ? take_spare(spares, room_for(bytes)) : NULL;
+    if (!block)
+        return take_from_system(cx, bytes, zeroed);
+    header_of(block)->bytes = bytes;
+    return zeroed ? memset(block, 0, bytes) : block;
 }
 
 void *mem_alloc(Context *cx, size_t count, size_t size)
@@ -104,7 +222,9 @@ void mem_free(void *block)
         return;
     Header *header = header_of(block);
     mem_refund(header->payer, header->bytes);
-    free((char *)block - header->padding);
+    Spares *spares = spares_of(header->payer);
+    if (!spares || !keep_spare(spares, block))
+        give_to_system(block);
 }
 
 bool mem_grow(Context *cx, void *items, size_t *capacity, size_t total, size_t size)

@@ -15,6 +15,12 @@ void *mem_copy(Context *cx, const void *items, size_t count, size_t size);
 void *mem_resize(Context *cx, void *block, size_t count, size_t size);
 void mem_free(void *block);
 
+/* From now on, blocks that this thread frees are kept for it to use again, up to a few megabytes,
+ * so that a loop soon asks the system for nothing. Every block must then be freed before the
+ * runtime is destroyed, which drops the spares. */
+void mem_keep_spares(Runtime *runtime);
+void mem_drop_spares(Runtime *runtime);
+
 #define NEW(cx, Type, count) ((Type *)mem_zeroed(cx, count, sizeof(Type)))
 
 /* Charges an estimate of what another library is about to allocate, and takes it back. */

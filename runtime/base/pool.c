@@ -1,7 +1,11 @@
 /* runtime/base/pool.c: the thread pool.
  *
+ * Each thread starts on a stretch of the tasks of its own, so that jobs over the same memory find
+ * it in the same core's cache; when that is done it takes from the far end of the others'.
+ *
  * The caller works too, and waits only for workers that have joined the job, so one that is asleep
- * or has no core delays nobody. Idle workers spin briefly, since jobs come in bursts, then sleep. */
+ * or has no core delays nobody. Idle workers spin briefly, since jobs come in bursts, then sleep.
+ */
 #include "runtime/base/pool.h"
 
 #include <pthread.h>
@@ -17,11 +21,17 @@ typedef struct {
     pthread_t thread;
 } Worker;
 
+/* The tasks of a stretch that nobody has taken: the first, and in the high half the end. */
+typedef struct {
+    _Atomic uint64_t left;
+    char apart[120]; /* from the next one's cache line */
+} Share;
+
 typedef struct Pool {
     Task *task;
     void *data;
     size_t count;
-    atomic_size_t next;
+    size_t run; /* tasks that are handed out together, so that a share can count them */
     atomic_size_t first_failure; /* `count` while there is none */
     Fault fault;
     atomic_uint epoch; /* odd while a job is open */
@@ -30,6 +40,7 @@ typedef struct Pool {
     pthread_mutex_t lock;
     pthread_cond_t wake;
     int started;
+    Share shares[MAX_THREADS];
     Worker workers[];
 } Pool;
 
@@ -42,9 +53,33 @@ static void spin(unsigned turn)
 #endif
 }
 
-static void take_tasks(Pool *pool, Context *cx)
+static void deal_shares(Pool *pool)
 {
-    for (size_t number; (number = atomic_fetch_add(&pool->next, 1)) < pool->first_failure;) {
+    pool->run = pool->count / UINT32_MAX + 1;
+    uint64_t runs = (pool->count + pool->run - 1) / pool->run;
+    uint64_t seats = (uint64_t)pool->started + 1;
+    for (uint64_t i = 0; i < seats; i++)
+        atomic_store_explicit(&pool->shares[i].left,
+                              (i + 1) * runs / seats << 32 | i * runs / seats,
+                              memory_order_relaxed);
+}
+
+static bool claim(Share *share, bool from_front, size_t *number)
+{
+    uint64_t left = share->left;
+    do {
+        if ((uint32_t)left == left >> 32)
+            return false;
+        *number = from_front ? (uint32_t)left : (left >> 32) - 1;
+    } while (!atomic_compare_exchange_weak(&share->left, &left,
+                                           from_front ? left + 1 : left - ((uint64_t)1 << 32)));
+    return true;
+}
+
+static void run_tasks(Pool *pool, Context *cx, size_t first)
+{
+    for (size_t number = first; number < first + pool->run && number < pool->first_failure;
+         number++) {
         if (pool->task(cx, number, pool->data))
             continue;
         pthread_mutex_lock(&pool->lock);
@@ -55,6 +90,14 @@ static void take_tasks(Pool *pool, Context *cx)
         pthread_mutex_unlock(&pool->lock);
         cx->fault.status = STATUS_OK;
     }
+}
+
+static void take_tasks(Pool *pool, Context *cx)
+{
+    int seats = pool->started + 1;
+    for (int i = 0; i < seats; i++)
+        for (size_t number; claim(&pool->shares[(cx->worker + i) % seats], i == 0, &number);)
+            run_tasks(pool, cx, number * pool->run);
 }
 
 static void await_change(Pool *pool, unsigned seen)
@@ -163,7 +206,7 @@ bool parallel_for(Context *cx, size_t count, Task *task, void *data)
     pool->data = data;
     pool->count = count;
     atomic_store_explicit(&pool->first_failure, count, memory_order_relaxed);
-    atomic_store_explicit(&pool->next, 0, memory_order_relaxed);
+    deal_shares(pool);
     announce(pool, 1);
     cx->in_job = true;
     take_tasks(pool, cx);

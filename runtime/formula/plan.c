@@ -19,6 +19,8 @@ typedef struct {
     size_t stage; /* the first in which it can be known */
     Recipe recipe;
     Place place;
+    bool large;  /* a total that may be put off */
+    size_t step; /* the number of a total's step in its pass */
     /* For the pass at hand: */
     bool in_pass, done;
     NodeId last_use;
@@ -34,6 +36,7 @@ typedef struct {
     NodeId fault, end;
     Arena arena;
     Value *values;
+    int *readers;
     Stage *stage;
     Cell *free_cells[SIZE_CLASSES];
 } Planner;
@@ -60,8 +63,20 @@ static size_t parts_of(const Planner *p, const NodeId *output, const NodeId **pa
     return joined ? (size_t)node->arity : 1;
 }
 
+static void count_readers(Planner *p)
+{
+    for (size_t i = 0; i < p->output_count; i++)
+        p->readers[p->outputs[i]]++;
+    if (p->fault != NO_NODE)
+        p->readers[p->fault]++;
+    for (NodeId id = p->end - 1; id >= 0; id--)
+        for (int i = 0; p->readers[id] && i < graph_node(p->graph, id)->arity; i++)
+            p->readers[graph_arg(p->graph, id, i)]++;
+}
+
 static void find_needed(Planner *p)
 {
+    count_readers(p);
     for (size_t i = 0; i < p->output_count; i++) {
         const NodeId *parts;
         for (size_t n = parts_of(p, &p->outputs[i], &parts); n > 0; n--)
@@ -73,7 +88,7 @@ static void find_needed(Planner *p)
         Recipe *recipe = &p->values[id].recipe;
         if (!p->values[id].needed)
             continue;
-        recipe_for(p->graph, id, recipe);
+        recipe_for(p->graph, p->readers, id, recipe);
         for (int i = 0; i < recipe->arity; i++)
             p->values[recipe->args[i]].needed = true;
     }
@@ -102,6 +117,7 @@ static bool describe(Planner *p, NodeId id)
     for (int i = 0; i < value->recipe.arity; i++)
         value->stage = most_of(value->stage, p->values[value->recipe.args[i]].stage);
     value->stage += is_total(p, id);
+    value->large = recipe_is_large_total(p->graph, &value->recipe);
     plan->stage_count = most_of(plan->stage_count, value->stage + 1);
 
     Shape *shape = node->shape.rank ? ARENA_NEW(p->cx, &plan->arena, Shape, 1) : NULL;
@@ -169,7 +185,8 @@ static Cell *cell_to_overwrite(const Planner *p, NodeId id)
 {
     const Value *value = &p->values[id];
     Cell *found = NULL;
-    for (int i = 0; prim_is_elementwise(graph_prim(p->graph, id)) && i < value->recipe.arity; i++) {
+    Prim prim = graph_prim(p->graph, value->recipe.lead);
+    for (int i = 0; prim_is_elementwise(prim) && i < value->recipe.arity; i++) {
         const Value *arg = &p->values[value->recipe.args[i]];
         if (!arg->cell || arg->cell->last_use != id)
             continue;
@@ -220,12 +237,14 @@ static Place *make_operands(Planner *p, Step *step, size_t arity)
 static bool draft_step(Planner *p, NodeId id, Step *step)
 {
     const Recipe *recipe = &p->values[id].recipe;
-    const Node *node = graph_node(p->graph, id);
-    if (recipe->kind == STEP_TOTAL_SCATTER)
-        node = graph_node(p->graph, node->args[0]);
+    const Node *node = graph_node(p->graph, recipe->lead);
     *step = (Step){.kind = recipe->kind,
                    .evaluate = prim_evaluator(node->op.prim),
+                   .positions = recipe->positions,
+                   .offsets = recipe->offsets,
+                   .window = {&one_number, recipe->window},
                    .op = node->op,
+                   .terms = recipe->terms,
                    .symmetric = recipe->symmetric};
     step->op.absorbing = recipe->absorbing;
     int missing = recipe->kind == STEP_TOTAL ? 2 - recipe->arity : recipe->kind == STEP_LOAD;
@@ -309,28 +328,50 @@ static bool add_tiled(Planner *p, Step *step)
     return PUSH(p->cx, &p->stage->tiled, *step);
 }
 
-/* The weights are multiplied into the first operand that lies in lanes. */
+static void place_totals(Planner *p, bool large)
+{
+    Stage *stage = p->stage;
+    for (NodeId id = 0; id < p->end; id++) {
+        Value *value = &p->values[id];
+        if (!value->in_pass || !is_total(p, id) || value->large != large)
+            continue;
+        place_shared(p, &value->place);
+        if (stage->sum_count == 0)
+            stage->sum_start = value->place.offset;
+        stage->sum_count = p->plan->shared_size - stage->sum_start;
+    }
+}
+
 static bool place_total(Planner *p, Value *value, Step *step)
 {
     Stage *stage = p->stage;
-    place_shared(p, &value->place);
-    if (stage->sum_count == 0)
-        stage->sum_start = value->place.offset;
-    stage->sum_count = p->plan->shared_size - stage->sum_start;
     if (step->kind == STEP_TOTAL_SCATTER)
         stage->scatters = true;
     else
         stage->largest_total = most_of(stage->largest_total, value->place.count);
-
+    value->step = stage->tiled.count;
     step->out = value->place;
-    if (step->kind == STEP_TOTAL && value->recipe.arity < 2)
+    step->large = value->large;
+    step->stash = stage->stash_size;
+    if (step->large)
+        stage->stash_size += step->in[0].count + step->in[1].count;
+    if (value->recipe.arity >= 2)
+        step->spare = step->in[weighted_side(step)];
+    return true;
+}
+
+/* Room that only this step uses: a window, and the weighted operand of a total. */
+static bool place_scratch(Planner *p, Step *step)
+{
+    size_t spare = step->kind == STEP_TWINS ? 0 : step->spare.count;
+    if (spare + step->window.count == 0)
         return true;
-    step->spare = step->in[step->kind == STEP_TOTAL && value->recipe.by_rows[0]];
-    Cell *cell = take_cell(p, step->spare.count);
+    Cell *cell = take_cell(p, spare + step->window.count);
     if (!cell)
         return false;
-    step->spare.region = IN_TILE;
+    step->spare.region = step->window.region = IN_TILE;
     step->spare.offset = cell->offset;
+    step->window.offset = cell->offset + spare;
     give_back(p, cell);
     return true;
 }
@@ -370,7 +411,7 @@ static bool plan_tiled(Planner *p, NodeId id)
     if (!value->done &&
         !(draft_step(p, id, &step) &&
           (is_total(p, id) ? place_total(p, value, &step) : place_result(p, id, &step)) &&
-          (step.out.count == 0 || add_tiled(p, &step))))
+          place_scratch(p, &step) && (step.out.count == 0 || add_tiled(p, &step))))
         return false;
     for (int i = 0; i < recipe->arity; i++) {
         Cell *cell = p->values[recipe->args[i]].cell;
@@ -398,6 +439,9 @@ static bool plan_pass(Planner *p, size_t stage)
     for (size_t i = 0; i < SIZE_CLASSES; i++)
         p->free_cells[i] = NULL;
     p->stage->tile_size = weights.count;
+    place_totals(p, false);
+    p->stage->small_sum_count = p->stage->sum_count;
+    place_totals(p, true);
     for (NodeId id = 0; id < p->end; id++)
         if (p->values[id].in_pass && !plan_tiled(p, id))
             return false;
@@ -410,27 +454,34 @@ static bool plan_pass(Planner *p, size_t stage)
     return true;
 }
 
-static bool plan_deliveries(Planner *p, size_t result)
+static void plan_deliveries(Planner *p, size_t result)
 {
+    Plan *plan = p->plan;
     const NodeId *parts;
     size_t count = parts_of(p, &p->outputs[result], &parts);
-    for (size_t i = 0, offset = 0; i < count; i++) {
+    for (size_t i = 0, offset = 0; i < count; offset += p->values[parts[i++]].place.count) {
         const Value *value = &p->values[parts[i]];
-        NodeId source = value->recipe.alias ? value->recipe.args[0] : parts[i];
-        bool summed = is_total(p, source) && value->stage + 1 == p->plan->stage_count;
-        if (value->place.count > 0 &&
-            !PUSH(p->cx, &p->plan->deliveries, (Delivery){value->place, result, offset, summed}))
-            return false;
-        offset += value->place.count;
+        if (value->place.count == 0)
+            continue;
+        NodeId id = value->recipe.alias ? value->recipe.args[0] : parts[i];
+        const Value *source = &p->values[id];
+        bool summed = is_total(p, id) && value->stage + 1 == plan->stage_count;
+        bool exclusive = summed && source->large && source->place.count == value->place.count &&
+                         p->readers[id] == 1 && p->readers[parts[i]] == 1 &&
+                         p->readers[p->outputs[result]] == 1;
+        Delivery *delivery = &plan->deliveries.items[plan->deliveries.count++];
+        *delivery = (Delivery){value->place, result, offset, summed, exclusive};
+        if (exclusive)
+            plan->stages[source->stage - 1].tiled.items[source->step].delivery = delivery;
     }
-    return true;
 }
 
 static bool make_plan(Planner *p)
 {
     Plan *plan = p->plan;
     p->values = ARENA_NEW(p->cx, &p->arena, Value, (size_t)p->end);
-    if (!p->values)
+    p->readers = ARENA_NEW(p->cx, &p->arena, int, (size_t)p->end);
+    if (p->arena.failed)
         return false;
     find_needed(p);
     for (NodeId id = 0; id < p->end; id++)
@@ -444,9 +495,14 @@ static bool make_plan(Planner *p)
         if (!plan_shared(p, stage) || !plan_pass(p, stage))
             return false;
     }
+    size_t most = 0; /* steps point to deliveries, which must not move */
     for (size_t i = 0; i < p->output_count; i++)
-        if (!varies(p, p->outputs[i]) && !plan_deliveries(p, i))
-            return false;
+        most += parts_of(p, &p->outputs[i], &(const NodeId *){0});
+    if (!RESERVE(p->cx, &plan->deliveries, most))
+        return false;
+    for (size_t i = 0; i < p->output_count; i++)
+        if (!varies(p, p->outputs[i]))
+            plan_deliveries(p, i);
     return true;
 }
 

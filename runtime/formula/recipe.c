@@ -25,6 +25,41 @@ static void read_rows(const Graph *graph, Recipe *recipe, int i)
     recipe->own_args[i] = unshaped(graph, recipe->own_args[i]);
 }
 
+static int add_arg(Recipe *recipe, NodeId arg)
+{
+    recipe->own_args[recipe->arity] = arg;
+    return recipe->arity++;
+}
+
+static bool varies(const Graph *graph, NodeId id)
+{
+    return graph_node(graph, id)->varying;
+}
+
+static bool is_varying_matrix(const Graph *graph, NodeId id)
+{
+    return varies(graph, id) && graph_shape(graph, id).rank == 2 && graph_count(graph, id) > 0;
+}
+
+static bool is_flipped(const Graph *graph, NodeId id)
+{
+    return graph_prim(graph, id) == PRIM_TRANSPOSE && graph_node(graph, id)->op.shape.dims[0] == 1;
+}
+
+/* If the first operand is a matrix of windows, reads their vector instead. */
+static bool read_windows(const Graph *graph, Recipe *recipe)
+{
+    NodeId matrix = recipe->own_args[0];
+    const Node *take = graph_node(graph, unshaped(graph, matrix));
+    if (take->op.prim != PRIM_TAKE || !is_varying_matrix(graph, matrix) ||
+        varies(graph, take->args[1]) || graph_shape(graph, take->args[0]).rank != 1)
+        return false;
+    recipe->window = graph_shape(graph, matrix).dims[1];
+    recipe->own_args[0] = take->args[0];
+    recipe->positions = add_arg(recipe, take->args[1]);
+    return true;
+}
+
 static bool is_times(const Node *node)
 {
     return node->op.prim == PRIM_MUL || node->op.prim == PRIM_SCALE;
@@ -51,13 +86,34 @@ static bool is_outer_product(const Graph *graph, const Node *node)
             graph_count(graph, b) == 1);
 }
 
+static void total_of_matrices(const Graph *graph, const Node *product, Recipe *recipe)
+{
+    NodeId a = product->args[0];
+    NodeId b = product->args[1];
+    if (!is_varying_matrix(graph, a) || !is_varying_matrix(graph, b) ||
+        !(is_flipped(graph, a) || is_flipped(graph, b)))
+        return;
+    recipe->terms = graph_shape(graph, b).dims[0];
+    recipe->absorbing = product->op.absorbing;
+    if (is_flipped(graph, b)) {
+        set_args(recipe, a, graph_arg(graph, b, 0));
+        return;
+    }
+    recipe->kind = STEP_TOTAL_ROWS;
+    set_args(recipe, graph_arg(graph, a, 0), b);
+    read_windows(graph, recipe);
+}
+
 static void total_recipe(const Graph *graph, NodeId term, Recipe *recipe)
 {
     const Node *node = graph_node(graph, term);
     recipe->kind = STEP_TOTAL;
     if (node->op.prim == PRIM_SCATTER) {
         recipe->kind = STEP_TOTAL_SCATTER;
+        recipe->lead = term;
         set_args(recipe, node->args[0], node->args[1]);
+    } else if (node->op.prim == PRIM_MATMUL) {
+        total_of_matrices(graph, node, recipe);
     } else if (is_outer_product(graph, node)) {
         NodeId a = node->args[0];
         NodeId b = node->args[1];
@@ -78,21 +134,66 @@ static void total_recipe(const Graph *graph, NodeId term, Recipe *recipe)
     }
 }
 
-static void product_recipe(const Graph *graph, const Node *node, Recipe *recipe)
-{
-    for (int i = 0; i < 2; i++)
-        if (is_stored(graph, node->args[i]) && graph_shape(graph, node->args[i]).rank == 1 &&
-            !graph_node(graph, node->args[1 - i])->varying) {
-            recipe->kind = STEP_ROWS_PRODUCT;
-            set_args(recipe, node->args[0], node->args[1]);
-            read_rows(graph, recipe, i);
-        }
-}
-
-void recipe_for(const Graph *graph, NodeId id, Recipe *recipe)
+/* Gives false, and leaves the recipe, if the product is an ordinary step. */
+static bool product_recipe(const Graph *graph, NodeId id, Recipe *recipe)
 {
     const Node *node = graph_node(graph, id);
-    *recipe = (Recipe){.arity = node->arity, .args = node->args, .absorbing = node->op.absorbing};
+    int side = varies(graph, node->args[1]);
+    NodeId own = node->args[side];
+    if (!node->varying || varies(graph, node->args[1 - side]) || graph_count(graph, own) <= 1)
+        return false;
+    Recipe made = {.kind = STEP_PRODUCT, .lead = id, .absorbing = node->op.absorbing};
+    set_args(&made, node->args[0], node->args[1]);
+    if (graph_shape(graph, own).rank > 1) {
+        made.kind = STEP_WINDOWS;
+        if (!read_windows(graph, &made))
+            return false;
+    } else if (is_stored(graph, own)) {
+        read_rows(graph, &made, side);
+    }
+    *recipe = made;
+    recipe->args = recipe->own_args;
+    return true;
+}
+
+/* Operand i of a sum is a product, and the other has a number for each line of its shared factor.
+ */
+static void offset_recipe(const Graph *graph, const int *readers, NodeId sum, int i, Recipe *recipe)
+{
+    NodeId id = graph_arg(graph, sum, i);
+    const Node *product = graph_node(graph, id);
+    const Node *offsets = graph_node(graph, graph_arg(graph, sum, 1 - i));
+    if (product->op.prim != PRIM_MATMUL || readers[id] > 1 || offsets->varying)
+        return;
+    Shape lines = graph_shape(graph, product->args[varies(graph, product->args[0])]);
+    lines = lines.rank == 1 ? SCALAR : VECTOR_OF(product->shape.dims[product->shape.rank - 1]);
+    if (shape_equal(&offsets->shape, &lines) && product_recipe(graph, id, recipe))
+        recipe->offsets = add_arg(recipe, graph_arg(graph, sum, 1 - i));
+}
+
+static void scatter_recipe(const Graph *graph, const int *readers, const Node *node, Recipe *recipe)
+{
+    NodeId items = unshaped(graph, node->args[0]);
+    const Node *product = graph_node(graph, items);
+    if (product->op.prim != PRIM_MATMUL || readers[items] > 1 || node->shape.rank != 1 ||
+        varies(graph, node->args[1]) || !is_varying_matrix(graph, items) ||
+        varies(graph, product->args[1]) || graph_count(graph, product->args[0]) == 0)
+        return;
+    recipe->kind = STEP_WINDOWS_BACK;
+    recipe->absorbing = product->op.absorbing;
+    recipe->window = product->shape.dims[1];
+    set_args(recipe, product->args[0], product->args[1]);
+    recipe->positions = add_arg(recipe, node->args[1]);
+}
+
+void recipe_for(const Graph *graph, const int *readers, NodeId id, Recipe *recipe)
+{
+    const Node *node = graph_node(graph, id);
+    *recipe = (Recipe){.lead = id,
+                       .arity = node->arity,
+                       .args = node->args,
+                       .terms = 1,
+                       .absorbing = node->op.absorbing};
     if (node->op.prim == PRIM_RESHAPE) {
         recipe->alias = true;
     } else if (node->op.prim == PRIM_SLICE) {
@@ -106,8 +207,23 @@ void recipe_for(const Graph *graph, NodeId id, Recipe *recipe)
     } else if (node->op.prim == PRIM_TOTAL) {
         total_recipe(graph, node->args[0], recipe);
     } else if (node->op.prim == PRIM_MATMUL) {
-        product_recipe(graph, node, recipe);
+        product_recipe(graph, id, recipe);
+    } else if (node->op.prim == PRIM_ADD) {
+        for (int i = 0; i < 2 && recipe->kind == STEP_APPLY; i++)
+            offset_recipe(graph, readers, id, i, recipe);
+    } else if (node->op.prim == PRIM_SCATTER) {
+        scatter_recipe(graph, readers, node, recipe);
     }
+}
+
+bool recipe_is_large_total(const Graph *graph, const Recipe *recipe)
+{
+    enum { LARGE = 1 << 11, THIN = 4 };
+    if (recipe->kind != STEP_TOTAL || recipe->arity < 2 || recipe->terms > 1 || recipe->symmetric)
+        return false;
+    size_t rows = graph_count(graph, recipe->args[0]);
+    size_t columns = graph_count(graph, recipe->args[1]);
+    return rows * columns >= LARGE && least_of(rows, columns) > THIN;
 }
 
 NodeId recipe_twin(const Graph *graph, NodeId id, Twins *twins, bool *is_first)
@@ -130,6 +246,10 @@ size_t step_cost(const Step *step)
     enum { FUNCTION = 16, ONE_BY_ONE = 32, FACTORISATION = 512 };
     size_t count = most_of(step->out.count, step->arity ? step->in[0].count : 0);
     Prim prim = step->op.prim;
+    if (step->kind == STEP_TOTAL || step->kind == STEP_TOTAL_ROWS)
+        return most_of(count, step->out.count * step->terms);
+    if (step->kind == STEP_WINDOWS_BACK)
+        return step->in[0].count * step->window.count;
     if (step->kind == STEP_DRAW || prim == PRIM_TAKE || prim == PRIM_SCATTER)
         return ONE_BY_ONE *
                (step->kind == STEP_TOTAL_SCATTER ? step->in[0].count : step->out.count);

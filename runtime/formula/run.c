@@ -11,6 +11,7 @@
 enum {
     MOST_LANES = 512,
     FEW_LANES = 64,       /* below this, starting a step costs more than taking it */
+    FEWEST_LANES = 16,    /* that fill the widest vectors */
     PRODUCT_LANES = 128,  /* over which a large product's factors are reused */
     LARGE_SUMS = 1 << 11, /* entries of the totals of such a product */
     NEAR_CACHE = 64 << 10,
@@ -19,14 +20,17 @@ enum {
     CHUNK_COST = 1 << 18, /* about ten microseconds */
     MOST_CHUNKS = 128,
     MOST_SUMS = 1 << 22,
-
+    LONGEST_STASH = 2048,  /* examples */
+    SMALL_STASH = 1 << 20, /* entries; a larger one must not dwarf the totals */
 };
 
 typedef struct {
     Tile model; /* what the tiles of all threads have in common */
     size_t lanes, tile_count, chunk_count;
-    bool direct;   /* one tile, whose totals need no sums */
-    char *scratch; /* a seat for each thread */
+    bool late;        /* the large totals are put off */
+    size_t sum_count; /* entries of those that are not */
+    bool direct;      /* one tile, whose totals need no sums */
+    char *scratch;    /* a seat for each thread */
     size_t seat_bytes, sums_step;
     double *sums;
 } Pass;
@@ -51,34 +55,72 @@ static size_t cells_read(const Run *run, const Stage *stage, int input)
     return starts[1] - starts[0] + 1;
 }
 
-static size_t choose_lanes(const Run *run, const Stage *stage)
+static bool has_sparse_input(const Run *run, const Stage *stage)
 {
+    for (int i = 0; i < MAX_INPUTS; i++)
+        if (is_sparse(run, stage, i))
+            return true;
+    return false;
+}
+
+static bool suits_stash(const Run *run, const Stage *stage)
+{
+    size_t count = run->batch->count;
+    return stage->stash_size > 0 && count > 0 && count <= LONGEST_STASH &&
+           count * stage->stash_size <= most_of(SMALL_STASH, 8 * stage->sum_count) &&
+           !has_sparse_input(run, stage);
+}
+
+/* The most lanes that keep a tile in the cache. */
+static size_t lanes_that_fit(const Pass *pass)
+{
+    const Run *run = pass->model.run;
+    const Stage *stage = pass->model.stage;
     size_t entries = stage->tile_size;
     for (int i = 0; i < MAX_INPUTS; i++)
         entries += cells_read(run, stage, i);
     size_t bytes = entries * run->kernels->size;
-    size_t enough = stage->sum_count >= LARGE_SUMS ? PRODUCT_LANES : FEW_LANES;
+    size_t enough = pass->sum_count >= LARGE_SUMS ? PRODUCT_LANES : FEW_LANES;
     size_t lanes = MOST_LANES;
-    while (lanes > 1 && lanes * bytes > (lanes > enough ? NEAR_CACHE
-                                         : lanes > 16   ? FAR_CACHE
-                                                        : LARGEST_TILE))
+    while (lanes > 1 && lanes * bytes > (lanes > enough         ? NEAR_CACHE
+                                         : lanes > FEWEST_LANES ? FAR_CACHE
+                                                                : LARGEST_TILE))
         lanes /= 2;
-    /* Sums cost more than a tile that is somewhat too large. */
-    size_t count = run->batch->count;
-    return count <= (stage->sum_count >= LARGE_SUMS ? 4 : 2) * lanes ? count : lanes;
+    return lanes;
 }
 
-static size_t choose_chunks(const Run *run, const Stage *stage, size_t tile_count)
+/* How many chunks the batch has work for. */
+static double chunks_worth(const Pass *pass)
 {
+    const Run *run = pass->model.run;
+    const Stage *stage = pass->model.stage;
     enum { READING = 2, SPARSE_CELL = 32, SUM_ENTRY = 32 };
     size_t cost = stage->cost - stage->rows_cost;
     for (int i = 0; i < MAX_INPUTS; i++)
         cost += cells_read(run, stage, i) * (READING + stage->inputs[i].products) *
                 (is_sparse(run, stage, i) ? SPARSE_CELL : 1);
-    double worth = (double)cost * (double)run->batch->count /
-                   (double)most_of(CHUNK_COST, SUM_ENTRY * stage->sum_count);
-    size_t most =
-        least_of(least_of(tile_count, MOST_CHUNKS), most_of(MOST_SUMS / (stage->sum_count + 1), 2));
+    return (double)cost * (double)run->batch->count /
+           (double)most_of(CHUNK_COST, SUM_ENTRY * pass->sum_count);
+}
+
+static size_t choose_lanes(const Pass *pass)
+{
+    size_t count = pass->model.run->batch->count;
+    size_t lanes = lanes_that_fit(pass);
+    /* Sums cost more than a tile that is somewhat too large. */
+    bool one_tile = count <= (pass->sum_count >= LARGE_SUMS ? 4 : 2) * lanes;
+    if (one_tile && (count < 2 * FEWEST_LANES || chunks_worth(pass) < 4))
+        return count;
+    while (lanes > FEWEST_LANES && count < lanes + lanes / 2)
+        lanes /= 2;
+    return lanes;
+}
+
+static size_t choose_chunks(const Pass *pass)
+{
+    double worth = chunks_worth(pass);
+    size_t most = least_of(least_of(pass->tile_count, MOST_CHUNKS),
+                           most_of(MOST_SUMS / (pass->sum_count + 1), 2));
     size_t chunks = 1; /* a power of two shares out evenly on most machines */
     while (2 * chunks <= most && 2 * (double)chunks <= worth)
         chunks *= 2;
@@ -103,7 +145,8 @@ static size_t furnish(const Pass *pass, Tile *tile, char *memory)
     used += whole_lines(run->plan->widest_step * sizeof(Operand));
     tile->spill = memory ? memory + used : NULL;
     bool spills = !pass->direct && run->plan->precision == SINGLE;
-    return used + whole_lines((spills ? stage->largest_total : 1) * size);
+    return used +
+           whole_lines((spills ? least_of(stage->largest_total, pass->sum_count) : 1) * size);
 }
 
 static void fill_with_ones(const Kernels *kernels, void *out, size_t count)
@@ -124,7 +167,7 @@ static bool run_chunk(Context *cx, size_t chunk, void *data)
     furnish(pass, &tile, pass->scratch + seat * pass->seat_bytes);
     if (!pass->direct) {
         tile.sums = pass->sums + chunk * pass->sums_step;
-        memset(tile.sums, 0, tile.stage->sum_count * sizeof(double));
+        memset(tile.sums, 0, pass->sum_count * sizeof(double));
     }
     if (tile.stage->sum_count > 0)
         fill_with_ones(tile.run->kernels, tile.regions[IN_TILE], pass->lanes);
@@ -154,7 +197,7 @@ static void finish_totals(const Pass *pass)
     const Kernels *kernels = tile->run->kernels;
     for (size_t chunk = 1; chunk < pass->chunk_count; chunk++)
         kernels_for(tile->cx, DOUBLE)
-            ->accumulate(pass->sums, pass->sums + chunk * pass->sums_step, stage->sum_count);
+            ->accumulate(pass->sums, pass->sums + chunk * pass->sums_step, pass->sum_count);
     for (size_t i = 0; i < stage->tiled.count; i++) {
         const Step *step = &stage->tiled.items[i];
         if (!step->symmetric)
@@ -168,7 +211,7 @@ static void finish_totals(const Pass *pass)
     }
     if (!pass->direct)
         kernels->widen(element_at(tile->regions[IN_SHARED], stage->sum_start, kernels->size),
-                       &(Rows){.data = pass->sums, .width = stage->sum_count}, &(Batch){.count = 1},
+                       &(Rows){.data = pass->sums, .width = pass->sum_count}, &(Batch){.count = 1},
                        0, 1);
 }
 
@@ -196,52 +239,54 @@ static bool run_pass(Pass *pass)
     if (!check_inputs(cx, stage, run->batch))
         return false;
     bool empty = run->batch->count == 0;
-    pass->lanes = empty ? 1 : choose_lanes(run, stage);
+    pass->late = suits_stash(run, stage);
+    pass->sum_count = pass->late ? stage->small_sum_count : stage->sum_count;
+    pass->lanes = empty ? 1 : choose_lanes(pass);
     pass->tile_count = pieces_of(run->batch->count, pass->lanes);
-    pass->chunk_count = pass->tile_count > 1 ? choose_chunks(run, stage, pass->tile_count) : 1;
-    pass->direct = pass->tile_count == 1 && !stage->scatters;
-    for (int i = 0; i < MAX_INPUTS; i++)
-        pass->direct &= !is_sparse(run, stage, i);
+    pass->chunk_count = pass->tile_count > 1 ? choose_chunks(pass) : 1;
+    pass->direct = pass->tile_count == 1 && !stage->scatters && !has_sparse_input(run, stage);
 
     pass->seat_bytes = furnish(pass, &pass->model, NULL);
-    pass->sums_step = pass->direct ? 0 : whole_lines(stage->sum_count * sizeof(double)) / 8;
+    pass->sums_step = pass->direct ? 0 : whole_lines(pass->sum_count * sizeof(double)) / 8;
     size_t seats = pass->chunk_count > 1 ? (size_t)parallel_width(cx) : 1;
     size_t bytes = seats * pass->seat_bytes;
-    pass->scratch = mem_alloc(cx, bytes + pass->chunk_count * pass->sums_step * sizeof(double), 1);
+    size_t sum_bytes = pass->chunk_count * pass->sums_step * sizeof(double);
+    size_t stashed = pass->late ? run->batch->count * stage->stash_size : 0;
+    pass->scratch = mem_alloc(cx, bytes + sum_bytes + stashed * run->kernels->size, 1);
     if (!pass->scratch)
         return false;
     pass->sums = (double *)(pass->scratch + bytes);
+    pass->model.stash = pass->late ? pass->scratch + bytes + sum_bytes : NULL;
     if (!parallel_for(cx, pass->chunk_count, run_chunk, pass))
         return false;
     finish_totals(pass);
-    return true;
+    return !pass->late || late_totals(&pass->model);
 }
 
 /* `summed` is the last pass that had totals. Its sums may have more bits than the plan. */
-static void deliver(const Tile *tile, const Delivery *delivery, const Pass *summed, double divisor)
+static void deliver(const Tile *tile, const Delivery *delivery, const Pass *summed)
 {
+    if (summed->late && late_delivers(tile->run, delivery))
+        return;
+    double divisor = tile->run->divisor;
     const Tensor *result = &tile->run->results[delivery->result];
     Operand value = place_operand(tile, &delivery->place);
     if (value.precision == result->precision) {
-        float narrow = (float)divisor;
         const Kernels *kernels = tile->run->kernels;
-        kernels->map[PRIM_DIV](
-            &(Sweep){.rows = 1,
-                     .length = value.count,
-                     .out = element_at(result->data, delivery->offset, kernels->size),
-                     .in = {value.data, value.precision == SINGLE ? (void *)&narrow : &divisor},
-                     .spread = {false, true}});
+        divide_rows(kernels, element_at(result->data, delivery->offset, kernels->size), value.data,
+                    1, value.count, 0, divisor);
         return;
     }
-    if (delivery->summed && !summed->direct) {
-        value.data = summed->sums + (delivery->place.offset - summed->model.stage->sum_start);
+    size_t at = delivery->summed ? delivery->place.offset - summed->model.stage->sum_start : 0;
+    if (delivery->summed && !summed->direct && at < summed->sum_count) {
+        value.data = summed->sums + at;
         value.precision = DOUBLE;
     }
     for (size_t i = 0; i < value.count; i++)
         tensor_set(result, delivery->offset + i, operand_get(&value, i, 0) / divisor);
 }
 
-static bool run_stages(Tile *shared, double divisor)
+static bool run_stages(Tile *shared)
 {
     const Plan *plan = shared->run->plan;
     Pass summed = {.direct = true};
@@ -259,7 +304,7 @@ static bool run_stages(Tile *shared, double divisor)
             summed = pass;
     }
     for (size_t i = 0; ok && i < plan->deliveries.count; i++)
-        deliver(shared, &plan->deliveries.items[i], &summed, divisor);
+        deliver(shared, &plan->deliveries.items[i], &summed);
     mem_free(summed.scratch);
     return ok;
 }
@@ -271,7 +316,8 @@ bool plan_run_divided(Context *cx, const Plan *plan, const Tensor *parameters, c
     size_t given = parameters ? shape_count(&parameters->shape) : 0;
     if (given < plan->parameter_count)
         return fail(cx, "the formula has %zu parameters, not %zu", plan->parameter_count, given);
-    Run run = {plan, kernels_for(cx, plan->precision), batch ? batch : &no_examples, key, results};
+    Run run = {plan,   kernels_for(cx, plan->precision), batch ? batch : &no_examples, key, results,
+               divisor};
     bool converted = given > 0 && parameters->precision != plan->precision;
     size_t shared_bytes = whole_lines(plan->shared_size * run.kernels->size);
     size_t operand_bytes = whole_lines(plan->widest_step * sizeof(Operand));
@@ -289,7 +335,7 @@ bool plan_run_divided(Context *cx, const Plan *plan, const Tensor *parameters, c
                     parameters);
     else if (given > 0)
         shared.regions[IN_PARAMETERS] = parameters->data;
-    bool ok = run_stages(&shared, divisor);
+    bool ok = run_stages(&shared);
     mem_free(memory);
     return ok;
 }

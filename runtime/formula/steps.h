@@ -33,30 +33,54 @@ static inline bool lies_in_rows(const Place *place)
     return place->region >= IN_ROWS && place->count > 1;
 }
 
+/* `Windows` are the rows of a matrix that is a TAKE from a vector at shared positions. A step that
+ * reads them has the vector for an operand, and gathers one at a time into `window`. */
 typedef enum {
     STEP_APPLY,         /* a primitive */
     STEP_TWINS,         /* two of them; the second result is in `spare` */
     STEP_LOAD,          /* from rows to lanes */
     STEP_DRAW,          /* UNIFORM or NORMAL */
-    STEP_ROWS_PRODUCT,  /* MATMUL of something shared and an input's rows */
-    STEP_TOTAL,         /* the sum of the outer products of two vectors, weighted in `spare` */
+    STEP_PRODUCT,       /* MATMUL of something shared and a vector, in lanes or in rows */
+    STEP_WINDOWS,       /* MATMUL of windows and something shared */
+    STEP_WINDOWS_BACK,  /* SCATTER of the rows of a MATMUL, as windows */
+    STEP_TOTAL,         /* the sum of a @ transpose(b), or of an OUTER, weighted in `spare` */
+    STEP_TOTAL_ROWS,    /* the sum of transpose(a) @ b, likewise; a may be windows */
     STEP_TOTAL_SCATTER, /* the sum of a SCATTER, whose items are weighted in `spare` */
     STEP_STORE,         /* from lanes to the rows of a result */
     STEP_CHECK,         /* of the fault */
 } StepKind;
+
+/* A shared value that is all or part of a result. */
+typedef struct {
+    Place place;
+    size_t result, offset;
+    bool summed;    /* it is a total of the last pass that has any */
+    bool exclusive; /* and a large one, which nothing else reads */
+} Delivery;
 
 typedef struct {
     StepKind kind;
     Evaluator *evaluate;
     size_t arity;
     const Place *in;
-    Place out, spare;
+    int positions, offsets; /* the operands that place windows, and are added to a product; or 0 */
+    Place out, spare, window;
     Operation op;
     Twins twins;
-    bool symmetric; /* STEP_TOTAL */
-    size_t result;  /* STEP_STORE */
-    size_t cost;    /* for one example, roughly, in additions */
+    size_t terms;             /* the inner length of one example's product in a total */
+    bool symmetric;           /* STEP_TOTAL */
+    bool large;               /* a STEP_TOTAL that may be put off: see late.c */
+    size_t stash;             /* where its operands then wait, in entries for each example */
+    const Delivery *delivery; /* its exclusive one, or NULL */
+    size_t result;            /* STEP_STORE */
+    size_t cost;              /* for one example, roughly, in additions */
 } Step;
+
+/* The operand of a total that the weights are multiplied into. */
+static inline int weighted_side(const Step *step)
+{
+    return step->kind == STEP_TOTAL_ROWS || lies_in_rows(&step->in[0]);
+}
 
 typedef VECTOR(Step) Steps;
 
@@ -72,18 +96,13 @@ typedef struct {
     Intake inputs[MAX_INPUTS];
     size_t tile_size;            /* entries in a lane */
     size_t sum_start, sum_count; /* the stretch of IN_SHARED that holds the totals */
+    size_t small_sum_count;      /* the part of it before the large ones */
+    size_t stash_size;           /* entries of their operands, for one example */
     size_t largest_total;
     size_t cost;      /* of all tiled steps */
     size_t rows_cost; /* the part of that which sparse rows would change */
     bool scatters;
 } Stage;
-
-/* A shared value that is all or part of a result. */
-typedef struct {
-    Place place;
-    size_t result, offset;
-    bool summed; /* it is a total of the last pass that has any */
-} Delivery;
 
 struct Plan {
     Precision precision;
@@ -105,6 +124,7 @@ typedef struct {
     const Batch *batch;
     uint64_t key;
     const Tensor *results;
+    double divisor;
 } Run;
 
 /* What one thread needs to take steps. The shared steps see a tile of one lane. */
@@ -115,11 +135,13 @@ typedef struct {
     size_t first, lanes; /* the positions in the batch */
     char *regions[REGION_COUNT];
     char *row_buffers[MAX_INPUTS];
+    bool looks_ahead;
     Lookahead ahead[MAX_INPUTS]; /* the stored rows of the next tile */
     double pace[MAX_INPUTS];     /* the bytes of them to fetch for each unit of cost */
     Operand *operands;           /* room for the widest step */
     void *spill;  /* room for the largest total, when the sums are wider than the plan */
     double *sums; /* NULL if this is the only tile, and its totals go straight to IN_SHARED */
+    char *stash;  /* NULL unless the large totals are put off */
 } Tile;
 
 static inline Operand place_operand(const Tile *tile, const Place *place)
@@ -132,11 +154,31 @@ static inline Operand place_operand(const Tile *tile, const Place *place)
     return (Operand){data, kernels->precision, place->shape, place->count, lanes};
 }
 
+/* `step` is from one row to the next, on both sides. */
+static inline void divide_rows(const Kernels *kernels, void *out, const void *in, size_t rows,
+                               size_t length, size_t step, double divisor)
+{
+    float narrow = (float)divisor;
+    const void *by = kernels->precision == SINGLE ? (void *)&narrow : &divisor;
+    kernels->map[PRIM_DIV](&(Sweep){rows, length, out, step, {in, by}, {step}, {false, true}});
+}
+
 /* Whether an input has to be copied into a row buffer. */
 bool input_needs_buffer(const Run *run, const Stage *stage, int input);
 
 /* Sets up the rows and weights of the tile's examples, which `following` more come after. */
 void tile_load(Tile *tile, size_t following);
 bool tile_take_steps(Tile *tile, const Steps *steps);
+
+/* windows.c. The last adds up `product`, which lacks only its factors, over the operands' rows. */
+void windows_product(const Tile *tile, const Step *step, const Call *call);
+void windows_back(const Tile *tile, const Step *step, const Call *call);
+void total_of_rows(const Tile *tile, const Step *step, Product product);
+
+/* late.c. The first keeps tile->operands, and the second is for when all tiles have done so. */
+void late_stash(const Tile *tile, const Step *step);
+bool late_totals(const Tile *model);
+/* Whether late_totals puts a total straight into its result. */
+bool late_delivers(const Run *run, const Delivery *delivery);
 
 #endif

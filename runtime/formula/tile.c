@@ -25,6 +25,7 @@ static void aim_ahead(Tile *tile, int input, size_t following)
         return;
     ahead->start = element_at(rows->data, input_row(batch, rows, tile->first + tile->lanes),
                               input_row_bytes(rows));
+    tile->looks_ahead = true;
     tile->pace[input] = (double)ahead->bytes / (double)(tile->stage->cost + 1);
 }
 
@@ -32,8 +33,10 @@ static void aim_ahead(Tile *tile, int input, size_t following)
  * instead, so it is handed back. */
 static Lookahead fetch_ahead(Tile *tile, const Step *step)
 {
+    if (!tile->looks_ahead)
+        return (Lookahead){0};
     bool is_product =
-        step->kind == STEP_ROWS_PRODUCT || (step->kind == STEP_TOTAL && step->out.count > 1);
+        step->kind == STEP_PRODUCT || (step->kind == STEP_TOTAL && step->out.count > 1);
     Lookahead deferred = {0};
     for (int i = 0; i < MAX_INPUTS; i++) {
         Lookahead *ahead = &tile->ahead[i];
@@ -110,7 +113,7 @@ static void draw(const Tile *tile, const Step *step, const Operand *out)
 }
 
 static void sparse_product(const Tile *tile, const Rows *rows, const Operand *shared, Factor factor,
-                           const Call *call)
+                           const Operand *offsets, const Call *call)
 {
     const double *cells = rows->data;
     const Operand table = *shared;
@@ -122,18 +125,22 @@ static void sparse_product(const Tile *tile, const Rows *rows, const Operand *sh
                 size_t at = i * factor.step + rows->columns[e] * factor.inner_step;
                 sum += times(cells[e], operand_get(&table, at, 0), call->op->absorbing);
             }
-            operand_set(&call->out, i, lane, sum);
+            operand_set(&call->out, i, lane, offsets ? sum + operand_get(offsets, i, 0) : sum);
         }
     }
 }
 
-static bool rows_product(const Tile *tile, const Step *step, const Call *call, Lookahead ahead)
+static bool vector_product(const Tile *tile, const Step *step, const Call *call, Lookahead ahead)
 {
-    int side = step->in[1].region >= IN_ROWS;
+    int side = step->in[1].region >= IN_TILE;
     const Operand *examples = &call->in[side];
     const Operand *shared = &call->in[1 - side];
+    const Operand *offsets = step->offsets ? &call->in[step->offsets] : NULL;
+    bool by_rows = lies_in_rows(&step->in[side]);
     Product product = {.left = matmul_factor(shared, side == 1),
-                       .right = {examples->data, tile->lanes, examples->count, 1},
+                       .right = {examples->data, tile->lanes, by_rows ? examples->count : 1,
+                                 by_rows ? 1 : tile->lanes},
+                       .offsets = offsets ? offsets->data : NULL,
                        .inner = examples->count,
                        .out = call->out.data,
                        .out_step = tile->lanes,
@@ -142,7 +149,7 @@ static bool rows_product(const Tile *tile, const Step *step, const Call *call, L
     const Rows *rows = sparse_rows(tile, &step->in[side]);
     if (!rows)
         return product_run(tile->cx, call->kernels, &product);
-    sparse_product(tile, rows, shared, product.left, call);
+    sparse_product(tile, rows, shared, product.left, offsets, call);
     return true;
 }
 
@@ -186,17 +193,22 @@ static void sparse_total(const Tile *tile, const Step *step, const Rows *rows, i
 }
 
 /* The inner axis of a total's product runs over the examples. */
-static Factor total_factor(const Operand *operand, const Place *place)
+static Factor total_factor(const Operand *operand, const Place *place, size_t terms)
 {
     if (lies_in_rows(place))
         return (Factor){operand->data, operand->count, 1, operand->count};
-    return (Factor){operand->data, operand->count, operand->lanes, 1};
+    size_t count = terms == 1 ? operand->count : operand->count / terms;
+    return (Factor){operand->data, count, terms * operand->lanes, 1};
 }
 
 static bool total(const Tile *tile, const Step *step, const Call *call, Lookahead ahead)
 {
     Operand *in = tile->operands;
-    weigh(tile, step, &in[lies_in_rows(&step->in[0])]);
+    weigh(tile, step, &in[weighted_side(step)]);
+    if (step->large && tile->stash) {
+        late_stash(tile, step);
+        return true;
+    }
     /* TOTAL(1) has the weights on both sides, and wants their sum. */
     bool bare = step->in[1].region == IN_TILE && step->in[1].offset == 0;
     if (bare) {
@@ -214,18 +226,20 @@ static bool total(const Tile *tile, const Step *step, const Call *call, Lookahea
         }
     }
     bool spills = tile->sums && call->kernels->precision == SINGLE;
-    Product product = {.left = total_factor(&in[0], &step->in[0]),
-                       .right = total_factor(&in[1], &step->in[1]),
-                       .inner = tile->lanes,
+    Product product = {.left = total_factor(&in[0], &step->in[0], step->terms),
+                       .right = total_factor(&in[1], &step->in[1], step->terms),
+                       .inner = step->terms * tile->lanes,
                        .out = spills       ? tile->spill
                               : tile->sums ? sums_of(tile, step)
                                            : call->out.data,
-                       .out_step = in[1].count,
                        .add = tile->sums && !spills,
                        .ahead = ahead,
                        .absorbing = step->op.absorbing,
                        .lower = step->symmetric};
-    if (!product_run(tile->cx, call->kernels, &product))
+    product.out_step = product.right.count;
+    if (step->kind == STEP_TOTAL_ROWS)
+        total_of_rows(tile, step, product);
+    else if (!product_run(tile->cx, call->kernels, &product))
         return false;
     if (spills)
         call->kernels->accumulate(sums_of(tile, step), tile->spill, step->out.count);
@@ -286,9 +300,16 @@ static bool take_step(Tile *tile, const Step *step)
     case STEP_DRAW:
         draw(tile, step, &call.out);
         return true;
-    case STEP_ROWS_PRODUCT:
-        return rows_product(tile, step, &call, ahead);
+    case STEP_PRODUCT:
+        return vector_product(tile, step, &call, ahead);
+    case STEP_WINDOWS:
+        windows_product(tile, step, &call);
+        return true;
+    case STEP_WINDOWS_BACK:
+        windows_back(tile, step, &call);
+        return true;
     case STEP_TOTAL:
+    case STEP_TOTAL_ROWS:
         return total(tile, step, &call, ahead);
     case STEP_TOTAL_SCATTER:
         weigh(tile, step, tile->operands);

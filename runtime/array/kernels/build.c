@@ -23,6 +23,9 @@ const Kernels KERNELS = {
     .multiply = multiply,
     .multiply_lanes = multiply_lanes,
     .transpose = transpose,
+    .gather = gather,
+    .scatter = scatter,
     .widen = widen,
+    .finite = all_finite,
     .accumulate = accumulate,
 };

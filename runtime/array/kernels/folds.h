@@ -161,7 +161,7 @@ static Real line_LOGSUMEXP(const Real *in, size_t length)
     Vec sum = splat(0);
     for (size_t i = 0; i < length; i += WIDTH) {
         size_t part = least_of(length - i, WIDTH);
-        sum += unless(~first_lanes(part), MATH(exp, u10, load_part(in + i, part) - shift));
+        sum += unless(~first_lanes(part), exponential(load_part(in + i, part) - shift));
     }
     return shift[0] + (Real)log((double)fold_lanes(sum, lanes_ADD));
 }
@@ -174,9 +174,24 @@ static void rows_LOGSUMEXP(Real *out, const Real *in, size_t rows, size_t step, 
         Vec shift = shift_for(load_part(out + j, part));
         Vec sum = splat(0);
         for (size_t row = 0; row < rows; row++)
-            sum += MATH(exp, u10, load_part(in + row * step + j, part) - shift);
+            sum += exponential(load_part(in + row * step + j, part) - shift);
         store_part(out + j, shift + MATH(log, u10, sum), part);
     }
+}
+
+/* Zero times a number is NaN unless that is finite. */
+static bool all_finite(const void *in, size_t count)
+{
+    const Real *x = in;
+    Vec zeros[4] = {0};
+    size_t i = 0;
+    for (; i + 4 * WIDTH <= count; i += 4 * WIDTH)
+        UNROLLED
+    for (size_t j = 0; j < 4; j++)
+        zeros[j] = fused(load(x + i + j * WIDTH), splat(0), zeros[j]);
+    for (; i < count; i += WIDTH)
+        zeros[0] = fused(load_part(x + i, least_of(count - i, WIDTH)), splat(0), zeros[0]);
+    return !any(not_a_number((zeros[0] + zeros[1]) + (zeros[2] + zeros[3])));
 }
 
 #define EACH_FOLD(X) X(SUM) X(PROD) X(LEAST) X(GREATEST) X(ARGMIN) X(ARGMAX) X(LOGSUMEXP)

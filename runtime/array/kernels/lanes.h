@@ -26,6 +26,7 @@ typedef float Real;
 
 typedef Real Vec __attribute__((vector_size(VECTOR_BYTES)));
 typedef BY_PRECISION(int64_t, int32_t) Mask __attribute__((vector_size(VECTOR_BYTES)));
+typedef BY_PRECISION(uint64_t, uint32_t) Bits __attribute__((vector_size(VECTOR_BYTES)));
 
 #define INLINE static inline __attribute__((always_inline))
 #ifdef __SANITIZE_ADDRESS__ /* unrolled checks are slow to compile */
@@ -114,6 +115,21 @@ INLINE bool any(Mask mask)
     uint64_t halves[2];
     memcpy(halves, &mask, sizeof halves);
     return (halves[0] | halves[1]) != 0;
+#endif
+}
+
+/* A bit for each lane. */
+INLINE unsigned lanes_set(Mask mask)
+{
+#if VECTOR_BYTES == 64
+    return BY_PRECISION(_mm512_movepi64_mask, _mm512_movepi32_mask)((__m512i)mask);
+#elif VECTOR_BYTES == 32
+    return (unsigned)X86(movemask)((Vec)mask);
+#else
+    unsigned bits = 0;
+    for (int i = 0; i < WIDTH; i++)
+        bits |= (unsigned)(mask[i] & 1) << i;
+    return bits;
 #endif
 }
 

@@ -90,10 +90,43 @@ INLINE Vec power(Vec a, Vec b)
     return MATH2(pow, u10, a, b);
 }
 
+/* exp(a) is `whole`, a power of two, times 1 plus the result. It must be a normal number. */
+INLINE Vec exp_parts(Vec a, Vec *whole)
+{
+    static const double series[] = {1. / 2,       1. / 6,        1. / 24,        1. / 120,
+                                    1. / 720,     1. / 5040,     1. / 40320,     1. / 362880,
+                                    1. / 3628800, 1. / 39916800, 1. / 479001600, 1. / 6227020800};
+    enum { TERMS = BY_PRECISION(12, 6) };
+    /* Adding this rounds to a whole number, and leaves its exponent field in the lowest bits. */
+    const Real shift = BY_PRECISION(0x1.8p52 + 1023, 0x1.8p23F + 127);
+    const double log_2_high =
+        BY_PRECISION(0x1.62e42fefa38p-1, 0x1.62e4p-1); /* n times it is exact */
+    const double log_2_low = BY_PRECISION(0x1.ef35793c7673p-45, M_LN2 - 0x1.62e4p-1);
+    Vec shifted = fused(a, splat((Real)M_LOG2E), splat(shift));
+    Vec n = shifted - shift;
+    Vec r = fused(n, splat((Real)-log_2_low), fused(n, splat((Real)-log_2_high), a));
+    Vec sum = splat((Real)series[TERMS - 1]);
+    UNROLLED
+    for (int k = TERMS - 2; k >= 0; k--)
+        sum = fused(sum, r, splat((Real)series[k]));
+    *whole = (Vec)((Bits)shifted << BY_PRECISION(52, 23));
+    return fused(r * r, sum, r);
+}
+
+/* SLEEF's is called only near the ends of the range, as a call costs as much as the work. */
+INLINE Vec exponential(Vec a)
+{
+    Vec whole;
+    Vec rest = exp_parts(a, &whole);
+    Vec result = fused(whole, rest, whole);
+    Mask far = magnitude(a) > BY_PRECISION(700, 80);
+    return __builtin_expect(any(far), false) ? pick(far, MATH(exp, u10, a), result) : result;
+}
+
 /* exp(-|a|), from which sigmoid and softplus follow without overflow. */
 INLINE Vec decay(Vec a)
 {
-    return MATH(exp, u10, -magnitude(a));
+    return exponential(-magnitude(a));
 }
 
 INLINE Vec sigmoid(Vec a, Vec decayed)
@@ -118,20 +151,14 @@ INLINE Vec softplus(Vec a, Vec decayed)
     return unless(a <= 0, a) + fused(twice * square, fused(odd, square, even), twice);
 }
 
-/* Near zero, eight levels of Lambert's continued fraction; elsewhere 1 - 2 e / (1 + e) with
- * e = exp(-2 |a|). That takes half the time of SLEEF's in 64 bits, but longer in 32. */
+/* e / (e + 2) with e = exp(2 |a|) - 1, in a third of the time of SLEEF's. */
 INLINE Vec hyperbolic_tangent(Vec a)
 {
-    if (REAL_BYTES == 4)
-        return MATH(tanh, u35, a);
     Vec x = magnitude(a);
-    Vec z = x * x;
-    Vec e = decay(x + x);
-    Vec above = fused(fused(z + 594, z, splat(45045)), z, splat(675675)) * z * x;
-    Vec below = fused(fused(fused(z + 630, z, splat(51975)), z, splat(945945)), z, splat(2027025));
-    Mask near = x < (Real)0.6;
-    Vec size = pick(near, x, splat(1)) - pick(near, above, e + e) / pick(near, below, 1 + e);
-    return (Vec)((Mask)size | ((Mask)a ^ (Mask)x));
+    Vec whole;
+    Vec rest = exp_parts(pick(x > 20, splat(40), x + x), &whole);
+    Vec e = fused(whole, rest, whole - 1);
+    return (Vec)((Mask)(e / (e + 2)) | ((Mask)a ^ (Mask)x));
 }
 
 /* A spread operand is read from one vector, again and again, so one loop serves every case. */

@@ -48,6 +48,42 @@ static void transpose(void *out, size_t out_step, const void *in, size_t in_step
         }
 }
 
+INLINE void move_rows(Picks p, size_t width, bool scatters)
+{
+    Real *item = p.items;
+    for (size_t n = 0; n < p.count; n++, item += width) {
+        Real *row = (Real *)p.table + clamped(((const Real *)p.positions)[n], p.length) * width;
+        for (size_t j = 0; j < width; j += WIDTH) {
+            size_t part = least_of(width - j, WIDTH);
+            if (scatters)
+                store_part(row + j, load_part(row + j, part) + load_part(item + j, part), part);
+            else
+                store_part(item + j, load_part(row + j, part), part);
+        }
+    }
+}
+
+/* The usual widths get loops of their own. */
+INLINE void move_picks(const Picks *p, bool scatters)
+{
+    if (p->width == 16)
+        move_rows(*p, 16, scatters);
+    else if (p->width == 32)
+        move_rows(*p, 32, scatters);
+    else
+        move_rows(*p, p->width, scatters);
+}
+
+static void gather(const Picks *picks)
+{
+    move_picks(picks, false);
+}
+
+static void scatter(const Picks *picks)
+{
+    move_picks(picks, true);
+}
+
 INLINE Real cell_at(const Rows *rows, Storage storage, size_t i)
 {
     if (storage == STORED_BYTE)

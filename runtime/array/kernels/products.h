@@ -5,7 +5,8 @@
  * both factors, and their lanes are added at the end; that suits thin results.
  *
  * An absorbing product differs from a plain one only where the plain one is NaN, so it is
- * computed as that, and a block that holds a NaN is done again with care. */
+ * computed as that, and a block that holds a NaN is done again with care. It may also
+ * skip the zeros of its left factor, such as a rectifier leaves in a gradient. */
 #ifndef HYPO_PRODUCTS_H
 #define HYPO_PRODUCTS_H
 
@@ -13,9 +14,11 @@
 
 enum {
     BLOCK_ROWS = 6,
+    NARROW_BLOCK_ROWS = 8,                      /* for a panel of less than the full width */
     PANEL_VECTORS = VECTOR_BYTES == 64 ? 4 : 2, /* AVX-512 has 32 registers, the others 16 */
     PANEL_WIDTH = PANEL_VECTORS * WIDTH,
     PANEL_DEPTH = 128,
+    SPARSE_ROWS = 64,
     DOT_ROWS = VECTOR_BYTES == 64 ? 4 : 2,
     DOT_COLUMNS = 4,
     MOST_DOTS = 16,
@@ -23,7 +26,7 @@ enum {
 
 /* `depth` steps along the inner axis, for `width` columns of the result. */
 typedef struct {
-    const Real *left, *right;
+    const Real *left, *right, *offsets;
     size_t left_step, left_inner_step, right_step;
     Real *out;
     size_t out_step, depth, width;
@@ -53,7 +56,7 @@ static void careful_block(const Panel *p, size_t first, size_t rows)
             for (size_t k = 0; k < p->depth; k++)
                 sum += scale(splat(p->left[i * p->left_step + k * p->left_inner_step]),
                              load(p->right + k * p->right_step + j));
-            store_part(out, sum, part);
+            store_part(out, p->offsets ? sum + p->offsets[i] : sum, part);
         }
 }
 
@@ -61,7 +64,7 @@ static void careful_block(const Panel *p, size_t first, size_t rows)
 INLINE void panel_block(const Panel *p, size_t first, size_t rows, size_t vectors)
 {
     Lookahead ahead = *p->ahead;
-    Vec sums[BLOCK_ROWS][PANEL_VECTORS];
+    Vec sums[NARROW_BLOCK_ROWS][PANEL_VECTORS];
     UNROLLED
     for (size_t i = 0; i < rows; i++)
         UNROLLED
@@ -95,6 +98,12 @@ INLINE void panel_block(const Panel *p, size_t first, size_t rows, size_t vector
             return;
         }
     }
+    if (p->offsets)
+        UNROLLED
+    for (size_t i = 0; i < rows; i++)
+        UNROLLED
+    for (size_t j = 0; j < vectors; j++)
+        sums[i][j] += p->offsets[first + i];
     size_t part = vectors == 1 ? p->width : WIDTH;
     size_t out_step = p->out_step;
     Real *out = p->out + first * out_step;
@@ -110,8 +119,9 @@ INLINE void panel_block(const Panel *p, size_t first, size_t rows, size_t vector
 
 INLINE void panel_rows(const Panel *p, size_t row, size_t end, size_t vectors)
 {
-    for (; row + BLOCK_ROWS <= end; row += BLOCK_ROWS)
-        panel_block(p, row, BLOCK_ROWS, vectors);
+    size_t rows = vectors == PANEL_VECTORS ? BLOCK_ROWS : NARROW_BLOCK_ROWS;
+    for (; row + rows <= end; row += rows)
+        panel_block(p, row, rows, vectors);
     if (row + 4 <= end) {
         panel_block(p, row, 4, vectors);
         row += 4;
@@ -132,6 +142,66 @@ static void run_panel(const Panel *p, size_t row, size_t end)
         panel_rows(p, row, end, 2);
     else
         panel_rows(p, row, end, 1);
+}
+
+/* Where the left factor's rows are not zero, for one depth of panels. */
+typedef struct {
+    uint8_t steps[SPARSE_ROWS][PANEL_DEPTH];
+    size_t counts[SPARSE_ROWS];
+} Nonzeros;
+
+/* Gives false if they are too many to be worth it. */
+static bool find_nonzeros(Nonzeros *found, const Factor *left, size_t start, size_t depth)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < left->count; i++) {
+        const Real *row = (const Real *)left->data + i * left->step + start;
+        size_t count = 0;
+        for (size_t k = 0; k < depth; k += WIDTH)
+            for (unsigned bits = lanes_set(load_part(row + k, least_of(depth - k, WIDTH)) != 0);
+                 bits; bits &= bits - 1)
+                found->steps[i][count++] = (uint8_t)(k + (size_t)__builtin_ctz(bits));
+        total += found->counts[i] = count;
+        if (i >= 7 && 5 * total > 3 * (i + 1) * depth)
+            return false;
+    }
+    return true;
+}
+
+INLINE void sparse_term(Vec *sums, const Real *left, const Real *packed, size_t k)
+{
+    UNROLLED
+    for (size_t j = 0; j < PANEL_VECTORS; j++)
+        sums[j] = fused(splat(left[k]), load(packed + k * PANEL_WIDTH + j * WIDTH), sums[j]);
+}
+
+/* A packed panel of the full width, a row at a time, with two sets of sums that take turns. */
+static void run_sparse_panel(const Panel *p, const Nonzeros *nonzeros, size_t rows)
+{
+    for (size_t i = 0; i < rows; i++) {
+        const Real *left = p->left + i * p->left_step;
+        const uint8_t *step = nonzeros->steps[i];
+        const uint8_t *end = step + nonzeros->counts[i];
+        Real *out = p->out + i * p->out_step;
+        Vec sums[2][PANEL_VECTORS] = {0};
+        for (; step + 1 < end; step += 2) {
+            sparse_term(sums[0], left, p->right, step[0]);
+            sparse_term(sums[1], left, p->right, step[1]);
+        }
+        if (step < end)
+            sparse_term(sums[0], left, p->right, *step);
+        Vec all = splat(0);
+        UNROLLED
+        for (size_t j = 0; j < PANEL_VECTORS; j++)
+            all += sums[0][j] += sums[1][j];
+        if (any(not_a_number(all))) {
+            careful_block(p, i, 1);
+            continue;
+        }
+        UNROLLED
+        for (size_t j = 0; j < PANEL_VECTORS; j++)
+            store(out + j * WIDTH, p->add ? load(out + j * WIDTH) + sums[0][j] : sums[0][j]);
+    }
 }
 
 /* Copies the panel's part of the right factor into whole vectors that follow one another. */
@@ -166,27 +236,39 @@ static void multiply_by_panels(const Product *product)
     const Factor *right = &product->right;
     bool reused = left->count > 8 * BLOCK_ROWS && right->inner_step > PANEL_WIDTH;
     Lookahead ahead = product->ahead;
-    for (size_t k = 0; k < product->inner; k += PANEL_DEPTH)
+    Nonzeros nonzeros;
+    bool may_skip = product->absorbing && !product->offsets && !product->lower &&
+                    left->inner_step == 1 && left->count > 2 * NARROW_BLOCK_ROWS &&
+                    left->count <= SPARSE_ROWS && right->count >= 4 * PANEL_WIDTH;
+    for (size_t k = 0; k < product->inner; k += PANEL_DEPTH) {
+        size_t depth = least_of(product->inner - k, PANEL_DEPTH);
+        bool skips =
+            may_skip && depth >= PANEL_DEPTH / 4 && find_nonzeros(&nonzeros, left, k, depth);
         for (size_t j = 0, width; j < right->count; j += width) {
             width = panel_width(right->count - j);
             Panel panel = {
                 .left = (const Real *)left->data + k * left->inner_step,
                 .right = (const Real *)right->data + j * right->step + k * right->inner_step,
+                .offsets = k + PANEL_DEPTH >= product->inner ? product->offsets : NULL,
                 .left_step = left->step,
                 .left_inner_step = left->inner_step,
                 .right_step = right->inner_step,
                 .out = (Real *)product->out + j,
                 .out_step = product->out_step,
-                .depth = least_of(product->inner - k, PANEL_DEPTH),
+                .depth = depth,
                 .width = width,
                 .add = product->add || k > 0,
                 .absorbing = product->absorbing,
                 .ahead = &ahead,
             };
-            if (right->step != 1 || width < WIDTH || reused)
+            if (right->step != 1 || width < WIDTH || reused || skips)
                 pack_panel(&panel, right, packed);
-            run_panel(&panel, product->lower ? j : 0, left->count);
+            if (skips && width == PANEL_WIDTH)
+                run_sparse_panel(&panel, &nonzeros, left->count);
+            else
+                run_panel(&panel, product->lower ? j : 0, left->count);
         }
+    }
 }
 
 static Real careful_dot(const Real *a, const Real *b, size_t length)
@@ -322,14 +404,24 @@ static bool suits_dots(const Product *p)
 
 static void multiply(const Product *product)
 {
-    if (!suits_dots(product))
+    if (!suits_dots(product)) {
         multiply_by_panels(product);
-    else if (product->left.count > 1)
+        return;
+    }
+    if (product->left.count > 1)
         dot_blocks(product, DOT_ROWS, DOT_COLUMNS);
     else if (product->right.count > 1)
         dot_blocks(product, 1, 8);
     else
         single_dot(product);
+    if (product->offsets)
+        map_ADD(&(Sweep){product->left.count,
+                         product->right.count,
+                         product->out,
+                         product->out_step,
+                         {product->out, product->offsets},
+                         {product->out_step, 1},
+                         {false, true}});
 }
 
 static void multiply_lanes(const Product *p, size_t lanes)
