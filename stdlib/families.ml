@@ -16,8 +16,6 @@ fn _x_log(x, y) = where(x == 0, 0, x * log(y))
 
 fn _is_count(x) = x >= 0 and x == floor(x) and x < inf
 
-fn _always(_) = true
-
 ## The normal distribution with this mean and standard deviation.
 ##     cdf(normal(100, 15), 130)
 fn normal(mean = 0, sd = 1) {
@@ -33,7 +31,7 @@ let _normal_law = {
     let z = 64 * (t - 0.5)
     (D.mean + D.sd * z, 64 / sqrt(2 * pi) * exp(-z^2 / 2))
   }, open = true),
-  continuous: _always,
+  continuous: fn(_) = true,
   log_density: fn(D, x) = -((x - D.mean) / D.sd)^2 / 2 - (log(D.sd) + log(2 * pi) / 2),
   cdf: fn(D, x) {
     let z = (x - D.mean) / D.sd
@@ -61,7 +59,7 @@ let _uniform_law = {
   shape: fn(D) = shape(D.a + D.b),
   noise: fn(D, lengths) = D.a + (D.b - D.a) * _uniform_noise(lengths),
   sweep: fn(D) = _sweep(0, shape(D.a + D.b), fn(t) = (D.a + (D.b - D.a) * t, 1)),
-  continuous: _always,
+  continuous: fn(_) = true,
   log_density: fn(D, x) = where(D.a <= x <= D.b, -log(D.b - D.a), -inf),
   cdf: fn(D, x) = clamp((x - D.a) / (D.b - D.a), 0, 1),
   quantile: fn(D, p) = D.a + (D.b - D.a) * p,
@@ -161,7 +159,7 @@ let _exponential_law = {
   shape: fn(D) = shape(D.rate),
   noise: fn(D, lengths) = -log(_uniform_noise(lengths)) / D.rate,
   sweep: fn(D) = _sweep_gamma(1, D.rate),
-  continuous: _always,
+  continuous: fn(_) = true,
   log_density: fn(D, x) = where(x >= 0, log(D.rate) - D.rate * x, -inf),
   cdf: fn(D, x) {
     let half = tanh(D.rate * max(x, 0) / 2)  # 1 - exp(-rate x) would lose the digits of a small x
@@ -198,7 +196,7 @@ let _gamma_law = {
   shape: fn(D) = shape(D.shape + D.rate),
   noise: fn(D, lengths) = _special("gamma_draw", _uniform_noise(lengths), D.shape) / D.rate,
   sweep: fn(D) = _sweep_gamma(D.shape, D.rate),
-  continuous: _always,
+  continuous: fn(_) = true,
   log_density: fn(D, x) {
     let power = where(x == 0, _x_log(D.shape - 1, 0), (D.shape - 1) * log(x))
     where(0 <= x < inf, power - D.rate * x + (D.shape * log(D.rate) - lgamma(D.shape)), -inf)
@@ -244,7 +242,7 @@ let _beta_law = {
     let fall = a * (softplus(-odds) - softplus(-centre)) + b * (softplus(odds) - softplus(centre))
     (sigmoid(odds), width * exp(peak - fall))
   }, open = true),
-  continuous: _always,
+  continuous: fn(_) = true,
   log_density: fn(D, x) {
     let left = where(x == 0, _x_log(D.a - 1, 0), (D.a - 1) * log(x))
     let right = where(x == 1, _x_log(D.b - 1, 0), (D.b - 1) * log1p(-x))
@@ -283,7 +281,7 @@ let _student_t_law = {
     let (up, down) = (exp(width * (t - 0.5)) / 2, exp(width * (0.5 - t)) / 2)
     (D.location + D.scale * (up - down), width * exp(log(up + down) + _log_student_t(D.df, up - down)))
   }, open = true),
-  continuous: _always,
+  continuous: fn(_) = true,
   log_density: fn(D, x) = _log_student_t(D.df, (x - D.location) / D.scale) - log(D.scale),
   cdf: fn(D, x) = _special("student_t_cdf", (x - D.location) / D.scale, D.df),
   quantile: fn(D, p) = where(p == 0, -inf, where(p == 1, inf, where(p == 0.5, D.location, _inverse_cdf(D, p)))),
@@ -307,7 +305,7 @@ let _laplace_law = {
     let z = 512 * (t - 0.5)
     (D.mean + D.scale * z, 256 * exp(-abs(z)))
   }, open = true),
-  continuous: _always,
+  continuous: fn(_) = true,
   log_density: fn(D, x) = -abs(x - D.mean) / D.scale - log(2 * D.scale),
   cdf: fn(D, x) {
     let tail = exp(-abs(x - D.mean) / D.scale) / 2
@@ -339,7 +337,7 @@ fn _log_volume(D) = sum(log(diag(D.root)))
 let _multinormal_law = {
   shape: fn(D) = shape(D.mean),
   draw: fn(D) = D.mean + D.root @ _draw(normal(zeros(len(D.mean)), 1)),
-  continuous: _always,
+  continuous: fn(_) = true,
   log_density: fn(D, x) = -sum((inverse(D.root) @ (x - D.mean))^2) / 2 - (_log_volume(D) + len(x) * log(2 * pi) / 2),
   mean: fn(D) = D.mean,
   entropy: fn(D) = _log_volume(D) + len(D.mean) * (1 + log(2 * pi)) / 2,
