@@ -9,15 +9,13 @@
 static LibraryEntry *add_entry(Vm *vm, Library *library, const char *name)
 {
     size_t length = strcspn(name, " (:=");
-    if (names_get(&library->entries, name, length)) {
-        vm_error(vm, "the library defines `%.*s` twice", (int)length, name);
-        return NULL;
-    }
+    bool repeated = names_get(&library->entries, name, length) != NULL;
     LibraryEntry *entry = ARENA_NEW(vm->cx, &library->arena, LibraryEntry, 1);
     if (!entry || !names_put(vm->cx, &library->entries, name, length, entry))
         return NULL;
     entry->name = name;
     entry->length = length;
+    entry->repeated = repeated;
     return entry;
 }
 
@@ -116,7 +114,9 @@ bool library_force(Vm *vm, Cell *cell)
     LibraryEntry *entry = cell->entry;
     pthread_mutex_lock(&vm->hypo->lock);
     Value value = cell->value;
-    if (entry->forcing) {
+    if (entry->repeated) {
+        value = vm_error(vm, "the library defines `%s` twice", cell->name->chars);
+    } else if (entry->forcing) {
         value = vm_error(vm, "the library's `%s` is defined by itself", cell->name->chars);
     } else if (is_absent(value)) {
         entry->forcing = true;

@@ -16,7 +16,7 @@ typedef struct LibraryEntry {
     Cell *cell;
     const char *name;
     size_t length;
-    bool forcing;
+    bool forcing, repeated;
 } LibraryEntry;
 
 typedef struct Library {
@@ -25,7 +25,8 @@ typedef struct Library {
     VECTOR(Source *) sources;
 } Library;
 
-/* The texts and tables must outlive the interpreter. A name may be defined only once. */
+/* The texts and tables must outlive the interpreter. Using a name that is defined twice is an
+ * error. */
 bool library_add_source(Vm *vm, Library *library, const char *name, const char *text,
                         size_t length);
 bool library_add_natives(Vm *vm, Library *library, const Native *natives);
