@@ -186,7 +186,9 @@ static bool prove_by_changes(Logic *logic)
             starts[wire] = scalar->extent;
         }
     }
-    if (!starts || isinf(changes))
+    /* Points at which the feature is no number would lie off the line. */
+    if (!starts || isinf(changes) || feature < 0 ||
+        !scalar_at(logic->view->scalars, feature)->extent.defined)
         return starts != NULL;
     bool fixed = extent_is_point(starts[output]);
     return add_proof(logic, "the label changes only a few times along one feature",

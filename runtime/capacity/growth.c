@@ -187,6 +187,24 @@ static bool count_by_proof(Search *search, Points *points, Growth *growth)
     return true;
 }
 
+/* Longer and longer walks, until all that they have not found is ruled out. */
+static bool count_by_walk(Search *search, Points *points, Ask ask, Labellings *found,
+                          Growth *growth)
+{
+    bool ok = true;
+    size_t tried = 0;
+    for (int round = 0; ok && round < 4 && (double)found->count < growth->most &&
+                        !(ask == ASK_WHETHER_ALL && growth->not_all);
+         round++) {
+        ok = search_wander(search, points, found, growth->most,
+                           search_limit(search, ldexp(5e6, 3 * round)));
+        if (ok && (double)found->count < growth->most && found->count > tried)
+            ok = lifted_rule_out(search, points, found, growth);
+        tried = found->count;
+    }
+    return ok;
+}
+
 static bool count_by_list(Search *search, Points *points, Ask ask, Labellings *found,
                           Growth *growth)
 {
@@ -200,8 +218,7 @@ static bool count_by_list(Search *search, Points *points, Ask ask, Labellings *f
         ok = search_wander(search, points, found, growth->most, search_limit(search, glance));
     if (ok && !complete && (double)found->count < growth->most)
         ok = search_list(search, points, found, growth->most, &complete);
-    if (ok && !complete && growth->most < 1e6)
-        ok = search_wander(search, points, found, growth->most, search_limit(search, 2e9));
+    ok = ok && (complete || count_by_walk(search, points, ask, found, growth));
     growth->least = (double)found->count;
     growth->most = complete ? growth->least : growth->most;
     return ok;

@@ -4,25 +4,16 @@
  * next, and a program asks for the other. A yes is checked through the formula, and a no is
  * confirmed in rational arithmetic. The offsets get a weight of 1 or more, so that "below 0" can be
  * asked as "at most -1". */
+#include "runtime/capacity/programs.h"
+
 #include <string.h>
-
-#include "runtime/capacity/search.h"
-#include "runtime/solve/linear_program.h"
-
-typedef struct {
-    Search *search;
-    Points *points;
-    size_t length; /* of a row, with its offset */
-    double *rows, *scaled, *gains;
-    Range *ranges;
-    uint64_t *wanted;
-} Programs;
 
 typedef enum { REACHED, IMPOSSIBLE, UNSURE } Outcome;
 
 /* Scales by a power of 2: to whole numbers, which GLPK reads exactly, or else to about 1. */
-static bool scale_row(const Programs *p, const double *row, bool whole)
+static bool scale_row(const Programs *p, bool whole)
 {
+    double *row = p->scaled;
     int finest = 2000, coarsest = -2000;
     for (size_t j = 0; j < p->length; j++) {
         int exponent;
@@ -33,7 +24,7 @@ static bool scale_row(const Programs *p, const double *row, bool whole)
         }
     }
     for (size_t j = 0; j < p->length; j++)
-        p->scaled[j] = ldexp(row[j], whole ? -finest : -coarsest);
+        row[j] = ldexp(row[j], whole ? -finest : -coarsest);
     return coarsest - finest < 400;
 }
 
@@ -45,23 +36,32 @@ static bool agrees(const Programs *p, size_t count)
     return i == count;
 }
 
-/* The rough program keeps every point off the boundary, and can only find members. */
-static bool solve(const Programs *p, size_t count, bool exactly, Outcome *outcome)
+bool programs_run(const Programs *p, size_t count, bool exactly, double *x, Verdict *verdict)
 {
     Search *search = p->search;
     LinearProgram *program = program_new(search->cx, p->length, p->gains, p->ranges);
-    bool ok = program != NULL, readable = true, accepted = false;
+    bool ok = program != NULL, readable = true;
     for (size_t i = 0; ok && readable && i < count; i++) {
         bool below = bit_at(p->wanted, i) != search->negated;
-        readable = scale_row(p, p->rows + i * p->length, exactly);
+        memcpy(p->scaled, p->rows + i * p->length, p->length * sizeof *p->scaled);
+        p->scaled[p->length - 1] += below ? -p->doubts[i] : p->doubts[i];
+        readable = scale_row(p, exactly);
         ok = !readable ||
              program_add_row(search->cx, program, p->scaled,
                              below ? (Range){-INFINITY, -1} : (Range){exactly ? 0 : 1, INFINITY});
     }
-    Verdict verdict = PROGRAM_UNDECIDED;
-    ok = ok && (!readable || program_solve(search->cx, program, exactly, search->w, &verdict)) &&
+    *verdict = PROGRAM_UNDECIDED;
+    ok = ok && (!readable || program_solve(search->cx, program, exactly, x, verdict)) &&
          search_spend(search, (double)(count * p->length + 40) * (exactly ? 4000 : 500));
     program_free(program);
+    return ok;
+}
+
+static bool solve(const Programs *p, size_t count, bool exactly, Outcome *outcome)
+{
+    Search *search = p->search;
+    Verdict verdict;
+    bool ok = programs_run(p, count, exactly, search->w, &verdict), accepted = false;
     if (ok && verdict == PROGRAM_SOLVED) {
         for (size_t j = 0; j + 1 < p->length; j++)
             search->w[j] /= search->w[p->length - 1];
@@ -74,8 +74,8 @@ static bool solve(const Programs *p, size_t count, bool exactly, Outcome *outcom
     return ok;
 }
 
-/* Each labelling that is found agrees with `wanted` up to some point, and is asked to differ from
- * that on at each later one. `starts` holds the first of those. */
+/* Each labelling is asked to differ at each point after those that its own program fixed, the first
+ * of which is in `starts`. */
 static bool branch(const Programs *p, Labellings *found, bool *missed, bool *complete)
 {
     Search *search = p->search;
@@ -105,33 +105,35 @@ static bool branch(const Programs *p, Labellings *found, bool *missed, bool *com
     return ok;
 }
 
+bool programs_open(Programs *p, Search *search, Points *points, size_t length)
+{
+    Context *cx = search->cx;
+    *p = (Programs){search, points, .length = length};
+    p->rows = ARENA_NEW(cx, &p->arena, double, (points->count + 1) * length);
+    p->doubts = ARENA_NEW(cx, &p->arena, double, points->count + 1);
+    p->scaled = ARENA_NEW(cx, &p->arena, double, length);
+    p->gains = ARENA_NEW(cx, &p->arena, double, length);
+    p->ranges = ARENA_NEW(cx, &p->arena, Range, length);
+    p->wanted = ARENA_NEW(cx, &p->arena, uint64_t, words_for(points->count + 1));
+    for (size_t j = 0; !p->arena.failed && j < length; j++)
+        p->ranges[j] = (Range){j + 1 < length ? -INFINITY : 1, INFINITY};
+    return !p->arena.failed;
+}
+
 bool linear_labellings(Search *search, Points *points, Labellings *found, bool *missed,
                        bool *complete)
 {
-    Context *cx = search->cx;
-    Arena arena = {0};
-    size_t length = search->subject->parameters.count + 1;
-    Programs p = {search,
-                  points,
-                  length,
-                  ARENA_NEW(cx, &arena, double, (points->count + 1) * length),
-                  ARENA_NEW(cx, &arena, double, length),
-                  ARENA_NEW(cx, &arena, double, length),
-                  ARENA_NEW(cx, &arena, Range, length),
-                  ARENA_NEW(cx, &arena, uint64_t, words_for(points->count))};
-    bool ok = !arena.failed;
-    *complete = ok;
-    for (size_t j = 0; ok && j < length; j++)
-        p.ranges[j] = (Range){j + 1 < length ? -INFINITY : 1, INFINITY};
+    Programs p;
+    bool ok = *complete = programs_open(&p, search, points, search->subject->parameters.count + 1);
     for (size_t i = 0; *complete && i < points->count; i++) {
-        double *row = p.rows + i * length;
+        double *row = p.rows + i * p.length;
         *complete = affine_row(search, search->tests.items[0], point_cells(points, i), row) &&
-                    (isinf(search->room) || row[length - 1] == 0);
+                    (isinf(search->room) || row[p.length - 1] == 0);
     }
     if (*complete) {
         labellings_free(found);
         ok = branch(&p, found, missed, complete);
     }
-    arena_free(&arena);
+    arena_free(&p.arena);
     return ok;
 }

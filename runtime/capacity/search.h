@@ -84,6 +84,9 @@ typedef struct {
 
 typedef enum { ASK_COUNT, ASK_WHETHER_ALL, ASK_LIST } Ask;
 
+/* lifted.c. Tightens `growth`, if it can rule out labellings that are not among those found. */
+bool lifted_rule_out(Search *search, Points *points, const Labellings *found, Growth *growth);
+
 /* With ASK_LIST, `found` has `least` labellings. */
 bool search_growth(Search *search, Points *points, Ask ask, Labellings *found, Growth *growth);
 

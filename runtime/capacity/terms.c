@@ -8,13 +8,13 @@ enum { MOST_TERMS = 1 << 20, MOST_POWER = 1000, MOST_ELIMINATED = 128 };
 /* A longer function of the example alone, or of the parameters alone, stays one atom. */
 enum { LONGEST_PURE = 64 };
 
-static double exact_sum(double a, double b)
+double exact_sum(double a, double b)
 {
     double sum = a + b;
     return sum - a == b && sum - b == a ? sum : NAN;
 }
 
-static double exact_product(double a, double b)
+double exact_product(double a, double b)
 {
     if (a == 0 || b == 0)
         return 0;
@@ -224,8 +224,7 @@ bool monomial_moves(const View *view, const Monomial *monomial)
     return moves;
 }
 
-/* The distinct parts of one kind among the moving terms. */
-static Sum distinct_parts(Expansion *e, const Sum *sums, size_t count, bool varying)
+Sum distinct_parts(Expansion *e, const Sum *sums, size_t count, bool varying)
 {
     size_t total = 0;
     for (size_t i = 0; i < count; i++)

@@ -47,6 +47,13 @@ static inline Wire atom_wire(Wire atom)
 Monomial monomial_part(const View *view, const Monomial *monomial, bool varying);
 bool monomial_moves(const View *view, const Monomial *monomial);
 
+/* The distinct parts of one kind among the moving terms. */
+Sum distinct_parts(Expansion *expansion, const Sum *sums, size_t count, bool varying);
+
+/* NaN where the result would be rounded. */
+double exact_sum(double a, double b);
+double exact_product(double a, double b);
+
 /* A bound on the dimension of the space in which the moving terms of all the sums lie, as functions
  * of the example. */
 size_t expansion_rank(Expansion *expansion, const Sum *sums, size_t count);

@@ -160,6 +160,23 @@ static bool unroll_lines(Unrolling *u, const Operation *op, const Tensor *operan
     return line != NULL;
 }
 
+/* Each place along the axis gets the sum of the items whose position it is. */
+static void unroll_scatter(Scalars *s, int axis, const Tensor *operands, const Tensor *result)
+{
+    AxisView view = axis_view(&result->shape, axis);
+    size_t items = shape_count(&operands[1].shape);
+    for (size_t i = 0; !s->given_up && i < shape_count(&result->shape); i++) {
+        size_t outer = i / view.inner / view.length, place = i / view.inner % view.length;
+        Wire sum = 0, here = scalar_number(s, (double)place + 1);
+        for (size_t j = 0; j < items; j++) {
+            Wire item = wire_at(operands, (outer * items + j) * view.inner + i % view.inner);
+            Wire hit = scalar_apply(s, PRIM_EQ, wire_at(&operands[1], j), here, 0);
+            sum = scalar_apply(s, PRIM_ADD, sum, scalar_apply(s, PRIM_SELECT, hit, item, 0), 0);
+        }
+        tensor_set(result, i, sum);
+    }
+}
+
 static bool unroll_node(Unrolling *u, NodeId id)
 {
     Scalars *s = u->scalars;
@@ -186,6 +203,8 @@ static bool unroll_node(Unrolling *u, NodeId id)
         return unroll_lines(u, &node->op, operands, result);
     if (prim >= PRIM_CONSTANT && prim <= PRIM_EXAMPLE)
         unroll_leaf(s, node, result);
+    else if (prim == PRIM_SCATTER)
+        unroll_scatter(s, node->op.axis, operands, result);
     else
         s->given_up = true;
     return true;
