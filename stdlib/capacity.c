@@ -69,15 +69,24 @@ static Reading reading_of(const Class *class, const Compiled *compiled)
                                              : YES_IF_MISTAKE;
 }
 
+static Class *expect_class(Vm *vm, Value v)
+{
+    if (!as_class(v))
+        vm_error(vm, "expected a class, not %s", value_kind(v).chars);
+    if (as_hypothesis(v))
+        vm_note(vm, "h.class is the class of a hypothesis");
+    else if (as_closure(v) && as_closure(v)->proto->role == ROLE_FAMILY)
+        vm_note(vm, "a family gives a class when it is called, as in Boxes(2)");
+    return as_class(v);
+}
+
 /* Close it after a failure too. */
 static bool study_open(Vm *vm, Value class, Study *study)
 {
-    *study = (Study){vm, as_class(class), .subject = {.predict = predict_in_vm, .caller = study}};
+    *study = (Study){vm, expect_class(vm, class), .subject = {.predict = predict_in_vm, .caller = study}};
     Subject *subject = &study->subject;
-    if (!study->class) {
-        vm_error(vm, "expected a class, not %s", value_kind(class).chars);
+    if (!study->class)
         return false;
-    }
     Question question = question_of(study->class, NULL);
     if (!(study->compiled = compile_question(vm, &question)) ||
         !(study->points = class_of_members(vm, study->class, question.domain, &subject->domain)))
@@ -159,7 +168,7 @@ static Value native_proved(Vm *vm, const Value *args)
 
 static Value native_stated(Vm *vm, const Value *args)
 {
-    Class *class = arg_object(vm, args, 0, &class_type);
+    Class *class = expect_class(vm, args[0]);
     if (!class)
         return FAILED;
     Value dimension = class_member(class, "vc_dimension");
