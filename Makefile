@@ -43,7 +43,7 @@ clean:
 BUILD_NEEDS := gcc:$(firstword $(CC)) libc6-dev:stdio.h bison:bison flex:flex m4:m4 \
                libgsl-dev:gsl/gsl_version.h libsleef-dev:sleef.h libglpk-dev:glpk.h \
                libjansson-dev:jansson.h zlib1g-dev:zlib.h libopenblas0-pthread:libopenblas.so.0
-TEST_NEEDS := libcriterion-dev:criterion/criterion.h
+TEST_NEEDS := libcriterion-dev:criterion/criterion.h gnuplot-nox:gnuplot
 LINT_NEEDS := clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck flake8:/usr/bin/flake8 \
               mypy:/usr/bin/mypy python3-numpy:/usr/bin/f2py3
 PACKAGE_NEEDS := dpkg-dev:dpkg-shlibdeps

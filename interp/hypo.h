@@ -42,6 +42,12 @@ typedef enum {
     HYPO_NO_MEMORY
 } HypoStatus;
 
+/* Where printed text appears. The default is 80 columns and 24 rows, without colour. */
+typedef struct {
+    int columns, rows;
+    int colour; /* it understands ANSI escape sequences, and its user wants them */
+} HypoScreen;
+
 /* Zero is the default of every field. */
 typedef struct {
     int threads;             /* default: HYPO_THREADS, or else every core */
@@ -53,7 +59,8 @@ typedef struct {
      * Without it, what they print is dropped. Under `repeat` any thread may call it, one at a time.
      */
     int (*write)(void *host, const char *text, size_t length);
-    void *host; /* handed to the hooks */
+    void *host;                       /* handed to the hooks */
+    HypoScreen (*screen)(void *host); /* asked before each picture that `write` is to receive */
 } HypoOptions;
 
 /* `options` may be NULL. Gives NULL if memory runs out. */

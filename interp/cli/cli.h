@@ -30,6 +30,8 @@ bool console_close(Console *console);
 void console_clear(Console *console);
 /* The hook for what scripts print. */
 int console_write(void *host, const char *text, size_t length);
+/* The hook that describes standard output. */
+HypoScreen console_screen(void *host);
 /* Writes a text that the interpreter has given, and releases it. */
 void console_put(Console *console, HypoValue *text);
 /* Shows the error, if there is one, and gives the exit status. */

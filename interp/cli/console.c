@@ -106,6 +106,16 @@ int console_write(void *host, const char *text, size_t length)
     return fwrite(text, 1, length, stdout) == length ? 0 : errno;
 }
 
+HypoScreen console_screen(void *host)
+{
+    (void)host;
+    struct winsize size = {0};
+    const char *no_colour = getenv("NO_COLOR");
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    return (HypoScreen){size.ws_col, size.ws_row,
+                        is_screen(STDOUT_FILENO) && !(no_colour && *no_colour)};
+}
+
 void console_put(Console *console, HypoValue *text)
 {
     const char *chars;

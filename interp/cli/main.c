@@ -101,7 +101,8 @@ static Command read_command(int argc, char **argv, Console *console)
         {"quiet", no_argument, NULL, 'q'},      {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},    {0},
     };
-    Command command = {.options = {.write = console_write, .host = console}};
+    Command command = {
+        .options = {.write = console_write, .host = console, .screen = console_screen}};
     opterr = 0;
     for (int option; (option = getopt_long(argc, argv, "+:e:h", options, NULL)) != -1;) {
         switch (option) {
