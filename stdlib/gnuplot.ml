@@ -51,7 +51,8 @@ fn _canvas(path) {
 
 fn _render(given, frame, canvas, options) {
   let marks = _inked(_layered(given, frame, canvas))
-  let note = if any([mark.held for mark in given]) { "   (other inputs at typical values)" } else { "" }
+  let is_partial = any([mark.held for mark in given])
+  let note = if is_partial { "   (other inputs at typical values)" } else { "" }
   let page = {
     title: options.title, x: _cut_to(frame.x.name, 60) + note, y: _cut_to(frame.y.name, 60),
     legend: _legend(marks, len(options.names) > 0), scale: _shading(marks),
@@ -146,7 +147,8 @@ fn _text_tics(which, texts, screen) {
   if n > 60 or (not is_turned and room < min(longest, 3)) { return nil }
   # The text of a tic is a format, in which "%%" stands for "%".
   fn tic(i) = join(words(_cut_to(texts[i], if is_turned { 24 } else { room }), "%"), "%%")
-  let turn = if is_turned { format("rotate by {} right ", if n > 20 { 90 } else { 40 }) } else { "" }
+  let turn = if is_turned { format("rotate by {} right ", if n > 20 { 90 } else { 40 }) }
+    else { "" }
   format("{}({})", turn, join([format("{} {}", _gnuplot_text(tic(i)), i) for i in 1..n], ", "))
 }
 
@@ -156,8 +158,8 @@ fn _layered(marks, frame, canvas) {
   let several = len([mark for mark in marks if mark.style == "plane"]) > 1
   fn depth(mark) = if mark.style in {"plane", "bars"} { 0 }
     else if mark.style != "points" { 2 } else if canvas.screen == nil { 1 } else { 3 }
-  let outlined = [if several and m.style == "plane" { _outline(m, frame) } else { m } for m in marks]
-  sort([with(outlined[i], place = i) for i in 1..len(marks)], by = depth)
+  fn shown(mark) = if several and mark.style == "plane" { _outline(mark, frame) } else { mark }
+  sort([with(shown(marks[i]), place = i) for i in 1..len(marks)], by = depth)
 }
 
 # Where the label changes, or else contours.

@@ -4,7 +4,7 @@
 # the frame to its marks. A mark has a style, a name, and what that style needs:
 #   "line", "joined", "tree"   x and y; nan breaks the line
 #   "bars"                     x, y and width
-#   "points"                   x and y; z, if any, is each one's position in `labels`, or else a value
+#   "points"                   x and y; z, if any, holds positions in `labels`, or else values
 #   "plane"                    z, with a row for each of frame.y.steps; `labels` likewise
 # A mark is `held` if it shows a model with some of its inputs fixed.
 

@@ -209,7 +209,7 @@ fn _sketch_tree(tree, options) {
   let is_tree = len(tree.heights) == m - 1 and same(sort(flatten(merges)), vector(1..2 * m - 2)) and
     all([max(merges[i]) < m + i for i in 1..m - 1])
   if not is_tree {
-    error("plot: a cluster tree has a height for each merge, and merges each point and cluster once")
+    error("plot: a tree needs a height for each merge, and must merge each cluster once")
   }
   var sizes = ones(2 * m - 1)
   for i in 1..m - 1 { sizes[m + i] = sum(sizes[merges[i]]) }

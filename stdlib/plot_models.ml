@@ -10,9 +10,10 @@ fn _sketch_hypothesis(h, view) {
   if _cell_count(h.labels) != 1 {
     error("plot: this hypothesis gives several numbers\nnote: draw the sample transform(h, S)")
   }
-  let quantity = _cell_of(h.labels, 1).name
+  let output = _cell_of(h.labels, 1).name
+  let quantity = if output == "" { "y" } else { output }
   let labels = if size(h.labels) <= _most_labels { vector(h.labels) } else { nil }
-  let model = _model(h.domain, fn(T) = predict(h, T), name, if quantity == "" { "y" } else { quantity })
+  let model = _model(h.domain, fn(T) = predict(h, T), name, quantity)
   _sketch_model(with(model, labels = labels), view)
 }
 
@@ -49,10 +50,11 @@ fn _sketch_distribution(D, view, options) {
   if not masses.ok { return _sketch_histogram(columns[1], "model", name) }
   let gap = if len(seen) == 1 { 1 } else { min(seen[2..len(seen)] - seen[1..len(seen) - 1]) }
   let column = with(columns[1], values = seen)
+  fn bars(frame) = _mark("bars", name, _placed(column, frame.x), masses.value, width = 0.6 * gap)
   {
     x: _axis("x", [min(seen) - gap, max(seen) + gap], "model", column.texts),
     y: _axis("probability", [], "none"),
-    marks: fn(frame) = [_mark("bars", name, _placed(column, frame.x), masses.value, width = 0.6 * gap)],
+    marks: fn(frame) = [bars(frame)],
   }
 }
 
@@ -86,7 +88,8 @@ fn _sketch_model(model, view) {
 
 fn _model_curve(model, base, i, frame) {
   let xs = frame.x.steps
-  let (ys, labels) = _model_values(model, _varied(base, i, _cells_along(model.domain, i, frame.x, xs)))
+  let cells = _varied(base, i, _cells_along(model.domain, i, frame.x, xs))
+  let (ys, labels) = _model_values(model, cells)
   let heights = if labels == nil { ys }
     else if _is_array(labels) { push(labels + 0, nan)[where(missing(ys), len(labels) + 1, ys)] }
     else { _placed({values: ys, texts: labels}, frame.y) }
@@ -153,7 +156,7 @@ fn _resting_cells(X, view) {
 fn _input_axis(X, i, plane) {
   let cell = _cell_of(X, i)
   let name = if cell.name == "" { "x" } else { cell.name }
-  if cell.coded { return _axis(name, [1, size(cell.set)], "model", vector(cell.set), plane = plane) }
+  if cell.coded { return _axis(name, [], "model", vector(cell.set), plane = plane) }
   let low = if cell.low > -inf { cell.low } else { min(-5, cell.high - 10) }
   let high = if cell.high < inf { cell.high } else { low + 10 }
   let claim = if cell.high - cell.low < inf { "model" } else { "default" }
