@@ -133,5 +133,8 @@ algorithm memorize(S, default = nil) {
   var first = zeros(size(seen))
   for i in reverse(1..len(S)) { first[index(seen, points[i])] = i }
   let answers = ys[first]
-  predictor(S.domain, Y, fn(x) = if x in seen { answers[index(seen, x)] } else { unseen })
+  fn recall(x) = if x in seen { answers[index(seen, x)] } else { unseen }
+
+  # A compiled formula compares x with every point, where the interpreter has a hash table.
+  predictor(S.domain, Y, if size(seen) <= 2000 { recall } else { fn(x) = recall(_uncompiled(x)) })
 }

@@ -75,6 +75,7 @@ def main() -> int:
         except ModuleNotFoundError:
             pass
         return 0
+    os.environ["HYPO"] = options.hypo  # for a peer that is Hypo with other settings
     print("| Workload | Problem | Hypo | Peer | Its time | Ratio |\n|---|---|---|---|---|---|")
     return int(not all([race(workloads[name], options) for name in options.names or workloads]))
 
