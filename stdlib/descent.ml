@@ -1,0 +1,170 @@
+# Learning by small steps. All but the perceptron are `descend` with a rule for the step.
+
+## Rosenblatt's perceptron. From zero, it goes through S in order and moves towards each example
+## that it does not get right with a positive margin, until a whole pass makes no update. It yields
+## after each update. h.fit has `updates` and `converged`.
+##     perceptron(Linear, examples([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1])).fit
+algorithm perceptron(H, S, epochs = 1000) {
+  let H = class_for(H, S)
+  var w = zeros_like(initial(H))
+  var updates = 0
+  for epoch in 1..epochs {
+    let before = updates
+    for example in _one_by_one(S) {
+      let (lead, direction) = risk_and_gradient(H[w], _margin, example)
+      if lead <= 0 {
+        w += direction
+        updates += 1
+        yield H[w]
+      }
+    }
+    if updates == before { return with(H[w], fit = {updates: updates, converged: true}) }
+  }
+  with(H[w], fit = {updates: updates, converged: false})
+}
+
+loss _margin(h, x, y) = margin(h, x, y)
+
+# Each example as a sample of its own, as often as its weight says.
+fn _one_by_one(S) {
+  let times = S.weights
+  if len(S) == 0 { error("the sample is empty") }
+  if any(times != round(times)) { error("the perceptron takes only whole weights, which repeat an example") }
+  [S[i..i] for i in 1..len(S) for turn in 1..times[i]]
+}
+
+## The loop of the descent methods, for one of your own. In each epoch it takes a step on every
+## sample of the list `batches_of(epoch)`, and then yields. `rule(w, memory, g, rate, step, B)` gives
+## the pair of the next w and what it wants as `memory` next time, at first nil; g is the gradient on
+## the batch B, with that of l2 times the squared `param`s. `rate` is a number or a function of the
+## step. With a `validation` sample it gives the iterate of least risk there, and stops once
+## `patience` epochs have not lowered that.
+##     let S = examples([1, 2], [2, 4])
+##     fn by_sign(w, memory, g, rate, step, B) = (w - rate * sign(g), nil)
+##     descend(Polynomial(1), squared, S, by_sign, fn(epoch) = [S], rate = fn(step) = 1 / step, epochs = 50)
+algorithm descend(H, L, S, rule, batches_of, rate, epochs, l2 = 0, start = nil, validation = nil, patience = 5) {
+  let H = class_for(H, S)
+  var w = if start == nil { initial(H) } else { start }
+  let rate_at = _schedule(rate, H[w], L, S)
+  let decay = 2 * l2 * penalized(H)
+  let usual_weight = if all(S.weights == 1) { nil } else { mean(S.weights) }
+  var (memory, step, ceiling) = (nil, 0, inf)
+  var best = {risk: inf, epoch: 0, w: w}
+  for epoch in 1..epochs {
+    let parts = batches_of(epoch)
+    for B in parts {
+      step += 1
+      var (value, g) = risk_and_gradient(H[w], L, B, strict = step == 1)
+      if step == 1 { ceiling = _CEILING * (1 + abs(value)) }
+      if not (value < ceiling) { _diverged(step - 1, rate_at) }
+      if usual_weight != nil { g *= mean(B.weights) / usual_weight }
+      if l2 != 0 { g += decay * w }
+      let (next, kept) = rule(w, memory, g, rate_at(step), step, B)
+      w = project(H, next)
+      memory = kept
+      progress("descent", step, epochs * len(parts), value)
+    }
+    yield H[w]
+    let held_out = if validation == nil { -epoch } else { risk(H[w], L, validation) }
+    if held_out < best.risk { best = {risk: held_out, epoch: epoch, w: w} }
+    if epoch - best.epoch >= patience { break }
+  }
+  if step > 0 and not (risk_and_gradient(H[best.w], L, S[1..min(len(S), 32)], strict = false)[1] < ceiling) {
+    _diverged(step, rate_at)
+  }
+  with(H[best.w], fit = {steps: step, epochs: best.epoch})
+}
+
+# A loss that has grown by this factor has diverged, though it is still finite.
+let _CEILING = 1e12
+
+fn _diverged(step, rate_at) {
+  error(format("descent diverged at step {} with the rate {}\nnote: try a smaller `rate`", step, rate_at(step)))
+}
+
+fn _schedule(rate, h, L, S) {
+  if kind(rate) == "function" { return rate }
+  let constant = if rate == nil { _safe_rate(h, L, S) } else { rate }
+  if not (constant in positive) { error(format("rate must be above 0, or a function of the step, not {}", rate)) }
+  fn(step) = constant
+}
+
+# Steps are stable below 2 over the greatest curvature, which the power method finds.
+fn _safe_rate(h, L, S) {
+  let B = shuffle(S)[1..min(len(S), 256)]
+  let w = double(params(h))
+  let g = gradient(h.class[w], L, B)
+  var turn = g
+  for i in 1..10 {
+    if norm(turn) == 0 { return 0.1 }
+    turn = (gradient(h.class[project(h.class, w - 1e-4 * turn / norm(turn))], L, B) - g) / 1e-4
+  }
+  min(0.1, 0.5 / norm(turn))
+}
+
+fn _downhill(w, memory, g, rate, step, B) = (w - rate * g, nil)
+
+## Steps against the gradient on all of S, and yields after each. Without a `rate` it takes one that
+## is stable at the start. See `descend` for the other settings.
+##     gradient_descent(Polynomial(1), squared, examples([1, 2], [2, 4]), rate = 0.1, steps = 500)
+algorithm gradient_descent(H, L, S, rate = nil, steps = 1000, l2 = 0, start = nil, validation = nil, patience = 20) {
+  descend(H, L, S, _downhill, fn(step) = [S], rate, steps, l2, start, validation, patience)
+}
+
+## Stochastic gradient descent on random batches, with Polyak's momentum. It yields after each
+## epoch. Without a `rate` it takes one that is stable at the start. See `descend` for the rest.
+##     sgd(Linear, cross_entropy, dataset("iris"), rate = 0.05, epochs = 100)
+algorithm sgd(H, L, S, rate = nil, epochs = 20, batch = 32, momentum = 0, l2 = 0, start = nil, validation = nil, patience = 5) {
+  fn heavy_ball(w, velocity, g, rate, step, B) {
+    let velocity = if step == 1 { g } else { momentum * velocity + g }
+    (w - rate * velocity, velocity)
+  }
+  let rule = if momentum == 0 { _downhill } else { heavy_ball }
+  descend(H, L, S, rule, fn(epoch) = batches(S, batch), rate, epochs, l2, start, validation, patience)
+}
+
+## Adam (Kingma and Ba 2015): each parameter steps by the running mean of its gradient over the root
+## of the running mean of its square. It yields after each epoch. See `descend` for the rest.
+##     adam(Linear, cross_entropy, dataset("iris"), rate = 0.05, epochs = 100)
+algorithm adam(H, L, S, rate = 0.001, epochs = 20, batch = 32, l2 = 0, start = nil, validation = nil, patience = 5, beta1 = 0.9, beta2 = 0.999) {
+  fn rule(w, means, g, rate, step, B) {
+    let (m, v) = if step == 1 { (0, 0) } else { means }
+    let m = beta1 * m + (1 - beta1) * g
+    let v = beta2 * v + (1 - beta2) * g^2
+    let scale = sqrt(1 - beta2^step)
+    (w - rate * scale / (1 - beta1^step) * m / (sqrt(v) + 1e-8 * scale), (m, v))
+  }
+  descend(H, L, S, rule, fn(epoch) = batches(S, batch), rate, epochs, l2, start, validation, patience)
+}
+
+## Amari's natural gradient: the step is measured by the Fisher information, so it does not depend
+## on how the parameters are scaled. A class without `distribution` is read as the softmax of its
+## scores, or as a normal around its prediction. It yields after each epoch. See `descend`.
+##     hypothesis Bell : real { param mu in real; param sd in positive; fn distribution() = normal(mu, sd) }
+##     natural_gradient(Bell, neg_log_likelihood, examples([1, 2, 6]), rate = 0.5, epochs = 50)
+algorithm natural_gradient(H, L, S, rate = 0.1, epochs = 20, batch = 128, l2 = 0, start = nil, validation = nil, patience = 5, damping = 1e-8) {
+  let H = class_for(H, S)
+  let Model = if _defines(H, "distribution") { H } else { _AsModel(H, len(initial(H))) }
+  fn rule(w, memory, g, rate, step, B) {
+    let F = fisher(Model[w], if H.labels == nil { nil } else { B })
+    (w - rate * solve(F + diag(damping * diag(F) + (diag(F) == 0)), g), nil)
+  }
+  descend(H, L, S, rule, fn(epoch) = batches(S, batch), rate, epochs, l2, start, validation, patience)
+}
+
+# The variance 1/2 makes the log loss the squared loss, up to a constant.
+hypothesis _AsModel(H, count) : H.domain -> H.labels {
+  param w in real^count
+  fn distribution(x) {
+    if size(H.labels) < inf { categorical(probabilities(H[w], x), H.labels) } else { normal(H[w](x), sqrt(0.5)) }
+  }
+}
+
+## Robbins and Monro's stochastic approximation: each step uses one fresh draw from D, so it
+## minimises the true risk. It converges where the rates add up to infinity and their squares do
+## not. It yields after each step.
+##     distribution Around { y ~ normal(3, 1); (0, y) }
+##     robbins_monro(Polynomial(0), squared, Around, steps = 1000, rate = fn(k) = 0.5 / k)
+algorithm robbins_monro(H, L, D, steps = 10000, rate = fn(k) = 0.1 / k^0.6, start = nil) {
+  descend(H, L, sample(D, 1), _downhill, fn(step) = [sample(D, 1)], rate, steps, start = start)
+}
