@@ -3,7 +3,7 @@ let S = examples([1000, 2000, 4000], [3, 5, 9])
 assert_close(natural_gradient(Polynomial(1), squared, S, rate = 1, epochs = 1, damping = 0).w, [1, 0.002], 1e-6)
 
 let T = examples([100, 200, 300, 400, 500], [0, 1, 0, 1, 1])
-let h = natural_gradient(Linear, cross_entropy, T, rate = 1, epochs = 10)
+let h = natural_gradient(Linear, cross_entropy, T, rate = 1, epochs = 10, start = [0, 0])
 assert_close(gradient(h, cross_entropy, T), [0, 0], 1e-7)
 
 # With the rate 1 / (2k) each iterate is the mean of the draws so far, so undoing the means gives
