@@ -143,15 +143,20 @@ Value algorithm_call(Vm *vm, const Call *call, const Closure *algorithm, const V
     return entered;
 }
 
+Value algorithm_iterate(Vm *vm, Value iterate)
+{
+    retain(iterate);
+    for (const Frame *frame = vm->frame; frame; frame = frame->caller)
+        if (frame->closure && frame->finish == finish_algorithm)
+            iterate = with_history(vm, iterate, as_object(frame->subject));
+    return iterate;
+}
+
 bool algorithm_yield(Vm *vm, Value iterate)
 {
     if (!vm->yields)
         return true;
     if (vm->trace)
         return !failed(trace_refuse(vm, "`yield`"));
-    retain(iterate);
-    for (const Frame *frame = vm->frame; frame; frame = frame->caller)
-        if (frame->closure && frame->finish == finish_algorithm)
-            iterate = with_history(vm, iterate, as_object(frame->subject));
-    return list_add(vm, vm->yields, iterate);
+    return list_add(vm, vm->yields, algorithm_iterate(vm, iterate));
 }

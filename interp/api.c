@@ -7,6 +7,7 @@
 #include "interp/library.h"
 #include "interp/report.h"
 #include "interp/script.h"
+#include "interp/stepper/stepper.h"
 
 Hypo *interpreter_new(const HypoOptions *options)
 {
@@ -40,6 +41,7 @@ void hypo_close(Hypo *hypo)
 {
     if (!hypo)
         return;
+    stepper_free(hypo->stepper);
     for (size_t i = 0; i < hypo->modules.count; i++)
         module_free(hypo->modules.items[i]);
     for (size_t i = 0; i < hypo->globals.size; i++)
@@ -113,33 +115,6 @@ static bool may_bind(Hypo *hypo)
            fail(hypo->serving->cx, "a function that `repeat` calls cannot run code or bind names");
 }
 
-static bool publish(Hypo *hypo, Cell *cell)
-{
-    const Text *name = cell->name;
-    Cell *hidden = names_get(&hypo->globals, name->chars, name->length);
-    if (!names_put(hypo->serving->cx, &hypo->globals, name->chars, name->length, cell))
-        return false;
-    hold(cell);
-    drop(hidden);
-    return true;
-}
-
-/* Frees the bindings that later ones have hidden, and that no function refers to. */
-static void sweep_cells(Hypo *hypo)
-{
-    if (hypo->host_calls > 1) /* an outer call still has its own to publish */
-        return;
-    size_t kept = 0;
-    for (size_t i = 0; i < hypo->cells.count; i++) {
-        Cell *cell = hypo->cells.items[i];
-        if (has_one_owner(cell))
-            drop(cell);
-        else
-            hypo->cells.items[kept++] = cell;
-    }
-    hypo->cells.count = kept;
-}
-
 typedef enum { CHECK, RUN, EVALUATE } Purpose;
 
 /* Takes the source. What ran before an error keeps its bindings. */
@@ -147,15 +122,12 @@ static HypoStatus run_source(Hypo *hypo, locale_t hosts, Source *source, Purpose
                              HypoValue **result)
 {
     Script script = {.source = source, .outer = &hypo->globals, .gives_value = purpose == EVALUATE};
-    Value main = source && may_bind(hypo) ? script_compile(hypo->serving, &script) : FAILED;
+    Value main = source && may_bind(hypo) ? stepper_compile(hypo, &script) : FAILED;
     bool runs = purpose != CHECK && !failed(main);
-    Value value = runs ? vm_call(hypo->serving, main, NULL, 0) : failed(main) ? FAILED : NIL;
-    for (size_t i = 0; runs && i < script.bound.count; i++) {
-        Cell *cell = script.bound.items[i];
-        if (!is_absent(cell->value) && !publish(hypo, cell)) {
-            release(value);
-            value = FAILED;
-        }
+    Value value = runs ? stepper_run(hypo, &script, main) : failed(main) ? FAILED : NIL;
+    if (runs && !publish_script(hypo, &script)) {
+        release(value);
+        value = FAILED;
     }
     release(main);
     bool incomplete = script.incomplete;
@@ -228,12 +200,6 @@ bool bind_for_host(Hypo *hypo, const char *name, Value v)
     bool ok = cell && publish(hypo, cell);
     sweep_cells(hypo);
     return ok;
-}
-
-HypoStatus hypo_help(Hypo *hypo, const char *name, HypoValue **help)
-{
-    locale_t hosts = api_enter(hypo);
-    return api_leave(hypo, hosts, hand_over(hypo, library_help(hypo->serving, name), help));
 }
 
 void hypo_release(Hypo *hypo, HypoValue *value)

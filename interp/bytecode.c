@@ -10,6 +10,7 @@ static void cell_children(Object *object, Visitor *visitor)
     Cell *cell = (Cell *)object;
     visit_values(visitor, &cell->value, 1);
     visit_object(visitor, cell->name);
+    visit_object(visitor, cell->source);
 }
 
 const Type cell_type = {.name = "a name", .children = cell_children};
@@ -54,6 +55,9 @@ static void proto_destroy(Object *object)
     mem_free(proto->code.items);
     mem_free(proto->spans.items);
     mem_free(proto->constants.items);
+    mem_free(proto->locals.items);
+    mem_free(proto->captured.items);
+    mem_free(proto->statements.items);
     arena_free(&proto->names);
 }
 

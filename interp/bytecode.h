@@ -15,11 +15,12 @@
     X(K_ADD, ADD)                                                                                  \
     X(SUB, SUB)                                                                                    \
     X(SUB_K, SUB)                                                                                  \
-    X(K_SUB, SUB) X(MUL, MUL) X(MUL_K, MUL) X(K_MUL, MUL) X(DIV, DIV) X(DIV_K, DIV) X(K_DIV, DIV)  \
-        X(MOD, MOD) X(MOD_K, MOD) X(POW, POW) X(POW_K, POW) X(LT, LT) X(LT_K, LT) X(LE, LE)        \
-            X(LE_K, LE) X(GT, GT) X(GT_K, GT) X(GE, GE) X(GE_K, GE) X(EQ, EQ) X(EQ_K, EQ)          \
-                X(NE, NE) X(NE_K, NE) X(MATMUL, MATMUL) X(IN, IN) X(RANGE, RANGE) X(AND, AND)      \
-                    X(OR, OR) X(NEG, NEG) X(NOT, NOT)
+    X(K_SUB, SUB)                                                                                  \
+    X(MUL, MUL) X(MUL_K, MUL) X(K_MUL, MUL) X(DIV, DIV) X(DIV_K, DIV) X(K_DIV, DIV) X(MOD, MOD)    \
+        X(MOD_K, MOD) X(POW, POW) X(POW_K, POW) X(LT, LT) X(LT_K, LT) X(LE, LE) X(LE_K, LE)        \
+            X(GT, GT) X(GT_K, GT) X(GE, GE) X(GE_K, GE) X(EQ, EQ) X(EQ_K, EQ) X(NE, NE)            \
+                X(NE_K, NE) X(MATMUL, MATMUL) X(IN, IN) X(RANGE, RANGE) X(AND, AND) X(OR, OR)      \
+                    X(NEG, NEG) X(NOT, NOT)
 
 /* Those that the dispatch loop runs itself. */
 #define LOOP_OPCODES(X)                                                                            \
@@ -95,6 +96,8 @@ enum {
 /* A register whose value has been taken holds ABSENT. */
 enum { MAX_REGISTERS = 65000, MAX_PARAMETERS = 64, NEVER_JOINS = -1 };
 
+typedef struct Source Source;
+
 /* A top-level name. */
 typedef struct Cell {
     Object object;
@@ -103,6 +106,8 @@ typedef struct Cell {
     bool variable, declaration;
     struct LibraryEntry *entry; /* compiled on first use, for a name of the library */
     struct Cell *neighbour;     /* while its file is compiled and run; see compiler/scope.c */
+    Source *source;             /* where a script declares it, or NULL */
+    Span heading;
 } Cell;
 
 /* Another thread may be giving a name of the library its value. */
@@ -126,12 +131,12 @@ typedef struct {
     };
 } Instruction;
 
-typedef struct {
+struct Source {
     Object object;
     bool in_library;
     const char *name, *text;
     size_t length;
-} Source;
+};
 
 typedef enum {
     ROLE_FUNCTION,
@@ -156,6 +161,18 @@ typedef struct {
     bool gathers, gathers_named; /* the last formals take what is left over */
 } Signature;
 
+/* For the stepper. A local is in scope from instruction `from` to the one before `to`. */
+typedef struct {
+    const char *name;
+    int reg, from, to;
+    bool variable;
+} LocalName;
+
+typedef struct {
+    int instruction;
+    Span span;
+} StatementStart;
+
 typedef struct Proto {
     Object object;
     VECTOR(Instruction) code; /* the last is a RETURN that the other RETURNs may be moved to */
@@ -164,10 +181,13 @@ typedef struct Proto {
     Role role;
     Signature signature;
     VECTOR(Span) spans;      /* one for each instruction */
-    Arena names;             /* holds the signature */
+    Arena names;             /* holds the signature, and the names below */
     VECTOR(Value) constants; /* owns what the instructions point to */
     Source *source;
     Span declaration;
+    VECTOR(LocalName) locals;
+    VECTOR(const char *) captured;
+    VECTOR(StatementStart) statements; /* in order */
 } Proto;
 
 /* Local functions that are declared in a row share `captured` and know each other by `group`, a

@@ -2,79 +2,209 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "interp/api.h"
+#include "interp/help.h"
 #include "interp/library.h"
+#include "interp/script.h"
 
-/* The declaration up to its body: `fn f(a, b = 2)`, `hypothesis H : X -> Y`. */
-static void add_heading(Buffer *out, const char *declaration)
+enum { MOST_SIMILAR = 8 };
+
+static int by_text(const void *a, const void *b)
 {
-    const char *at = declaration;
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+Value sorted_lines(Vm *vm, Buffer *lines)
+{
+    VECTOR(const char *) starts = {0};
+    Buffer sorted = {.cx = vm->cx, .failed = lines->failed};
+    for (char *at = lines->chars, *end; at && !sorted.failed && (end = strchr(at, '\n'));
+         at = end + 1) {
+        *end = '\0';
+        sorted.failed = !PUSH(vm->cx, &starts, at);
+    }
+    if (starts.count > 0)
+        qsort(starts.items, starts.count, sizeof *starts.items, by_text);
+    for (size_t i = 0; i < starts.count; i++)
+        if (i == 0 || strcmp(starts.items[i - 1], starts.items[i]) != 0)
+            buffer_printf(&sorted, "%s\n", starts.items[i]);
+    mem_free(starts.items);
+    buffer_free(lines);
+    return text_from_buffer(vm, &sorted);
+}
+
+/* The library's definitions are not parsed for their help, and are laid out so that this works. */
+static const char *library_heading_end(const char *at)
+{
     for (int depth = 0; depth > 0 || (*at != '\n' && *at != '=' && strncmp(at, "{\n", 2) != 0);
          at++)
         depth += (*at == '(') - (*at == ')');
-    const char *start = strncmp(declaration, "fn ", 3) == 0    ? declaration + 3
-                        : strncmp(declaration, "let ", 4) == 0 ? declaration + 4
-                                                               : declaration;
-    buffer_printf(out, "%.*s\n", (int)(at - start - (at[-1] == ' ')), start);
+    return at;
+}
+
+/* The declaration up to its body: `f(a, b = 2)`, `hypothesis H : X -> Y`. */
+static void add_heading(Buffer *out, const char *start, const char *end)
+{
+    start += strncmp(start, "fn ", 3) == 0 ? 3 : strncmp(start, "let ", 4) == 0 ? 4 : 0;
+    while (end > start && strchr(" \t\r\n=", end[-1]))
+        end--;
+    buffer_printf(out, "%.*s\n", (int)(end - start), start);
+}
+
+static const char *line_start(const char *text, const char *at)
+{
+    while (at > text && at[-1] != '\n')
+        at--;
+    return at;
+}
+
+static const char *after_indent(const char *line)
+{
+    return line + strspn(line, " \t");
+}
+
+/* Where the `##` lines above a declaration start, or the declaration itself if it has none. */
+static const char *comment_start(const char *text, const char *declaration)
+{
+    const char *first = declaration, *line = line_start(text, declaration);
+    if (after_indent(line) != declaration)
+        return declaration;
+    while (line > text && strncmp(after_indent(line = line_start(text, line - 1)), "##", 2) == 0)
+        first = after_indent(line);
+    return first;
 }
 
 static void add_comment(Buffer *out, const char *text, const char *declaration)
 {
-    const char *first = declaration;
-    while (first > text) {
-        const char *above = first - 1;
-        while (above > text && above[-1] != '\n')
-            above--;
-        if (strncmp(above, "##", 2) != 0)
-            break;
-        first = above;
-    }
-    for (const char *line = first, *end; line < declaration; line = end + 1) {
-        end = strchr(line, '\n');
+    for (const char *line = comment_start(text, declaration); line < declaration;
+         line = after_indent(strchr(line, '\n') + 1)) {
         line += line[2] == ' ' ? 3 : 2;
-        buffer_add(out, line, (size_t)(end + 1 - line));
+        buffer_printf(out, "%.*s\n", (int)strcspn(line, "\r\n"), line);
     }
 }
 
-static int by_name(const void *a, const void *b)
+static void add_entry_help(Buffer *out, const LibraryEntry *entry)
 {
-    const NameSlot *left = a, *right = b;
-    int order = strncmp(left->chars, right->chars,
-                        left->length < right->length ? left->length : right->length);
-    return order ? order : left->length < right->length ? -1 : 1;
+    if (entry->native) {
+        buffer_printf(out, "%s\n%s\n", entry->native->signature, entry->native->help);
+        return;
+    }
+    const char *declaration = entry->source->text + entry->range.start;
+    add_heading(out, declaration, library_heading_end(declaration));
+    add_comment(out, entry->source->text, declaration);
 }
 
-static void add_all_names(Buffer *out, const Names *entries)
+/* Of a `let` or a `domain`, the first line stands for all. */
+static void add_cell_help(Buffer *out, const Cell *cell)
 {
-    NameSlot *sorted = NEW(out->cx, NameSlot, entries->count);
-    size_t count = 0;
-    for (size_t i = 0; sorted && i < entries->size; i++)
+    if (!cell->source) {
+        buffer_printf(out, "%s is %s.\n", cell->name->chars, value_kind(cell->value).chars);
+        return;
+    }
+    const char *text = cell->source->text, *start = text + cell->heading.start;
+    const char *end = text + cell->heading.end, *line_end = start + strcspn(start, "\r\n");
+    add_heading(out, start, !cell->declaration && line_end < end ? line_end : end);
+    add_comment(out, text, start);
+}
+
+static void note_similar(Vm *vm, const char *name, const Names *own, const Names *library)
+{
+    Suggestion suggestion = {.wanted = name};
+    Buffer similar = {.cx = vm->cx};
+    suggest_from(&suggestion, own);
+    suggest_from(&suggestion, library);
+    size_t length = strlen(name), count = 0;
+    for (const NameSlot *slot = library->slots;
+         length >= 3 && slot && slot < library->slots + library->size; slot++)
+        if (slot->chars && slot->chars[0] != '_' &&
+            memmem(slot->chars, slot->length, name, length) &&
+            !(slot->length == strlen(suggestion.best) &&
+              memcmp(slot->chars, suggestion.best, slot->length) == 0) &&
+            count++ < MOST_SIMILAR)
+            buffer_printf(&similar, "%s`%.*s`", similar.length ? ", " : "", (int)slot->length,
+                          slot->chars);
+    if (suggestion.best[0])
+        vm_note(vm, "did you mean `%s`?", suggestion.best);
+    if (similar.length)
+        vm_note(vm, "it is part of %s%s", buffer_text(&similar),
+                count > MOST_SIMILAR ? ", ..." : "");
+    buffer_free(&similar);
+}
+
+static Value library_names(Vm *vm)
+{
+    const Names *entries = &vm->hypo->library->entries;
+    Buffer names = {.cx = vm->cx};
+    for (size_t i = 0; i < entries->size; i++)
         if (entries->slots[i].chars && entries->slots[i].chars[0] != '_')
-            sorted[count++] = entries->slots[i];
-    if (sorted)
-        qsort(sorted, count, sizeof *sorted, by_name);
-    for (size_t i = 0; i < count; i++)
-        buffer_printf(out, "%.*s\n", (int)sorted[i].length, sorted[i].chars);
-    out->failed |= !sorted;
-    mem_free(sorted);
+            buffer_printf(&names, "%.*s\n", (int)entries->slots[i].length, entries->slots[i].chars);
+    return sorted_lines(vm, &names);
 }
 
-Value library_help(Vm *vm, const char *name)
+static Value help_of(Vm *vm, const char *name)
 {
-    const Library *library = vm->hypo->library;
-    const LibraryEntry *entry = name && *name != '_' ? library_find(library, name) : NULL;
+    const Hypo *hypo = vm->hypo;
+    const Cell *cell = names_get(&hypo->globals, name, strlen(name));
+    const LibraryEntry *entry = *name != '_' ? library_find(hypo->library, name) : NULL;
+    const Keyword *keyword = keywords;
+    while (keyword->word && strcmp(keyword->word, name) != 0)
+        keyword++;
     Buffer help = {.cx = vm->cx};
-    if (!name) {
-        add_all_names(&help, &library->entries);
-    } else if (!entry) {
-        Suggestion suggestion = {.wanted = name};
-        library_suggest(library, &suggestion);
-        vm_error(vm, "the library has no `%s`", name);
-        return suggestion.best[0] ? vm_note(vm, "did you mean `%s`?", suggestion.best) : FAILED;
-    } else if (entry->native) {
-        buffer_printf(&help, "%s\n%s\n", entry->native->signature, entry->native->help);
+    if (cell) {
+        add_cell_help(&help, cell);
+    } else if (entry) {
+        add_entry_help(&help, entry);
+    } else if (keyword->word) {
+        buffer_printf(&help, "%s\n", keyword->help);
     } else {
-        add_heading(&help, entry->source->text + entry->range.start);
-        add_comment(&help, entry->source->text, entry->source->text + entry->range.start);
+        vm_error(vm, "the library has no `%s`", name);
+        note_similar(vm, name, &hypo->globals, &hypo->library->entries);
+        return FAILED;
     }
     return text_from_buffer(vm, &help);
+}
+
+HypoStatus hypo_help(Hypo *hypo, const char *name, HypoValue **help)
+{
+    locale_t hosts = api_enter(hypo);
+    Vm *vm = hypo->serving;
+    return api_leave(hypo, hosts,
+                     hand_over(hypo, name ? help_of(vm, name) : library_names(vm), help));
+}
+
+static Value help_in_script(Vm *vm, const Script *script, const char *name)
+{
+    Buffer help = {.cx = vm->cx};
+    const Cell *named = name ? names_get(&script->names, name, strlen(name)) : NULL;
+    if (name && !named) {
+        vm_error(vm, "%s has no `%s`", script->source->name, name);
+        note_similar(vm, name, &script->names, &(Names){0});
+        return FAILED;
+    }
+    if (named)
+        add_cell_help(&help, named);
+    const char *text = script->source->text, *shown = NULL;
+    for (size_t i = 0; !name && i < script->bound.count; i++) {
+        const Cell *cell = script->bound.items[i];
+        const char *start = cell->source == script->source ? text + cell->heading.start : shown;
+        if (start == shown || comment_start(text, start) == start)
+            continue;
+        buffer_puts(&help, shown ? "\n" : "");
+        add_cell_help(&help, cell);
+        shown = start;
+    }
+    return text_from_buffer(vm, &help);
+}
+
+HypoStatus hypo_help_file(Hypo *hypo, const char *path, const char *name, HypoValue **help)
+{
+    locale_t hosts = api_enter(hypo);
+    Vm *vm = hypo->serving;
+    Script script = {.source = source_read(vm, path), .outer = &hypo->globals};
+    Value main = script.source ? script_compile(vm, &script) : FAILED;
+    Value text = failed(main) ? FAILED : help_in_script(vm, &script, name);
+    release(main);
+    script_free(&script);
+    sweep_cells(hypo);
+    return api_leave(hypo, hosts, hand_over(hypo, text, help));
 }

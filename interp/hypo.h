@@ -85,8 +85,6 @@ HYPO_API void hypo_interrupt(Hypo *hypo);
 
 /* Sets the list `args` that scripts read. */
 HYPO_API HypoStatus hypo_set_args(Hypo *hypo, size_t count, const char *const *args);
-/* The help of a library name as a text, or for NULL the list of all names, one on each line. */
-HYPO_API HypoStatus hypo_help(Hypo *hypo, const char *name, HypoValue **help);
 
 /* Values.
  *
@@ -182,6 +180,113 @@ HYPO_API HypoStatus hypo_register(Hypo *hypo, const char *name, int count, HypoF
                                   void *data);
 /* Records the message of an error, and gives HYPO_ERROR for your function to return. */
 HYPO_API HypoStatus hypo_fail(Hypo *hypo, const char *message);
+
+/* Help, and what else a prompt needs. Each result is a text, yours until hypo_release(), or NULL on
+ * failure. */
+
+/* The help of a name that is bound, of a library name or of a keyword. For NULL, the library's
+ * names, one on each line. */
+HYPO_API HypoStatus hypo_help(Hypo *hypo, const char *name, HypoValue **help);
+/* The help of a name that a file declares, or for NULL of all that have some. Nothing runs. */
+HYPO_API HypoStatus hypo_help_file(Hypo *hypo, const char *path, const char *name,
+                                   HypoValue **help);
+/* The value as `print` shows it, or with `one_line` as it would look inside a list. */
+HYPO_API HypoStatus hypo_show(Hypo *hypo, const HypoValue *value, int one_line, HypoValue **text);
+/* The names, fields or named arguments that could finish the word at the end of `text`, in order
+ * and one on each line. The word starts at byte `*start`. */
+HYPO_API HypoStatus hypo_complete(Hypo *hypo, const char *text, size_t *start, HypoValue **words);
+
+typedef struct {
+    size_t last_start, last_end; /* the bytes of the last statement */
+    int lacks_name; /* a function uses an unknown name, which further text could declare */
+} HypoOutline;
+
+/* Checks syntax and names, and fails as hypo_eval() would. Nothing runs, and nothing is bound. */
+HYPO_API HypoStatus hypo_outline(Hypo *hypo, const char *source, HypoOutline *outline);
+
+/* The name and the value are borrowed for the call, which may show the value but run no code. */
+typedef void HypoEach(void *data, const char *name, const HypoValue *value);
+/* Visits the top-level bindings, oldest first. */
+HYPO_API void hypo_bindings(Hypo *hypo, HypoEach *each, void *data);
+
+/* Stepping. It costs nothing unless a pace, a breakpoint or a watch is set. A compiled formula, a
+ * solver and `repeat` are each one step. */
+
+typedef enum {
+    HYPO_CONTINUE, /* until a breakpoint or a watch pauses it, as they do the next four too */
+    HYPO_STEP,     /* to the next statement, in whatever function */
+    HYPO_NEXT,     /* to the next statement of this function, or its return */
+    HYPO_OUT,      /* until this function has returned */
+    HYPO_ITERATE,  /* to the next `yield` */
+    HYPO_FINISH,   /* to the end, without a pause */
+    HYPO_ABORT     /* ends the call with HYPO_INTERRUPTED */
+} HypoPace;
+
+typedef enum {
+    HYPO_AT_STEP,
+    HYPO_AT_BREAK,
+    HYPO_AT_WATCH,
+    HYPO_AT_RETURN,
+    HYPO_AT_YIELD
+} HypoReason;
+
+typedef struct {
+    HypoReason reason;
+    size_t number;          /* of the breakpoint, the watch or the iterate, from 1 */
+    const HypoValue *value; /* what was returned or yielded; else NULL */
+    const char *loss;       /* at a yield: the algorithm's, else the labels' usual one; or NULL */
+    double risk;            /* of the iterate, by that loss, on the algorithm's sample */
+} HypoPause;
+
+/* `hook` runs at each pause and says how to go on; all that it is given is borrowed. It may call
+ * any function here but hypo_close(). hypo_eval() then sees the paused frame's locals, and may
+ * assign its variables. The time and the random numbers that the hook uses are given back to the
+ * run. */
+HYPO_API HypoStatus hypo_on_pause(Hypo *hypo, HypoPace (*hook)(void *host, const HypoPause *pause));
+/* How the next hypo_eval() or hypo_eval_file() starts. Later ones start with HYPO_CONTINUE again.
+ */
+HYPO_API HypoStatus hypo_pace(Hypo *hypo, HypoPace pace);
+
+typedef struct {
+    const char *function;    /* NULL at the top level */
+    const char *file, *text; /* the whole source */
+    size_t start, end, line; /* the statement that is about to run, or the call under way */
+} HypoPlace;
+
+/* During a pause, level 0 is the paused frame, 1 its caller, and so on. Zero if there is no such
+ * level. The texts last until the pause ends. */
+HYPO_API int hypo_place(Hypo *hypo, size_t level, HypoPlace *place);
+/* Visits the paused frame's locals, what it has captured, and in a method the parameters. */
+HYPO_API void hypo_locals(Hypo *hypo, HypoEach *each, void *data);
+
+/* `where` is FILE:LINE, or the name of a function. Each gives the new point's number. */
+HYPO_API HypoStatus hypo_break(Hypo *hypo, const char *where, size_t *number);
+/* Pauses when the expression's value has changed. One that is set in a paused function is looked at
+ * only in that function. */
+HYPO_API HypoStatus hypo_watch(Hypo *hypo, const char *expression, size_t *number);
+/* Deletes a breakpoint or a watch, or for 0 all of them. */
+HYPO_API HypoStatus hypo_delete(Hypo *hypo, size_t number);
+
+typedef struct {
+    size_t number;
+    const char *text;
+    int is_watch;
+    const HypoValue *value; /* the latest that a watch has seen, or NULL */
+} HypoPoint;
+
+/* Zero if there are not that many, from 0. Borrowed until code runs or the points change. */
+HYPO_API int hypo_point(Hypo *hypo, size_t position, HypoPoint *point);
+
+typedef struct {
+    size_t depth;     /* of calls */
+    const char *text; /* `length` bytes of a source, not ended by a zero */
+    size_t length;
+    const HypoValue *value; /* NULL where `text` names a function that is being entered */
+} HypoWorking;
+
+/* The next hypo_eval() does not pause, but tells `hook` the value of each subexpression and local,
+ * innermost first, in the user's functions and in formulas, until it returns zero. */
+HYPO_API HypoStatus hypo_trace(Hypo *hypo, int (*hook)(void *host, const HypoWorking *working));
 
 /* Progress. */
 

@@ -19,6 +19,12 @@ static void let_die(const Vm *vm, const Instruction *in, Value *r)
         clear_registers(&r[in->c], 1);
 }
 
+/* A hook may look at each result, so none is then left pending. */
+static bool may_wait(const Vm *vm, const Instruction *in)
+{
+    return in->flags & FEEDS && !vm->hook;
+}
+
 /* `text += more` grows the text in place, also when it is a top-level variable. */
 static bool is_last_use_of_text(const Instruction *in, Value text)
 {
@@ -37,11 +43,16 @@ static Value operate(Vm *vm, const Instruction *in, Operator op, Value a, Value 
     return value_operate(vm, op, a, b);
 }
 
-bool run_operator(Vm *vm, const Instruction *in, Value *r)
+Operator opcode_operator(Opcode opcode)
 {
 #define AS_OPERATOR(name, operator) OPERATOR_##operator,
     static const Operator operators[] = {OPERATOR_OPCODES(AS_OPERATOR)};
-    Operator op = operators[in->op];
+    return operators[opcode];
+}
+
+bool run_operator(Vm *vm, const Instruction *in, Value *r)
+{
+    Operator op = opcode_operator(in->op);
     size_t count = op == OPERATOR_NEG || op == OPERATOR_NOT ? 1 : 2;
     bool swapped;
     Prim prim = operator_prim(op, &swapped);
@@ -50,7 +61,7 @@ bool run_operator(Vm *vm, const Instruction *in, Value *r)
     if (count == 2)
         operands[!swapped] = retain(in->flags & C_IS_K ? in->k : r[in->c]);
     let_die(vm, in, r);
-    Value result = fuse(vm, prim, operands, count, in->flags & FEEDS);
+    Value result = fuse(vm, prim, operands, count, may_wait(vm, in));
     if (is_absent(result))
         result = operate(vm, in, op, operands[swapped], operands[!swapped]);
     release_values(operands, 2);
@@ -61,7 +72,7 @@ bool run_math(Vm *vm, const Instruction *in, Value *r)
 {
     Value operand = retain(r[in->b]);
     let_die(vm, in, r);
-    Value result = fuse(vm, in->c, &operand, 1, in->flags & FEEDS);
+    Value result = fuse(vm, in->c, &operand, 1, may_wait(vm, in));
     if (is_absent(result))
         result = value_unary(vm, in->c, operand);
     release(operand);

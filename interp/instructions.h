@@ -14,6 +14,8 @@ ROUTINE_OPCODES(AS_ROUTINE)
 Routine run_operator, run_math, run_global, run_store, run_branch, run_skip, run_range_start,
     run_each_step, run_call;
 
+Operator opcode_operator(Opcode opcode);
+
 static inline bool b_dies(const Vm *vm, const Instruction *in)
 {
     return in->flags & B_DIES || (in->flags & B_LAST && !vm->hook);

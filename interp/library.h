@@ -40,7 +40,4 @@ bool library_force(Vm *vm, Cell *cell);
 /* The value of a name of the library, borrowed. */
 Value library_value(Vm *vm, const char *name);
 
-/* A name's signature and help, or for NULL all public names in order, one on each line. */
-Value library_help(Vm *vm, const char *name);
-
 #endif

@@ -87,7 +87,7 @@ void backtrace_take(Vm *vm)
         return;
     vm->backtrace.taken = true;
     const char *callee = "";
-    for (const Frame *frame = vm->frame; frame; frame = frame->caller) {
+    for (const Frame *frame = vm->frame; frame != vm->paused; frame = frame->caller) {
         if (!frame->closure)
             continue;
         const Proto *proto = frame->closure->proto;
@@ -130,6 +130,11 @@ static Position position_of(const Source *source, size_t offset)
             position.column += !continues_character(*at);
     }
     return position;
+}
+
+size_t source_line(const Source *source, size_t offset)
+{
+    return position_of(source, offset).line;
 }
 
 void report_place(Buffer *out, const Site *site)

@@ -10,6 +10,7 @@ void backtrace_take(Vm *vm);
 void backtrace_point(Vm *vm, Source *source, Span span);
 void backtrace_clear(Backtrace *backtrace);
 
+size_t source_line(const Source *source, size_t offset);
 /* "fit.ml:6:17". */
 void report_place(Buffer *out, const Site *site);
 /* The whole message: place, cause, the line with a mark under it, notes and calls. */

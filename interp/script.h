@@ -6,14 +6,19 @@
 
 enum { MAX_IMPORT_DEPTH = 64 };
 
-/* Fill in the first four fields and zero the rest. */
+/* Fill in the fields above the gap as needed, and zero the rest. */
 typedef struct Script {
     Source *source;
     const Names *outer; /* the bindings of earlier calls, or NULL */
     bool gives_value;   /* its last expression is wanted */
     int import_depth;
+    const Names *locals; /* those of a paused frame, as Cells, which hide `outer`; or NULL */
+    bool inside_library; /* that frame is the library's, so its private names are known */
+    bool tentative;      /* no one will read its errors */
 
     bool incomplete;      /* it failed because the text stops mid-statement */
+    bool lacks_name;      /* it failed because a function uses a name that is not known */
+    Span last;            /* its last statement */
     Names names;          /* what each top-level name means at the end */
     VECTOR(Cell *) bound; /* every top-level binding in order; borrowed from the interpreter */
 } Script;
@@ -37,6 +42,13 @@ Value definition_compile(Vm *vm, Source *source, Span range);
 void script_free(Script *script);
 void module_free(Module *module);
 
+/* cells.c */
+/* Lets later scripts see the cell, or the script's bindings as far as it has run. */
+bool publish(Hypo *hypo, Cell *cell);
+bool publish_script(Hypo *hypo, const Script *script);
+bool is_published(const Hypo *hypo, const Cell *cell);
+/* Frees the bindings that later ones have hidden, and that nothing in use refers to. */
+void sweep_cells(Hypo *hypo);
 /* A new top-level name, which the interpreter owns for as long as anything else does. */
 Cell *global_new(Vm *vm, const char *name);
 

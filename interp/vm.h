@@ -72,6 +72,7 @@ struct Vm {
     /* Called before each instruction of a run that starts while it is set. */
     bool (*hook)(Vm *vm);
     void *hook_data;
+    const Frame *paused; /* or NULL; errors name only the calls above it */
     Backtrace backtrace;
 };
 
@@ -88,6 +89,7 @@ struct Hypo {
     struct Library *library;
     Names globals; /* to Cell */
     VECTOR(Cell *) cells;
+    size_t hidden_cells; /* how many outlived the last sweep */
     VECTOR(struct Module *) modules;
     atomic_ullong serial;
     Value args; /* the script's, a list of texts */
@@ -95,6 +97,7 @@ struct Hypo {
     int exit_status;
     Buffer error;
     Meter meter;
+    struct Stepper *stepper; /* made on first use */
     void *c_locale;
 };
 

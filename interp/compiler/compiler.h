@@ -15,6 +15,7 @@ typedef struct {
     const char *name;
     int reg;
     bool variable;
+    size_t record; /* its position among the Proto's locals */
 } Local;
 
 typedef struct Loop {
@@ -85,6 +86,10 @@ int take_registers(Compiler *c, Span span, size_t count);
 Value constant(Compiler *c, Span span, Value v);
 Value name_constant(Compiler *c, Span span, const char *name);
 void emit_constant(Compiler *c, Span span, int target, Value v);
+/* A copy that lives as long as the function. */
+const char *keep_name(Compiler *c, Span span, const char *name);
+/* The stepper may pause before the next instruction. */
+void start_statement(Compiler *c, Span span);
 size_t count_items(const Ast *first);
 
 /* scope.c */
@@ -100,6 +105,8 @@ Place find_name(Compiler *c, Span span, const char *name);
 Place resolve(Compiler *c, Span span, const char *name);
 void load_name(Compiler *c, Span span, const char *name, int target);
 void declare_local(Compiler *c, Span span, const char *name, int reg, bool variable);
+/* Ends the scope of all but the first `kept` locals. */
+void forget_locals(Compiler *c, size_t kept);
 bool at_top_level(const Compiler *c);
 void foresee_globals(Compiler *c, const Ast *statements);
 /* The cell that foresee_globals made for this declaration; the name means it from now on. */
@@ -146,6 +153,7 @@ void compile_assignment(Compiler *c, const Ast *ast);
 bool open_function(Compiler *c, Function *function, Setting setting, Span span, const Ast *first);
 /* The finished function, which the caller drops; NULL after an error. */
 Proto *close_function(Compiler *c, Span span);
+bool is_function(const Ast *ast);
 void compile_layer_parameter(Compiler *c, const Ast *ast);
 void emit_function(Compiler *c, const Ast *ast, Setting setting, int target);
 void compile_lambda(Compiler *c, const Ast *ast, int target);

@@ -123,7 +123,7 @@ static void for_loop(Compiler *c, const Ast *ast)
         emit(c, items->span, (Instruction){counts ? OP_RANGE_STEP : OP_EACH_STEP, .a = first});
     aim(c, step, entry + 1);
     aim(c, entry, counts ? step + 1 : step);
-    function->locals.count = locals;
+    forget_locals(c, locals);
     function->free = free;
     close_loop(c, ast->span, step, first + (counts ? 2 : 3));
     if (!counts) /* so that the list has one owner again */
@@ -249,6 +249,8 @@ void statements(Compiler *c, const Ast *block, int target)
 {
     for (const Ast *ast = block->items; ast; ast = ast->next) {
         refuse_arrow(c, ast);
+        if (!is_function(ast) || !at_top_level(c))
+            start_statement(c, ast->span);
         if (!ast->next && is_expression(ast)) {
             deliver(c, ast, target);
             return;
@@ -270,7 +272,7 @@ void deliver(Compiler *c, const Ast *ast, int target)
         function->block_depth++;
         statements(c, ast, target);
         function->block_depth--;
-        function->locals.count = locals;
+        forget_locals(c, locals);
         function->free = free;
     } else if (ast->kind == AST_IF) {
         branch(c, ast, target);

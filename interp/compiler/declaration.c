@@ -3,13 +3,6 @@
 
 #include "interp/compiler/compiler.h"
 
-static const char *keep_name(Compiler *c, Span span, const char *name)
-{
-    size_t size = strlen(name) + 1;
-    char *copy = c->failed ? NULL : ARENA_NEW(c->vm->cx, &c->function->proto->names, char, size);
-    return checked(c, span, copy != NULL) && copy ? memcpy(copy, name, size) : "";
-}
-
 /* A method's first parameter is the hypothesis, which has no name. */
 static void parameters(Compiler *c, Span span, const Ast *first)
 {
@@ -69,6 +62,11 @@ Proto *close_function(Compiler *c, Span span)
         set_join(c, function->escaping.items[i], last, 1);
     if (!c->failed && (!function->setting.class || function->setting.role == ROLE_METHOD))
         checked(c, span, mark_last_uses(c->vm->cx, function->proto));
+    const Captures *captures = function->setting.captures;
+    for (size_t i = 0; captures && i < captures->count && !c->failed; i++)
+        checked(
+            c, span,
+            PUSH(c->vm->cx, &function->proto->captured, keep_name(c, span, captures->items[i])));
     mem_free(function->escaping.items);
     mem_free(function->locals.items);
     c->function = function->outer;
@@ -95,23 +93,26 @@ static Value function_code(Compiler *c, const Ast *ast, Setting setting)
     Function function;
     if (!open_function(c, &function, setting, ast->span, ast->items))
         return FAILED;
-    if (ast->kind == AST_HYPOTHESIS)
+    if (ast->kind == AST_HYPOTHESIS) {
         class_body(c, ast);
-    else if (ast->kind == AST_NETWORK)
+    } else if (ast->kind == AST_NETWORK) {
         network_body(c, ast);
-    else if (ast->kind == AST_DISTRIBUTION)
+    } else if (ast->kind == AST_DISTRIBUTION) {
         emit(c, ast->mark, (Instruction){OP_RETURN, .a = compile_distribution(c, ast)});
-    else
+    } else {
+        start_statement(c, ast->body->span);
         deliver(c, ast->body, RETURN_IT);
+    }
     return boxed(close_function(c, result_span(ast->body)));
 }
 
 /* Frees the list, and gives a new register that holds the captured values. */
 static int emit_captures(Compiler *c, Span span, Captures *captures)
 {
+    Span unwritten = {span.start, span.start}; /* these names are no subexpressions */
     int tuple = take_registers(c, span, 1);
     for (size_t i = 0; i < captures->count; i++)
-        load_name(c, span, captures->items[i], take_registers(c, span, 1));
+        load_name(c, unwritten, captures->items[i], take_registers(c, span, 1));
     emit(c, span, (Instruction){OP_TUPLE, 0, tuple, tuple + 1, captures->count, .k = NIL});
     mem_free(captures->items);
     c->function->free = tuple + 1;
@@ -274,7 +275,7 @@ static bool is_class(const Ast *ast)
     return ast->kind == AST_HYPOTHESIS || ast->kind == AST_NETWORK;
 }
 
-static bool is_function(const Ast *ast)
+bool is_function(const Ast *ast)
 {
     return ast && (ast->kind == AST_FN || ast->kind == AST_ALGORITHM || ast->kind == AST_LAYER ||
                    ((is_class(ast) || ast->kind == AST_DISTRIBUTION) && ast->has_parameters));

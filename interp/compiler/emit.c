@@ -1,6 +1,7 @@
 /* interp/compiler/emit.c: writing instructions, constants and jumps. */
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "interp/compiler/compiler.h"
 #include "interp/report.h"
@@ -97,6 +98,24 @@ Value name_constant(Compiler *c, Span span, const char *name)
 void emit_constant(Compiler *c, Span span, int target, Value v)
 {
     emit(c, span, (Instruction){OP_CONSTANT, .a = target, .k = constant(c, span, v)});
+}
+
+const char *keep_name(Compiler *c, Span span, const char *name)
+{
+    size_t size = strlen(name) + 1;
+    char *copy = c->failed ? NULL : ARENA_NEW(c->vm->cx, &c->function->proto->names, char, size);
+    return checked(c, span, copy != NULL) && copy ? memcpy(copy, name, size) : "";
+}
+
+void start_statement(Compiler *c, Span span)
+{
+    Proto *proto = c->function->proto;
+    StatementStart start = {next_instruction(c), span};
+    size_t count = proto->statements.count;
+    if (count > 0 && proto->statements.items[count - 1].instruction == start.instruction)
+        proto->statements.items[count - 1] = start;
+    else if (!c->failed)
+        checked(c, span, PUSH(c->vm->cx, &proto->statements, start));
 }
 
 size_t count_items(const Ast *first)

@@ -160,15 +160,17 @@ static void chain(Compiler *c, const Ast *ast, int target)
     int live = c->function->free;
     int previous = take_registers(c, ast->span, 3), next = previous + 1, holds = previous + 2;
     expression(c, ast->left, previous);
+    uint32_t start = ast->span.start;
     for (const Ast *link = ast->items; link; link = link->next) {
         bool first = link == ast->items;
         size_t escapes = count_escapes(c);
         int skip = first ? 0 : emit(c, ast->span, (Instruction){OP_SKIP, .a = target});
         expression(c, link->left, next);
-        emit(c, ast->span,
+        emit(c, (Span){start, link->span.end},
              (Instruction){opcodes[link->op].opcode, B_DIES, first ? target : holds, previous,
                            .c = next});
         emit(c, ast->span, (Instruction){OP_MOVE, B_DIES, previous, .b = next});
+        start = link->left->span.start;
         if (first)
             continue;
         emit(c, ast->span, (Instruction){OP_AND, B_DIES | C_DIES, target, target, .c = holds});

@@ -7,15 +7,6 @@
 
 #include "interp/compiler/compiler.h"
 
-Cell *global_new(Vm *vm, const char *name)
-{
-    Cell *cell = cell_new(vm, name, strlen(name));
-    if (!cell || PUSH(vm->cx, &vm->hypo->cells, cell))
-        return cell;
-    drop(cell);
-    return NULL;
-}
-
 void script_free(Script *script)
 {
     drop(script->source);
@@ -81,6 +72,8 @@ static void *allocate_in_tree(void *owner, size_t bytes)
 
 static void script_body(Compiler *c, const Ast *block)
 {
+    for (const Ast *ast = block->items; ast; ast = ast->next)
+        c->script->last = ast->span;
     foresee_globals(c, block->items);
     statements(c, block, c->script->gives_value ? RETURN_IT : DISCARD);
 }

@@ -3,6 +3,7 @@
  * Each top-level binding has a Cell of its own, so a later one leaves earlier code as it was. All
  * are made before the file is compiled, and those of one name wait in a chain of neighbours, where
  * a function can find one that is declared further down. */
+#include <limits.h>
 #include <string.h>
 
 #include "interp/compiler/compiler.h"
@@ -20,8 +21,29 @@ bool at_top_level(const Compiler *c)
 
 void declare_local(Compiler *c, Span span, const char *name, int reg, bool variable)
 {
+    Proto *proto = c->function->proto;
+    Local local = {name, reg, variable, proto->locals.count};
+    LocalName record = {keep_name(c, span, name), reg, next_instruction(c), INT_MAX, variable};
     if (!c->failed)
-        checked(c, span, PUSH(c->vm->cx, &c->function->locals, (Local){name, reg, variable}));
+        checked(c, span,
+                PUSH(c->vm->cx, &proto->locals, record) &&
+                    PUSH(c->vm->cx, &c->function->locals, local));
+}
+
+void forget_locals(Compiler *c, size_t kept)
+{
+    Function *function = c->function;
+    while (function->locals.count > kept) {
+        const Local *local = &function->locals.items[--function->locals.count];
+        function->proto->locals.items[local->record].to = next_instruction(c);
+    }
+}
+
+/* A declaration up to its body, for its help. */
+static Span heading_of(const Ast *statement)
+{
+    return (Span){statement->span.start,
+                  statement->body ? statement->body->span.start : statement->span.end};
 }
 
 typedef VECTOR(Cell *) Cells;
@@ -37,6 +59,8 @@ static void foresee(Compiler *c, Cells *cells, const Ast *ast, const Ast *statem
     if (checked(c, ast->span, cell && PUSH(c->vm->cx, cells, cell)) && cell) {
         cell->variable = statement->kind == AST_VAR;
         cell->declaration = is_declaration(statement);
+        cell->source = hold(c->script->source);
+        cell->heading = heading_of(statement);
     }
 }
 
@@ -88,6 +112,8 @@ static Cell *find_global(Compiler *c, Span span, const char *name)
     if (*name == '~') /* the compiler's way to a name of the library, which nothing can shadow */
         return library_name(c, span, library_find(c->vm->hypo->library, name + 1));
     Cell *cell = names_get(&script->names, name, length);
+    if (!cell && script->locals)
+        cell = names_get(script->locals, name, length);
     if (cell || (script->outer && (cell = names_get(script->outer, name, length))))
         return cell;
     Cell *later = c->function->outer ? names_get(&c->upcoming, name, length) : NULL;
@@ -95,7 +121,7 @@ static Cell *find_global(Compiler *c, Span span, const char *name)
         if (cell->declaration)
             return cell;
     LibraryEntry *entry = library_find(c->vm->hypo->library, name);
-    if (!entry || (*name == '_' && !script->source->in_library))
+    if (!entry || (*name == '_' && !script->source->in_library && !script->inside_library))
         return later;
     return library_name(c, span, entry);
 }
@@ -164,8 +190,11 @@ static const char *habit_hint(const char *name)
 
 static void report_unknown(Compiler *c, Span span, const char *name)
 {
+    if (c->script->tentative)
+        compile_error(c, span, "unknown name `%s`", name);
     if (c->failed)
         return;
+    c->script->lacks_name = c->function->outer != NULL;
     Suggestion suggestion = {.wanted = name};
     for (const Function *function = c->function; function; function = function->outer) {
         const Ast *class = function->setting.class;
@@ -177,6 +206,8 @@ static void report_unknown(Compiler *c, Span span, const char *name)
                 suggest(&suggestion, ast->text, strlen(ast->text));
     }
     suggest_from(&suggestion, &c->script->names);
+    if (c->script->locals)
+        suggest_from(&suggestion, c->script->locals);
     if (c->script->outer)
         suggest_from(&suggestion, c->script->outer);
     library_suggest(c->vm->hypo->library, &suggestion);
