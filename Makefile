@@ -42,7 +42,8 @@ clean:
 
 BUILD_NEEDS := gcc:$(firstword $(CC)) libc6-dev:stdio.h bison:bison flex:flex m4:m4 \
                libgsl-dev:gsl/gsl_version.h libsleef-dev:sleef.h libglpk-dev:glpk.h \
-               libjansson-dev:jansson.h zlib1g-dev:zlib.h libopenblas0-pthread:libopenblas.so.0
+               libjansson-dev:jansson.h zlib1g-dev:zlib.h libedit-dev:histedit.h \
+               libopenblas0-pthread:libopenblas.so.0
 TEST_NEEDS := libcriterion-dev:criterion/criterion.h gnuplot-nox:gnuplot
 LINT_NEEDS := clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck flake8:/usr/bin/flake8 \
               mypy:/usr/bin/mypy python3-numpy:/usr/bin/f2py3
@@ -87,7 +88,7 @@ COMPILE = $(CC) $(CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 -include runtime/array/kernels.mk runtime/points/kernels.mk
 
 $(BUILD)/hypo: $(COMMAND) $(BUILD)/libhypo.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -ledit -o $@
 
 $(BUILD)/libhypo.a: $(OBJECTS)
 	@rm -f $@ && $(AR) rcs $@ $^

@@ -9,18 +9,15 @@
 #include "interp/value.h"
 
 /* a = b op c. Those that end in _K take k for c, and those that start with K_ take it for b. */
+// clang-format off
 #define OPERATOR_OPCODES(X)                                                                        \
-    X(ADD, ADD)                                                                                    \
-    X(ADD_K, ADD)                                                                                  \
-    X(K_ADD, ADD)                                                                                  \
-    X(SUB, SUB)                                                                                    \
-    X(SUB_K, SUB)                                                                                  \
-    X(K_SUB, SUB)                                                                                  \
-    X(MUL, MUL) X(MUL_K, MUL) X(K_MUL, MUL) X(DIV, DIV) X(DIV_K, DIV) X(K_DIV, DIV) X(MOD, MOD)    \
-        X(MOD_K, MOD) X(POW, POW) X(POW_K, POW) X(LT, LT) X(LT_K, LT) X(LE, LE) X(LE_K, LE)        \
-            X(GT, GT) X(GT_K, GT) X(GE, GE) X(GE_K, GE) X(EQ, EQ) X(EQ_K, EQ) X(NE, NE)            \
-                X(NE_K, NE) X(MATMUL, MATMUL) X(IN, IN) X(RANGE, RANGE) X(AND, AND) X(OR, OR)      \
-                    X(NEG, NEG) X(NOT, NOT)
+    X(ADD, ADD) X(ADD_K, ADD) X(K_ADD, ADD) X(SUB, SUB) X(SUB_K, SUB) X(K_SUB, SUB)                \
+    X(MUL, MUL) X(MUL_K, MUL) X(K_MUL, MUL) X(DIV, DIV) X(DIV_K, DIV) X(K_DIV, DIV)                \
+    X(MOD, MOD) X(MOD_K, MOD) X(POW, POW) X(POW_K, POW)                                            \
+    X(LT, LT) X(LT_K, LT) X(LE, LE) X(LE_K, LE) X(GT, GT) X(GT_K, GT) X(GE, GE) X(GE_K, GE)        \
+    X(EQ, EQ) X(EQ_K, EQ) X(NE, NE) X(NE_K, NE)                                                    \
+    X(MATMUL, MATMUL) X(IN, IN) X(RANGE, RANGE) X(AND, AND) X(OR, OR) X(NEG, NEG) X(NOT, NOT)
+// clang-format on
 
 /* Those that the dispatch loop runs itself. */
 #define LOOP_OPCODES(X)                                                                            \

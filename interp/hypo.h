@@ -236,6 +236,7 @@ typedef struct {
     const HypoValue *value; /* what was returned or yielded; else NULL */
     const char *loss;       /* at a yield: the algorithm's, else the labels' usual one; or NULL */
     double risk;            /* of the iterate, by that loss, on the algorithm's sample */
+    size_t depth;           /* of calls; it is greater in a callee than in its caller */
 } HypoPause;
 
 /* `hook` runs at each pause and says how to go on; all that it is given is borrowed. It may call

@@ -3,6 +3,7 @@
 #define HYPO_CLI_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "interp/hypo.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     Hypo *hypo;
     double work_started;
     _Atomic bool shows_progress; /* the progress line is on the screen */
+    struct Repl *repl;           /* or NULL */
 } Console;
 
 /* A row of the table in main.c. It gets the words after its name, and gives the exit status. */
@@ -32,11 +34,35 @@ void console_clear(Console *console);
 int console_write(void *host, const char *text, size_t length);
 /* The hook that describes standard output. */
 HypoScreen console_screen(void *host);
-/* Writes a text that the interpreter has given, and releases it. */
-void console_put(Console *console, HypoValue *text);
+/* Writes a text of help, whose first line is its heading. */
+void console_help(Console *console, const HypoValue *help);
+void console_error(Console *console, const char *message);
 /* Shows the error, if there is one, and gives the exit status. */
 int conclude(Console *console, HypoStatus status);
 double seconds_now(void);
 int screen_width(int descriptor);
+/* Whether Ctrl-C has been pressed since it was last forgotten. */
+bool was_interrupted(void);
+void forget_interrupt(void);
+/* Ends the program if the block is NULL. */
+void *allocated(void *block);
+
+typedef enum { PLAIN, STRONG, FAINT, ALARMING } Style;
+/* Plain unless the stream is a screen and NO_COLOR is empty. */
+void print_styled(FILE *stream, Style style, const char *text, size_t length);
+
+static inline bool continues_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+/* repl.c */
+/* What runs before the first prompt, if anything. */
+typedef struct {
+    const char *code, *path;
+    bool steps;
+} Opening;
+
+int run_repl(Console *console, const Opening *opening);
 
 #endif

@@ -13,12 +13,32 @@
 #include "interp/cli/cli.h"
 
 static Hypo *volatile interruptible;
+static atomic_bool interrupted;
 
 static void on_interrupt(int signal_number)
 {
     (void)signal_number;
+    interrupted = true;
     if (interruptible)
         hypo_interrupt(interruptible); // NOLINT(bugprone-signal-handler,cert-sig30-c)
+}
+
+bool was_interrupted(void)
+{
+    return interrupted;
+}
+
+void forget_interrupt(void)
+{
+    interrupted = false;
+}
+
+void *allocated(void *block)
+{
+    if (block)
+        return block;
+    fputs("hypo: out of memory\n", stderr);
+    exit(EXIT_FAILURE);
 }
 
 double seconds_now(void)
@@ -106,22 +126,48 @@ int console_write(void *host, const char *text, size_t length)
     return fwrite(text, 1, length, stdout) == length ? 0 : errno;
 }
 
+static bool takes_colour(int descriptor)
+{
+    const char *refusal = getenv("NO_COLOR");
+    return !(refusal && *refusal) && is_screen(descriptor);
+}
+
 HypoScreen console_screen(void *host)
 {
     (void)host;
     struct winsize size = {0};
-    const char *no_colour = getenv("NO_COLOR");
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-    return (HypoScreen){size.ws_col, size.ws_row,
-                        is_screen(STDOUT_FILENO) && !(no_colour && *no_colour)};
+    return (HypoScreen){size.ws_col, size.ws_row, takes_colour(STDOUT_FILENO)};
 }
 
-void console_put(Console *console, HypoValue *text)
+void print_styled(FILE *stream, Style style, const char *text, size_t length)
 {
-    const char *chars;
-    if (hypo_to_text(console->hypo, text, &chars) == HYPO_OK)
-        console_write(console, chars, strlen(chars));
-    hypo_release(console->hypo, text);
+    static const char *const codes[] = {
+        [STRONG] = "\033[1m", [FAINT] = "\033[36m", [ALARMING] = "\033[1;31m"};
+    bool styled = style != PLAIN && takes_colour(fileno(stream));
+    fprintf(stream, "%s%.*s%s", styled ? codes[style] : "", (int)length, text,
+            styled ? "\033[0m" : "");
+}
+
+static void print_headed(FILE *stream, Style style, const char *text)
+{
+    size_t heading = strcspn(text, "\n");
+    print_styled(stream, style, text, heading);
+    fputs(text + heading, stream);
+}
+
+void console_help(Console *console, const HypoValue *help)
+{
+    const char *text;
+    if (hypo_to_text(console->hypo, help, &text) == HYPO_OK)
+        print_headed(stdout, STRONG, text);
+}
+
+void console_error(Console *console, const char *message)
+{
+    console_clear(console);
+    fflush(stdout);
+    print_headed(stderr, ALARMING, message);
 }
 
 int conclude(Console *console, HypoStatus status)
@@ -130,9 +176,7 @@ int conclude(Console *console, HypoStatus status)
     console_clear(console);
     if (status == HYPO_OK)
         return EXIT_SUCCESS;
-    if (!hypo_exited(console->hypo, &exit_status)) {
-        fflush(stdout);
-        fputs(hypo_error(console->hypo), stderr);
-    }
+    if (!hypo_exited(console->hypo, &exit_status))
+        console_error(console, hypo_error(console->hypo));
     return exit_status;
 }

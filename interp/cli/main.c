@@ -18,10 +18,16 @@ static int check_command(Console *console, int count, char **words)
 
 static int doc_command(Console *console, int count, char **words)
 {
+    bool of_file = count == 2 || (count == 1 && strpbrk(words[0], "./"));
     HypoValue *help;
-    HypoStatus status = hypo_help(console->hypo, count ? words[0] : NULL, &help);
-    if (status == HYPO_OK)
-        console_put(console, help);
+    const char *names;
+    HypoStatus status = of_file ? hypo_help_file(console->hypo, words[0], words[1], &help)
+                                : hypo_help(console->hypo, words[0], &help);
+    if (status == HYPO_OK && count > 0)
+        console_help(console, help);
+    else if (status == HYPO_OK && hypo_to_text(console->hypo, help, &names) == HYPO_OK)
+        fputs(names, stdout);
+    hypo_release(console->hypo, help);
     return conclude(console, status);
 }
 
@@ -33,14 +39,14 @@ typedef struct {
 
 static const SubcommandRow subcommands[] = {
     {"check", "FILE.ml...", "check syntax and names, without running", 1, INT_MAX, check_command},
-    {"doc", "[NAME]", "show the help of a library name, or list them all", 0, 1, doc_command},
+    {"doc", "[FILE.ml] [NAME]", "show the help of a name, or list them all", 0, 2, doc_command},
     {0},
 };
 
 typedef struct {
     HypoOptions options;
     const char *code;
-    bool quiet;
+    bool quiet, stays, steps;
     const SubcommandRow *subcommand;
     int count;
     char **words; /* what follows the options */
@@ -48,7 +54,8 @@ typedef struct {
 
 static void print_usage(void)
 {
-    puts("usage: hypo [OPTION...] FILE.ml [ARG...]   run a script\n"
+    puts("usage: hypo [OPTION...]                    start the REPL\n"
+         "       hypo [OPTION...] FILE.ml [ARG...]   run a script\n"
          "       hypo [OPTION...] -e CODE [ARG...]   run some code");
     for (const SubcommandRow *row = subcommands; row->name; row++) {
         enum { SUMMARY_COLUMN = 43 };
@@ -57,6 +64,8 @@ static void print_usage(void)
         printf("%s%*s%s\n", fits ? "" : "\n", SUMMARY_COLUMN - (fits ? used : 0), "", row->summary);
     }
     puts("\n"
+         "  -i            stay in the REPL after the script or the code\n"
+         "  --step        likewise, and pause before its first statement\n"
          "  --seed N      start the random numbers from N (default 0)\n"
          "  --threads N   use N threads (default: HYPO_THREADS, or else every core)\n"
          "  --quiet       show no progress\n"
@@ -97,14 +106,18 @@ static unsigned long long whole_number(const char *word, unsigned long long leas
 static Command read_command(int argc, char **argv, Console *console)
 {
     static const struct option options[] = {
-        {"seed", required_argument, NULL, 's'}, {"threads", required_argument, NULL, 't'},
-        {"quiet", no_argument, NULL, 'q'},      {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},    {0},
+        {"seed", required_argument, NULL, 's'},
+        {"threads", required_argument, NULL, 't'},
+        {"quiet", no_argument, NULL, 'q'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {"step", no_argument, NULL, 'p'},
+        {0},
     };
     Command command = {
         .options = {.write = console_write, .host = console, .screen = console_screen}};
     opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, "+:e:h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "+:e:hi", options, NULL)) != -1;) {
         switch (option) {
         case 'e':
             command.code = optarg;
@@ -116,6 +129,11 @@ static Command read_command(int argc, char **argv, Console *console)
         case 't':
             command.options.threads =
                 (int)whole_number(optarg, 1, 256, "there can be 1 to 256 threads, not ");
+            break;
+        case 'i':
+        case 'p':
+            command.stays = true;
+            command.steps |= option == 'p';
             break;
         case 'q':
             command.quiet = true;
@@ -133,8 +151,10 @@ static Command read_command(int argc, char **argv, Console *console)
     command.count = argc - optind;
     command.words = argv + optind;
     command.subcommand = command.code ? NULL : find_subcommand(command.count, command.words);
-    if (!command.code && command.count == 0)
-        refuse("name a script to run", "");
+    if (command.steps && !command.code && command.count == 0)
+        refuse("name a script to step through", "");
+    if (command.stays && command.subcommand)
+        refuse("-i and --step go with a script, not with ", command.subcommand->name);
     return command;
 }
 
@@ -143,12 +163,15 @@ static int run(Console *console, const Command *command)
     if (command->subcommand)
         return command->subcommand->run(console, command->count - 1, command->words + 1);
     Hypo *hypo = console->hypo;
-    int skipped = command->code ? 0 : 1;
+    const char *path = command->code ? NULL : command->words[0];
+    int skipped = path ? 1 : 0;
     HypoStatus status = hypo_set_args(hypo, (size_t)(command->count - skipped),
                                       (const char *const *)command->words + skipped);
+    if (status == HYPO_OK && (command->stays || (!command->code && !path)))
+        return run_repl(console, &(Opening){command->code, path, command->steps});
     if (status == HYPO_OK)
         status = command->code ? hypo_eval(hypo, "-e", command->code, NULL)
-                               : hypo_eval_file(hypo, command->words[0], NULL);
+                               : hypo_eval_file(hypo, path, NULL);
     return conclude(console, status);
 }
 
@@ -157,11 +180,7 @@ int main(int argc, char **argv)
     Console console = {0};
     Command command = read_command(argc, argv, &console);
     setenv("OPENBLAS_NUM_THREADS", "1", 1); /* its idle workers would spin against ours */
-    Hypo *hypo = hypo_open(&command.options);
-    if (!hypo) {
-        fputs("hypo: out of memory\n", stderr);
-        return EXIT_FAILURE;
-    }
+    Hypo *hypo = allocated(hypo_open(&command.options));
     console_open(&console, hypo, command.quiet);
     int exit_status = run(&console, &command);
     if (!console_close(&console) && exit_status == EXIT_SUCCESS) {

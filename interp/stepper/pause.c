@@ -43,7 +43,7 @@ static HypoPace ask_host(Hypo *hypo, const HypoPause *pause)
     return pace;
 }
 
-static bool pause_here(Vm *vm, Stepper *stepper, const HypoPause *pause)
+static bool pause_here(Vm *vm, Stepper *stepper, HypoPause *pause)
 {
     SetAside aside = set_aside(vm);
     Scope scope;
@@ -53,6 +53,7 @@ static bool pause_here(Vm *vm, Stepper *stepper, const HypoPause *pause)
         stepper->scope = &scope;
         stepper->returned = pause->reason == HYPO_AT_RETURN;
         stepper->depth = vm->frame->depth;
+        pause->depth = (size_t)stepper->depth;
         stepper->pace = ask_host(vm->hypo, pause);
         stepper->scope = NULL;
     }
@@ -101,7 +102,7 @@ static bool measure_iterate(Vm *vm, Value iterate, HypoPause *pause)
 static bool pause_at_yield(Vm *vm, Stepper *stepper, Value yielded)
 {
     HypoValue iterate = {.value = algorithm_iterate(vm, yielded)};
-    HypoPause pause = {HYPO_AT_YIELD, stepper->iterates, &iterate, NULL, NAN};
+    HypoPause pause = {HYPO_AT_YIELD, stepper->iterates, &iterate, .risk = NAN};
     bool ok = !failed(iterate.value) && measure_iterate(vm, iterate.value, &pause) &&
               pause_here(vm, stepper, &pause);
     release(iterate.value);
