@@ -83,7 +83,8 @@ static Class *expect_class(Vm *vm, Value v)
 /* Close it after a failure too. */
 static bool study_open(Vm *vm, Value class, Study *study)
 {
-    *study = (Study){vm, expect_class(vm, class), .subject = {.predict = predict_in_vm, .caller = study}};
+    *study = (Study){vm, expect_class(vm, class),
+                     .subject = {.predict = predict_in_vm, .caller = study}};
     Subject *subject = &study->subject;
     if (!study->class)
         return false;

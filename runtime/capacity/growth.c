@@ -167,7 +167,7 @@ static bool count_by_proof(Search *search, Points *points, Growth *growth)
 {
     size_t n = points->count;
     bool general = false;
-    if (search->halfspace && (!linear_shatters(search, points, &growth->all) ||
+    if (search->halfspace && (!linear_shatters(search, points, growth) ||
                               !linear_in_general_position(search, points, &general)))
         return false;
     if (!growth->all && !growth->not_all && search->unrolled.usable) {
@@ -193,7 +193,8 @@ static bool count_by_walk(Search *search, Points *points, Ask ask, Labellings *f
 {
     bool ok = true;
     size_t tried = 0;
-    for (int round = 0; ok && round < 4 && (double)found->count < growth->most &&
+    bool in_reach = growth->most * search_price(search, points->count) < search->effort * 1e9;
+    for (int round = 0; ok && round < (in_reach ? 4 : 1) && (double)found->count < growth->most &&
                         !(ask == ASK_WHETHER_ALL && growth->not_all);
          round++) {
         ok = search_wander(search, points, found, growth->most,
@@ -210,13 +211,14 @@ static bool count_by_list(Search *search, Points *points, Ask ask, Labellings *f
 {
     bool complete = false, ok = true;
     double glance = fmin(1e8, 300 * growth->most * search_price(search, points->count));
-    if (ask == ASK_WHETHER_ALL && search->halfspace)
+    if (ask == ASK_WHETHER_ALL && search->halfspace && !growth->not_all)
         ok = linear_labellings(search, points, found, &growth->not_all, &complete);
     if (!ok || (ask == ASK_WHETHER_ALL && growth->not_all))
         return ok;
     if (!complete && search->cuts && search->tests.count > 3)
         ok = search_wander(search, points, found, growth->most, search_limit(search, glance));
-    if (ok && !complete && (double)found->count < growth->most)
+    if (ok && !complete && (double)found->count < growth->most &&
+        !(ask == ASK_WHETHER_ALL && search->halfspace))
         ok = search_list(search, points, found, growth->most, &complete);
     ok = ok && (complete || count_by_walk(search, points, ask, found, growth));
     growth->least = (double)found->count;

@@ -73,7 +73,8 @@ static bool rule_out_others(const Programs *p, const Labellings *found, bool *mi
         cut_short(p, labelling_at(found, i / n % found->count), length);
         if (other)
             flip_bit(p->wanted, length - 1);
-        ok = labellings_add(search->cx, &seen, p->wanted, NULL) && search_spend(search, 1000);
+        ok = labellings_add(search->cx, &seen, p->wanted, NULL) &&
+             search_spend(search, 1000 + 8 * (double)n);
         if (ok && other && seen.count > before) {
             Verdict verdict;
             ok = programs_run(p, length, true, x, &verdict);
@@ -105,7 +106,9 @@ static bool rule_out_by(Search *search, Expansion *expansion, Wire test, Points 
 bool lifted_rule_out(Search *search, Points *points, const Labellings *found, Growth *growth)
 {
     const Unrolled *unrolled = &search->unrolled;
-    if (!unrolled->usable || found->count == 0)
+    double n = (double)points->count;
+    if (!unrolled->usable || found->count == 0 ||
+        (double)found->count * n * n > search->effort * 1e8)
         return true;
     Wire test = search->negated ? scalar_at(&unrolled->scalars, unrolled->output)->args[0]
                                 : unrolled->output;

@@ -102,7 +102,8 @@ static bool eliminate_roughly(const Basis *basis)
 /* Takes the row after the last, if it is independent. */
 static bool basis_take(Basis *basis)
 {
-    bool independent = eliminate_exactly(basis) && eliminate_roughly(basis);
+    bool independent = eliminate_exactly(basis);
+    independent &= eliminate_roughly(basis);
     basis->count += independent;
     return independent;
 }
@@ -146,19 +147,34 @@ static void solve_for(Search *search, void *data, const uint64_t *bits)
     linear_shrink(search);
 }
 
-bool linear_shatters(Search *search, Points *points, bool *shattered)
+/* The row after the last is a sum of multiples of the others. The signs of the multiples, with the
+ * opposite for the row itself, are the labelling to suspect. */
+static bool try_dependence(const Basis *basis, Points *points, bool *missed)
 {
-    size_t width = search->subject->parameters.count;
-    *shattered = points->count <= width && points->count * width <= MOST_ENTRIES;
-    if (!*shattered)
+    Points first = *points;
+    first.count = basis->count + 1;
+    double *multiples = basis->factors + basis->count * basis->room;
+    memset(first.labels, 0, words_for(first.count) * sizeof *first.labels);
+    for (size_t k = basis->count; k-- > 0;) {
+        for (size_t i = 0; i < k; i++)
+            multiples[i] -= multiples[k] * basis->factors[k * basis->room + i];
+        if (multiples[k] > 0)
+            flip_bit(first.labels, k);
+    }
+    return linear_misses(basis->search, &first, first.labels, missed);
+}
+
+bool linear_shatters(Search *search, Points *points, Growth *growth)
+{
+    if (growth->not_all || points->count * search->subject->parameters.count > MOST_ENTRIES)
         return true;
     Basis basis;
     bool ok = basis_open(&basis, search, points->count);
-    for (size_t i = 0; ok && *shattered && i < points->count; i++) {
-        *shattered = basis_add(&basis, point_cells(points, i));
+    while (ok && basis.count < points->count && basis_add(&basis, point_cells(points, basis.count)))
         ok = search_spend(search, 0);
-    }
-    ok = ok && (!*shattered || search_confirm(search, points, solve_for, &basis, shattered));
+    ok = ok && (basis.count < points->count
+                    ? try_dependence(&basis, points, &growth->not_all)
+                    : search_confirm(search, points, solve_for, &basis, &growth->all));
     arena_free(&basis.arena);
     return ok;
 }

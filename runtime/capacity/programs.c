@@ -120,17 +120,40 @@ bool programs_open(Programs *p, Search *search, Points *points, size_t length)
     return !p->arena.failed;
 }
 
+static bool fill_rows(const Programs *p)
+{
+    Search *search = p->search;
+    bool usable = true;
+    for (size_t i = 0; usable && i < p->points->count; i++) {
+        double *row = p->rows + i * p->length;
+        usable = affine_row(search, search->tests.items[0], point_cells(p->points, i), row) &&
+                 (isinf(search->room) || row[p->length - 1] == 0);
+    }
+    return usable;
+}
+
+bool linear_misses(Search *search, Points *points, const uint64_t *bits, bool *missed)
+{
+    Programs p;
+    bool ok = programs_open(&p, search, points, search->subject->parameters.count + 1);
+    bool usable = ok && fill_rows(&p);
+    for (int opposite = 0; ok && usable && !*missed && opposite < 2; opposite++) {
+        Verdict verdict;
+        for (size_t word = 0; word < words_for(points->count); word++)
+            p.wanted[word] = opposite ? ~bits[word] : bits[word];
+        ok = programs_run(&p, points->count, true, search->w, &verdict);
+        *missed = verdict == PROGRAM_INFEASIBLE;
+    }
+    arena_free(&p.arena);
+    return ok;
+}
+
 bool linear_labellings(Search *search, Points *points, Labellings *found, bool *missed,
                        bool *complete)
 {
     Programs p;
-    bool ok = *complete = programs_open(&p, search, points, search->subject->parameters.count + 1);
-    for (size_t i = 0; *complete && i < points->count; i++) {
-        double *row = p.rows + i * p.length;
-        *complete = affine_row(search, search->tests.items[0], point_cells(points, i), row) &&
-                    (isinf(search->room) || row[p.length - 1] == 0);
-    }
-    if (*complete) {
+    bool ok = programs_open(&p, search, points, search->subject->parameters.count + 1);
+    if ((*complete = ok && fill_rows(&p))) {
         labellings_free(found);
         ok = branch(&p, found, missed, complete);
     }

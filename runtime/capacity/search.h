@@ -63,24 +63,26 @@ bool affine_find(Search *search);
  * False unless all are finite. */
 bool affine_row(Search *search, Wire test, const double *point, double *row);
 
+typedef struct {
+    double least, most; /* labellings */
+    bool all, not_all;  /* proved */
+} Growth;
+
 /* linear.c, for halfspaces. Each leaves its flag false where it cannot tell. */
-bool linear_shatters(Search *search, Points *points, bool *shattered);
+bool linear_shatters(Search *search, Points *points, Growth *growth);
 bool linear_in_general_position(Search *search, const Points *points, bool *general);
 /* Fills up to `count` points, and lowers that to the number that it shatters. */
 bool linear_witness(Search *search, Points *points);
 /* Scales the member in `w` down into its sets. */
 void linear_shrink(const Search *search);
-/* programs.c. With `missed`, it stops at the first labelling that no member gives. */
+/* programs.c. Sets `missed` if no member gives the points `bits`, or else their opposite. */
+bool linear_misses(Search *search, Points *points, const uint64_t *bits, bool *missed);
+/* With `missed`, it stops at the first labelling that no member gives. */
 bool linear_labellings(Search *search, Points *points, Labellings *found, bool *missed,
                        bool *complete);
 
 /* growth.c. Lists every labelling, if there is a way to within the budget. */
 bool search_list(Search *search, Points *points, Labellings *found, double most, bool *complete);
-
-typedef struct {
-    double least, most; /* labellings */
-    bool all, not_all;  /* proved */
-} Growth;
 
 typedef enum { ASK_COUNT, ASK_WHETHER_ALL, ASK_LIST } Ask;
 

@@ -13,6 +13,9 @@ print(growth(Central, [[1, 0], [-1, 0], [0, 1], [0, 0]]), bound(Linear(real^3, B
 print(growth(Thresholds, 1..50), growth(Intervals, 1..20), growth(IntervalUnions(2), 1..10))
 print(growth(Planes, []), growth(Thresholds, [1, 1]), shatters(Intervals, [1, 1]), shatters(Planes, []))
 
+# One of 2^31 labellings is out of reach: the centre of a simplex against its corners.
+print(shatters(Linear(real^30, B), push(32 * eye(30), concat([2, 2], ones(28)))))
+
 # A disc cannot leave out the middle of a line, nor take either diagonal of a square alone.
 hypothesis Discs : real^2 -> B {
   param c in real^2

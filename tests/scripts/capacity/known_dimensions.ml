@@ -51,6 +51,11 @@ print([vc_dim(H) for H in [Monotone(20), Parity(30), SignedParity(4), AllFunctio
 print(vc_dim(Linear(real^100, B)), vc_dim(Linear(real^4, B, offset = false)), vc_dim(Linear(B^5, B)))
 # Three one-hot features add up to the constant, so they count as two.
 print(vc_dim(Linear({age: 18..99, city: {"a", "b", "c"}}, B)))
+hypothesis ByCity : {age: real, city: {"a", "b"}} -> B {
+  param t in real^2
+  fn predict(x) = if x.city == "a" { x.age > t[1] } else { x.age > t[2] }
+}
+assert(vc_bounds(ByCity, effort = 0.02).lower == 2)
 print([vc_dim(Conjunctions(n)) for n in 1..4])
 print([vc_bounds(Stumps(real^d), effort = 0.01).upper for d in [1, 2, 3, 10, 100]])
 
