@@ -33,7 +33,7 @@ static double number_at(const Line *line, size_t i)
 }
 
 /* No cut parts equal numbers. */
-static bool gap_is_open(const Line *line, size_t gap)
+static inline bool gap_is_open(const Line *line, size_t gap)
 {
     return gap == 0 || gap == line->count || number_at(line, gap - 1) < number_at(line, gap);
 }

@@ -24,7 +24,9 @@ def trials(folder: Path, count: int) -> Result:
                 label = (LEFT < xs[i] < RIGHT) != (np.random.random() < FLIP)
                 gain += 2 * label - 1
                 if gain > best:
-                    best, a, b = gain, xs[first], xs[i]
+                    best = gain
+                    a = (xs[max(first - 1, 0)] + xs[first]) / 2
+                    b = (xs[i] + xs[min(i + 1, POINTS - 1)]) / 2
                 if gain < 0:
                     gain, first = 0, i + 1
             shared = max(0.0, min(b, RIGHT) - max(a, LEFT))

@@ -62,3 +62,13 @@ print(erm(Thresholds, squared, close[1..2]).fit.solver != "the class's own minim
 
 let memory = memorize(examples([1, 2, 1], ["a", "b", "b"]), "b")
 print(memory(1), memory(2), memory(3))
+
+# A minimize that has only a candidate says so, and a sample size then names it as an assumption.
+hypothesis Hasty : real -> {0, 1} {
+  param t in 1..4
+  fn predict(x) = x > t
+  fn minimize(L, S) = ({t: 2}, false)
+}
+let hasty = erm(Hasty, zero_one, close)
+print(hasty.t, hasty.fit.exact)
+sample_complexity(Hasty, zero_one, 0.1)
