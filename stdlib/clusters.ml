@@ -138,7 +138,11 @@ algorithm kmedoids(k, distances, restarts = 5) {
 algorithm linkage(distances, method = "average") {
   let methods = {"single", "complete", "average", "ward"}
   if not method in methods { error(format("linkage: method must be in {}, not {}", methods, method)) }
-  let items = _items("linkage", distances)
+  var items = _items("linkage", distances)
+  # Long rows are slow to compare again and again, so their distances are kept where that is cheap.
+  if not items.square and len(items.rows[1]) > 40 and len(items.rows) <= 8192 and method != "single" {
+    items = with(items, rows = _distances(items.rows, items.rows), square = true)
+  }
   let (heights, merges) = _link(items.rows, items.square, items.weights, index(methods, method))
   {heights: heights, merges: merges}
 }
@@ -166,63 +170,53 @@ fn cut(tree, k) {
 fn silhouette(S, clusters) {
   let items = _items("silhouette", S)
   let (m, weights) = (len(items.rows), items.weights)
-  let own = _cluster_numbers("silhouette", clusters)
+  let own = _number_values(_cluster_codes("silhouette", clusters))
   if len(own) != m { error(format("silhouette: there are {} items, but clusters has {}", m, len(own))) }
   if max(own) < 2 { error("silhouette needs at least two clusters") }
-  let groups = [
-    {members: members, weights: weights[members], rows: if not items.square { items.rows[members] }}
-    for members in _members(own)
-  ]
-  let masses = [sum(group.weights) for group in groups]
-  let totals = repeat(vector(1..ceil(m / 64)), fn(block) {
-    let some = 64 * block - 63..min(64 * block, m)
-    let (rows, mine) = (items.rows[some], own[some])
-    let means = [_mean_gaps(rows, group) for group in groups]
-    let inside = reshape(vector(1..len(groups)), [len(groups), 1]) == mine
+  let (k, block) = (max(own), if items.square { m } else { 64 })
+  let totals = repeat(vector(0..ceil(m / block) - 1), fn(passed) {
+    let some = passed * block + 1..min((passed + 1) * block, m)
+    let gaps = if items.square { items.rows } else { _distances(items.rows, items.rows[some]) }
+    let (means, masses) = _cluster_means(gaps, weights, zeros([k, len(some)]), own, nil)
+    let (inside, mass) = (_column(vector(1..k)) == own[some], masses[own[some]])
     # An item is compared with its cluster less one copy of itself.
-    let others = masses[mine] - min(weights[some], 1)
-    let a = sum(means * inside, axis = 1) * masses[mine] / others
+    let others = mass - min(weights[some], 1)
+    let a = sum(means * inside, axis = 1) * mass / others
     let b = min(where(inside, inf, means), axis = 1)
     weights[some] @ where(others > 0 and max(a, b) > 0, (b - a) / max(a, b), 0)
   })
   sum(totals) / sum(weights)
 }
 
-fn _mean_gaps(rows, group) {
-  let gaps = if group.rows == nil { rows[:, group.members] } else { _distances(rows, group.rows) }
-  gaps @ group.weights / sum(group.weights)
-}
-
-fn _cluster_numbers(name, clusters) {
+# A whole number from 0 for each cluster in a list, small enough that pairs of them make one too.
+fn _cluster_codes(name, clusters) {
   if not _is_list(clusters) { error(format("{} takes a list of clusters, not a {}", name, kind(clusters))) }
   if len(clusters) == 0 { error(name + ": the list of clusters is empty") }
+  if _is_array(clusters) and len(shape(clusters)) > 1 { error(name + " takes a list of clusters, not a matrix") }
   let gaps = missing(clusters)
   if any(gaps) { error(format("{}: the cluster of item {} is missing", name, argmax(gaps))) }
-  _number_values(clusters)
-}
-
-# For each of the numbers from 1, the positions at which it stands.
-fn _members(numbers) {
-  let order = argsort(numbers)
-  let sizes = _tally(numbers, max(numbers))
-  [order[end - size + 1..end] for (size, end) in zip(sizes, cumsum(sizes))]
+  let ready = _is_array(clusters) and all(0 <= clusters < 2^26 and clusters == floor(clusters))
+  if ready { double(clusters + 0) } else { _number_values(clusters) }
 }
 
 ## How far two clusterings of the same items agree on which pairs belong together: 1 if wholly, and
 ## 0 on average by chance. Each is a list of numbers or texts.
 ##     adjusted_rand([1, 1, 2, 2], ["b", "b", "a", "a"])
 fn adjusted_rand(a, b) {
-  let (first, second) = (_cluster_numbers("adjusted_rand", a), _cluster_numbers("adjusted_rand", b))
+  let (first, second) = (_cluster_codes("adjusted_rand", a), _cluster_codes("adjusted_rand", b))
   let m = len(first)
   if len(second) != m { error(format("adjusted_rand: a has {} items, but b has {}", m, len(second))) }
   let (in_a, in_b) = (_pairs_alike(first), _pairs_alike(second))
-  let in_both = _pairs_alike(_number_values(first * max(second) + second))
+  let in_both = _pairs_alike(first * (max(second) + 1) + second)
   if in_both == in_a and in_both == in_b { return 1 }
   let by_chance = in_a * in_b / (m * (m - 1) / 2)
   (in_both - by_chance) / ((in_a + in_b) / 2 - by_chance)
 }
 
+# How many pairs of the numbers are equal.
 fn _pairs_alike(numbers) {
-  let sizes = _tally(numbers, max(numbers))
+  let (sorted, m) = (sort(numbers), len(numbers))
+  let ends = vector(1..m)[push(sorted[1..m - 1] != sorted[2..m], true)]
+  let sizes = ends - concat([0], ends[1..len(ends) - 1])
   sizes @ (sizes - 1) / 2
 }

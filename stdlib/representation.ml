@@ -58,9 +58,11 @@ fn _principal_axes(k, rows, weights) {
 # With fewer rows than features, the products of rows make the smaller matrix.
 fn _axes_of_few_rows(k, rows, weights) {
   let shares = weights / sum(weights)
-  let centre = rows[1] + shares @ (rows - rows[1])
-  let scaled = (rows - centre) * _column(sqrt(shares))
-  let top = _leading(scaled @ transpose(scaled), k)
+  let gaps = rows - rows[1]
+  let shift = shares @ gaps
+  let (centre, scaled) = (rows[1] + shift, (gaps - shift) * _column(sqrt(shares)))
+  let (level, spread) = _covariance(transpose(scaled), ones(len(centre)))
+  let top = _leading(len(centre) * (spread + outer(level, level)), k)
   if top.values[k] > 1e-7 * top.values[1] {
     let components = transpose(top.vectors / sqrt(top.values)) @ scaled
     return {mean: centre, components: _oriented(components), variances: top.values}
@@ -84,39 +86,50 @@ fn _leading(A, k) {
 # times(V) = V @ A alone. Blocks of k rows find repeated values too. It gives nil once a
 # factorisation would cost less than going on.
 fn _lanczos(times, n, k) {
-  let room = floor(n / 6)
-  if room < 12 * k or n < 200 { return nil }
+  let room = floor(n / 3)
+  if room < 25 * k or n < 200 { return nil }
   # The start is fixed, so that no random numbers are used up.
   var block = _orthonormal(sin(outer(vector(1..k), vector(1..n)^2) * sqrt(2)), nil)
-  var (basis, images, check_at) = (block, times(block), 4 * k)
-  while len(basis) < room {
-    block = _orthonormal(images[len(images) - k + 1..len(images)], basis)
-    basis = concat(basis, block)
-    images = concat(images, times(block))
-    if len(basis) < min(check_at, room) { continue }
-    let small = images @ transpose(basis)
-    let ritz = eigen((small + transpose(small)) / 2, k)
-    let vectors = transpose(ritz.vectors) @ basis
-    let misses = norm(transpose(ritz.vectors) @ images - _column(ritz.values) * vectors, axis = 2)
-    if all(misses <= max(1e-11 * abs(ritz.values), 1e-14 * max(abs(small)))) {
-      return {values: ritz.values, vectors: transpose(_oriented(vectors))}
+  var (basis, images, check_at) = ([], [], 4 * k)
+  while block != nil and len(basis) < room {
+    let image = times(block)
+    for i in 1..k {
+      basis = push(basis, block[i])
+      images = push(images, image[i])
     }
-    check_at = 1.25 * len(basis)
+    if len(basis) >= min(check_at, room) {
+      let found = _ritz_pairs(basis, images, k)
+      if found != nil { return found }
+      check_at = 1.4 * len(basis)
+    }
+    block = _orthonormal(image, basis)
   }
   nil
 }
 
-# As many orthonormal rows, at right angles to those of `basis`, that with them span the given ones.
-# Where nothing new is left the first round blows rounding up, and the later ones straighten it.
-fn _orthonormal(rows, basis) {
-  var block = rows
-  for round in 1..3 {
-    if basis != nil { block = block - block @ transpose(basis) @ basis }
-    let kept = min(norm(block, axis = 2))
-    block = transpose(svd(transpose(block)).u)
-    if round > 1 and kept > 0.5 { break }
+# The best k eigenvectors within the span of the basis, or nil if they are not yet exact.
+fn _ritz_pairs(basis, images, k) {
+  let small = images @ transpose(basis)
+  let ritz = eigen((small + transpose(small)) / 2, k)
+  let vectors = transpose(ritz.vectors) @ basis
+  let misses = norm(transpose(ritz.vectors) @ images - _column(ritz.values) * vectors, axis = 2)
+  if all(misses <= max(1e-10 * abs(ritz.values), 1e-14 * max(abs(small)))) {
+    {values: ritz.values, vectors: transpose(_oriented(vectors))}
   }
-  block
+}
+
+# Orthonormal rows that add the given ones to the span of `basis`; nil if none are found. Where
+# nothing new is left, the first rounds blow rounding up and the later ones straighten it.
+fn _orthonormal(rows, basis) {
+  var block = rows / max(abs(rows))
+  for round in 1..6 {
+    if basis != nil { block = block - transpose(basis @ transpose(block)) @ basis }
+    if not max(abs(block)) > 0 { return nil }
+    let axes = eigen(block @ transpose(block))
+    block = transpose(axes.vectors / sqrt(max(axes.values, 1e-16 * axes.values[1]))) @ block
+    if round > 1 and min(axes.values) > 0.25 { return block }
+  }
+  nil
 }
 
 ## The map to k sources of variance 1 that are as independent as FastICA can make them, with

@@ -1,17 +1,18 @@
 /* runtime/points/linkage.c: agglomerative clustering in quadratic time (Müllner 2011).
  *
  * Single linkage is Prim's spanning tree. The others follow a chain of nearest neighbours until two
- * are each other's. Single and Ward's linkage of points need no table of all pairs. */
+ * are each other's. Ward's clusters of points are known by their centres. Any other union gets a
+ * row of its dissimilarities to the clusters that are older, so the input is never copied or
+ * changed. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/memory.h"
-#include "runtime/base/pool.h"
 #include "runtime/points/clusters.h"
 #include "runtime/points/kernels.h"
 
-enum { TABLE_ROWS = 32, AHEAD = 16, PANEL = 32 };
+enum { PANEL = 32 };
 
 /* A cluster goes by the number of one of its items. */
 typedef struct {
@@ -23,22 +24,18 @@ typedef struct {
     const Items *items;
     Link link;
     size_t count;
-    size_t left;     /* clusters that remain, each in a slot */
+    bool by_centres; /* the panels follow the slots, and no rows are kept */
+    size_t left;     /* clusters that remain, each in a slot; with rows, the oldest first */
     size_t *slotted; /* the cluster in each slot */
     size_t *slots;   /* and the reverse */
     double *sizes;   /* by slot */
-    double *table;   /* a dissimilarity for each pair of clusters, squared for Ward; or NULL */
-    double *panels; /* else the centres of the slots, as columns, PANEL of them together; or NULL */
-    double *gaps;   /* from one cluster to each slot */
+    double **rows;   /* of each union, by cluster; squared for Ward */
+    double *panels;  /* the points as columns, PANEL of them together; NULL for a square matrix */
+    double *gaps, *other_gaps; /* from a cluster to each slot */
+    double *item_gaps;         /* from an item to each item */
     double *centre;
     Merge *merges;
 } Forest;
-
-static double *pair_at(const Forest *forest, size_t a, size_t b)
-{
-    size_t high = most_of(a, b);
-    return forest->table + high * (high - 1) / 2 + least_of(a, b);
-}
 
 static double *coordinate_at(const Forest *forest, size_t slot, size_t axis)
 {
@@ -48,27 +45,6 @@ static double *coordinate_at(const Forest *forest, size_t slot, size_t axis)
 static double ward_factor(double a, double b)
 {
     return 2 * (a * b) / (a + b);
-}
-
-static bool table_task(Context *cx, size_t number, void *data)
-{
-    const Forest *forest = data;
-    const Points *rows = &forest->items->rows;
-    size_t first = number * TABLE_ROWS, end = least_of(first + TABLE_ROWS, forest->count);
-    double *block = NULL;
-    bool ok = keep_going(cx);
-    if (ok && !forest->items->square)
-        ok = (block = mem_alloc(cx, TABLE_ROWS * end, sizeof *block)) &&
-             points_distances(cx, &(Points){point_at(rows, first), end - first, rows->dim},
-                              &(Points){rows->data, end, rows->dim}, false, block);
-    for (size_t a = first; ok && a < end; a++) {
-        double *out = pair_at(forest, a, 0);
-        memcpy(out, block ? block + (a - first) * end : point_at(rows, a), a * sizeof *out);
-        for (size_t b = 0; forest->link == LINK_WARD && b < a; b++)
-            out[b] *= out[b] * ward_factor(forest->sizes[a], forest->sizes[b]);
-    }
-    mem_free(block);
-    return ok;
 }
 
 /* Ward's centres are kept relative to the middle, where they have all their digits. */
@@ -82,31 +58,36 @@ static void place_centres(const Forest *forest)
             *coordinate_at(forest, slot, axis) = point_at(rows, slot)[axis] - forest->centre[axis];
 }
 
-static void measure_centres(const Context *cx, const Forest *forest, const double *from)
+static void measure_panels(const Context *cx, const Forest *forest, const double *from,
+                           size_t count, bool root, double *out)
 {
-    for (size_t slot = 0; slot < forest->left; slot += PANEL) {
+    for (size_t slot = 0; slot < count; slot += PANEL) {
         Columns panel = {coordinate_at(forest, slot, 0), forest->items->rows.dim, PANEL, PANEL};
-        BUILD_FOR(cx, exact)->squares(forest->gaps + slot, 0, from, 1, &panel, false);
+        BUILD_FOR(cx, exact)->squares(out + slot, 0, from, 1, &panel, root);
     }
 }
 
-/* With a table the slots stay in order, so that its rows are read forwards. */
+static void seat(const Forest *forest, size_t slot, size_t cluster, double size)
+{
+    forest->slotted[slot] = cluster;
+    forest->slots[cluster] = slot;
+    forest->sizes[slot] = size;
+}
+
 static void vacate(Forest *forest, size_t slot)
 {
     size_t last = --forest->left;
-    for (size_t axis = 0; forest->panels && axis < forest->items->rows.dim; axis++)
+    for (size_t axis = 0; forest->by_centres && axis < forest->items->rows.dim; axis++)
         *coordinate_at(forest, slot, axis) = *coordinate_at(forest, last, axis);
     for (size_t from; slot < last; slot = from) {
-        from = forest->panels ? last : slot + 1;
-        forest->sizes[slot] = forest->sizes[from];
-        forest->slotted[slot] = forest->slotted[from];
-        forest->slots[forest->slotted[slot]] = slot;
+        from = forest->by_centres ? last : slot + 1;
+        seat(forest, slot, forest->slotted[from], forest->sizes[from]);
     }
 }
 
 static void note_merge(const Forest *forest, size_t turn, size_t a, size_t b, double gap)
 {
-    bool squared = forest->link == LINK_WARD || forest->panels;
+    bool squared = forest->link == LINK_WARD || forest->by_centres;
     forest->merges[turn] = (Merge){squared ? sqrt(gap) : gap, turn, a, b};
 }
 
@@ -119,7 +100,7 @@ static bool span_tree(Context *cx, Forest *forest, double *reach, size_t *via)
         const double *row = point_at(&forest->items->rows, newest);
         vacate(forest, forest->slots[newest]);
         if (forest->panels)
-            measure_centres(cx, forest, row);
+            measure_panels(cx, forest, row, forest->left, false, forest->gaps);
         size_t next = forest->slotted[0];
         double least = INFINITY;
         for (size_t slot = 0; slot < forest->left; slot++) {
@@ -142,38 +123,47 @@ static bool span_tree(Context *cx, Forest *forest, double *reach, size_t *via)
     return true;
 }
 
-static void measure_from(const Context *cx, const Forest *forest, size_t a)
+static void measure_centres(const Context *cx, const Forest *forest, size_t own, double *gaps)
 {
-    size_t own = forest->slots[a];
-    if (forest->panels) {
-        for (size_t axis = 0; axis < forest->items->rows.dim; axis++)
-            forest->centre[axis] = *coordinate_at(forest, own, axis);
-        measure_centres(cx, forest, forest->centre);
-        double size = forest->sizes[own];
-        for (size_t slot = 0; slot < forest->left; slot++)
-            forest->gaps[slot] *= ward_factor(size, forest->sizes[slot]);
-    } else {
-        for (size_t slot = 0; slot < forest->left; slot++) {
-            __builtin_prefetch(pair_at(forest, a, forest->slotted[slot + AHEAD]));
-            forest->gaps[slot] = *pair_at(forest, a, forest->slotted[slot]);
-        }
-    }
-    forest->gaps[own] = INFINITY;
+    for (size_t axis = 0; axis < forest->items->rows.dim; axis++)
+        forest->centre[axis] = *coordinate_at(forest, own, axis);
+    measure_panels(cx, forest, forest->centre, forest->left, false, gaps);
+    double size = forest->sizes[own];
+    for (size_t slot = 0; slot < forest->left; slot++)
+        gaps[slot] *= ward_factor(size, forest->sizes[slot]);
 }
 
-/* The cluster that `gaps` has nearest. Among equals `favourite` wins, and then the lowest. */
-static size_t nearest_cluster(const Forest *forest, size_t favourite)
+/* Of two clusters the newer knows their dissimilarity. */
+static void measure_rows(const Context *cx, const Forest *forest, size_t own, double *gaps)
 {
-    size_t nearest = favourite;
-    double least = forest->gaps[forest->slots[favourite]];
-    for (size_t slot = 0; slot < forest->left; slot++) {
-        double gap = forest->gaps[slot];
-        if (gap <= least &&
-            (gap < least || (nearest != favourite && forest->slotted[slot] < nearest))) {
-            least = gap;
-            nearest = forest->slotted[slot];
-        }
+    size_t a = forest->slotted[own], newer = forest->left;
+    const double *row = forest->rows[a] ? forest->rows[a] : point_at(&forest->items->rows, a);
+    if (!forest->rows[a] && forest->panels) {
+        measure_panels(cx, forest, row, forest->count, true, forest->item_gaps);
+        row = forest->item_gaps;
     }
+    for (; newer > own + 1 && forest->rows[forest->slotted[newer - 1]]; newer--)
+        gaps[newer - 1] = forest->rows[forest->slotted[newer - 1]][a];
+    for (size_t slot = 0; slot < newer; slot++)
+        gaps[slot] = row[forest->slotted[slot]];
+    double size = forest->sizes[own];
+    for (size_t slot = 0; forest->link == LINK_WARD && !forest->rows[a] && slot < newer; slot++)
+        gaps[slot] *= gaps[slot] * ward_factor(size, forest->sizes[slot]);
+}
+
+/* The cluster that is nearest to a. Among equals `favourite` wins, and then the lowest. */
+static size_t nearest_cluster(const Context *cx, const Forest *forest, size_t a, size_t favourite)
+{
+    double *gaps = forest->gaps, least;
+    (forest->by_centres ? measure_centres : measure_rows)(cx, forest, forest->slots[a], gaps);
+    gaps[forest->slots[a]] = INFINITY;
+    kernels_for(cx, DOUBLE)->fold[PRIM_LEAST](&(Fold){&least, gaps, 1, forest->left, 1});
+    if (!(least < gaps[forest->slots[favourite]]))
+        return favourite;
+    size_t nearest = SIZE_MAX;
+    for (size_t slot = 0; slot < forest->left; slot++)
+        if (gaps[slot] == least)
+            nearest = least_of(nearest, forest->slotted[slot]);
     return nearest;
 }
 
@@ -189,51 +179,63 @@ static double joint_gap(Link link, const double sizes[2], double n, double to_a,
            (sizes[0] + sizes[1] + n);
 }
 
-/* `gaps` are those of a. The union goes by the higher of the two numbers. */
-static void join(Forest *forest, size_t a, size_t b)
+/* The union takes the row of one of its parts, if either has one. */
+static bool join_rows(Context *cx, const Forest *forest, size_t a, size_t b, const double sizes[2])
 {
-    size_t slots[] = {forest->slots[a], forest->slots[b]}, kept = slots[a < b];
+    size_t high = most_of(a, b), low = least_of(a, b);
+    double between = forest->gaps[forest->slots[b]], **rows = forest->rows;
+    measure_rows(cx, forest, forest->slots[b], forest->other_gaps);
+    if (rows[high])
+        mem_free(rows[low]);
+    else
+        rows[high] = rows[low] ? rows[low] : NEW(cx, double, forest->count);
+    rows[low] = NULL;
+    for (size_t slot = 0; rows[high] && slot < forest->left; slot++)
+        rows[high][forest->slotted[slot]] =
+            joint_gap(forest->link, sizes, forest->sizes[slot], forest->gaps[slot],
+                      forest->other_gaps[slot], between);
+    return rows[high] != NULL;
+}
+
+/* `gaps` are those of a. The union goes by the higher of the two numbers, in the last slot. */
+static bool join(Context *cx, Forest *forest, size_t a, size_t b)
+{
+    size_t slots[] = {forest->slots[a], forest->slots[b]},
+           dim = forest->by_centres ? forest->items->rows.dim : 0;
     double sizes[] = {forest->sizes[slots[0]], forest->sizes[slots[1]]};
-    double between = forest->gaps[slots[1]];
-    note_merge(forest, forest->count - forest->left, a, b, between);
-    for (size_t axis = 0; forest->panels && axis < forest->items->rows.dim; axis++) {
-        double from = *coordinate_at(forest, slots[0], axis),
-               to = *coordinate_at(forest, slots[1], axis);
-        *coordinate_at(forest, kept, axis) =
-            from + (to - from) * (sizes[1] / (sizes[0] + sizes[1]));
-    }
-    for (size_t slot = 0; forest->table && slot < forest->left; slot++) {
-        size_t c = forest->slotted[slot];
-        __builtin_prefetch(pair_at(forest, b, forest->slotted[slot + AHEAD]));
-        if (c != a && c != b)
-            *pair_at(forest, most_of(a, b), c) =
-                joint_gap(forest->link, sizes, forest->sizes[slot], forest->gaps[slot],
-                          *pair_at(forest, b, c), between);
-    }
-    forest->sizes[kept] = sizes[0] + sizes[1];
-    vacate(forest, slots[a > b]);
+    note_merge(forest, forest->count - forest->left, a, b, forest->gaps[slots[1]]);
+    if (!forest->by_centres && !join_rows(cx, forest, a, b, sizes))
+        return false;
+    for (size_t axis = 0; axis < dim; axis++)
+        forest->centre[axis] += (*coordinate_at(forest, slots[1], axis) - forest->centre[axis]) *
+                                (sizes[1] / (sizes[0] + sizes[1]));
+    vacate(forest, forest->slots[a]);
+    vacate(forest, forest->slots[b]);
+    for (size_t axis = 0; axis < dim; axis++)
+        *coordinate_at(forest, forest->left, axis) = forest->centre[axis];
+    seat(forest, forest->left++, most_of(a, b), sizes[0] + sizes[1]);
+    return true;
 }
 
 static bool follow_chains(Context *cx, Forest *forest, size_t *chain)
 {
-    for (size_t length = 0; forest->left > 1;) {
+    for (size_t length = 0, lowest = 0; forest->left > 1;) {
+        while (forest->slots[lowest] >= forest->left ||
+               forest->slotted[forest->slots[lowest]] != lowest)
+            lowest++;
         if (length == 0)
-            chain[length++] = forest->slotted[0];
+            chain[length++] = lowest;
         size_t a = chain[length - 1];
         size_t before = length > 1 ? chain[length - 2] : forest->slotted[forest->slotted[0] == a];
-        measure_from(cx, forest, a);
-        size_t b = nearest_cluster(forest, before), place = 0;
+        size_t b = nearest_cluster(cx, forest, a, before), place = 0;
         while (place < length && chain[place] != b)
             place++;
-        /* It is the last but one, unless rounding has brought an earlier link a hair nearer. */
-        if (place < length) {
-            join(forest, a, b);
-            length = place;
-        } else {
-            chain[length++] = b;
-        }
-        if (!keep_going(cx))
+        /* If b is in the chain it is the last but one, unless rounding has brought an earlier link
+         * a hair nearer. */
+        if (!keep_going(cx) || (place < length && !join(cx, forest, a, b)))
             return false;
+        chain[place] = b;
+        length = place < length ? place : length + 1;
     }
     return true;
 }
@@ -275,27 +277,26 @@ static bool number_merges(Context *cx, const Forest *forest, size_t *parents, do
 static bool prepare(Context *cx, Arena *arena, Forest *forest, const double *weights)
 {
     size_t count = forest->count, dim = forest->items->rows.dim;
-    forest->slotted = ARENA_NEW(cx, arena, size_t, count + AHEAD);
+    forest->slotted = ARENA_NEW(cx, arena, size_t, count);
     forest->slots = ARENA_NEW(cx, arena, size_t, count);
     forest->sizes = ARENA_NEW(cx, arena, double, count);
+    forest->rows = ARENA_NEW(cx, arena, double *, count);
     forest->gaps = ARENA_NEW(cx, arena, double, count + PANEL);
+    forest->other_gaps = ARENA_NEW(cx, arena, double, count);
+    forest->item_gaps = ARENA_NEW(cx, arena, double, count + PANEL);
     forest->centre = ARENA_NEW(cx, arena, double, dim);
     forest->merges = ARENA_NEW(cx, arena, Merge, count);
-    if (!forest->items->square && (forest->link == LINK_SINGLE || forest->link == LINK_WARD))
+    if (!forest->items->square)
         forest->panels = ARENA_NEW(cx, arena, double, (count + PANEL) * dim + 1);
     if (arena->failed)
         return false;
-    for (size_t item = 0; item < count; item++) {
-        forest->slotted[item] = forest->slots[item] = item;
-        forest->sizes[item] = weights[item];
-    }
+    forest->by_centres =
+        forest->panels && (forest->link == LINK_SINGLE || forest->link == LINK_WARD);
+    for (size_t item = 0; item < count; item++)
+        seat(forest, item, item, weights[item]);
     if (forest->panels)
         place_centres(forest);
-    if (forest->panels || forest->link == LINK_SINGLE)
-        return true;
-    /* One row more, so that the last cluster's pair with itself has a place too. */
-    forest->table = mem_alloc(cx, count * (count + 1) / 2, sizeof(double));
-    return forest->table && parallel_for(cx, pieces_of(count, TABLE_ROWS), table_task, forest);
+    return true;
 }
 
 bool link_items(Context *cx, const Items *items, const double *weights, Link link, double *heights,
@@ -311,7 +312,8 @@ bool link_items(Context *cx, const Items *items, const double *weights, Link lin
               (link == LINK_SINGLE ? span_tree(cx, &forest, reach, trail)
                                    : follow_chains(cx, &forest, trail)) &&
               number_merges(cx, &forest, parents, heights, pairs);
-    mem_free(forest.table);
+    for (size_t cluster = 0; forest.rows && cluster < count; cluster++)
+        mem_free(forest.rows[cluster]);
     arena_free(&arena);
     return ok;
 }

@@ -15,6 +15,8 @@ enum {
     MOST_CHUNKS = 64,
     CHUNK_CELLS = 1 << 23, /* in the results of all chunks together */
     CHECK_BLOCK = 64,
+    MIRRORED_FROM = 48, /* coordinates; with fewer, computing an entry costs less than copying it */
+    MIRRORED_BLOCK = 64,
 };
 
 void points_to_columns(const Context *cx, const Points *points, size_t first, size_t count,
@@ -27,6 +29,7 @@ void points_to_columns(const Context *cx, const Points *points, size_t first, si
 typedef struct {
     const Points *a, *b;
     bool squared;
+    bool mirrored; /* a is b, and blocks above the diagonal are copies of those below */
     double *out;
     size_t panel;         /* columns that are turned at a time */
     size_t height, width; /* of a task's block */
@@ -39,6 +42,8 @@ static bool distances_task(Context *cx, size_t number, void *data)
     size_t row = number / across * job->height, first = number % across * job->width;
     size_t height = least_of(job->height, job->a->count - row);
     size_t end = least_of(first + job->width, all);
+    if (job->mirrored && first > row)
+        return true;
     double *panel = mem_alloc(cx, job->panel * dim, sizeof *panel);
     for (size_t j = first; panel && j < end; j += job->panel) {
         Columns columns = {panel, dim, least_of(job->panel, end - j), job->panel};
@@ -46,6 +51,10 @@ static bool distances_task(Context *cx, size_t number, void *data)
         BUILD_FOR(cx, exact)->squares(job->out + row * all + j, all, point_at(job->a, row), height,
                                       &columns, !job->squared);
     }
+    if (panel && job->mirrored && first < row)
+        kernels_for(cx, DOUBLE)
+            ->transpose(job->out + first * all + row, all, job->out + row * all + first, all,
+                        height, end - first);
     bool ok = panel && keep_going(cx);
     mem_free(panel);
     return ok;
@@ -56,9 +65,13 @@ bool points_distances(Context *cx, const Points *a, const Points *b, bool square
     if (a->count == 0 || b->count == 0)
         return true;
     size_t cost = a->dim + 8; /* of an entry */
-    Distances job = {a, b, squared, out, .panel = 32 * pieces_of(PANEL_CELLS / cost + 1, 32)};
+    Distances job = {a, b, squared, .out = out,
+                     .panel = 32 * pieces_of(PANEL_CELLS / cost + 1, 32)};
     job.height = least_of(a->count, most_of(128, TASK_WORK / cost / b->count));
     job.width = job.panel * pieces_of(TASK_WORK, job.height * job.panel * cost);
+    job.mirrored = a->data == b->data && a->count == b->count && a->dim >= MIRRORED_FROM;
+    if (job.mirrored)
+        job.height = job.width = MIRRORED_BLOCK;
     return parallel_for(cx, pieces_of(a->count, job.height) * pieces_of(b->count, job.width),
                         distances_task, &job);
 }
