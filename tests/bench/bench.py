@@ -48,7 +48,7 @@ def race(workload: Workload, options: argparse.Namespace) -> bool:
     agree = all(abs(ours[1] - theirs[1]) <= workload.slack * abs(theirs[1])
                 for ours, theirs in raced)
     cells = [workload.name, workload.title, f"{min(ours[0] for ours, _ in rounds):.3g} s",
-             workload.peer_name, "not installed", ""]
+             workload.peer_name, "not installed" if workload.peer else "", ""]
     if raced:
         ratio = statistics.median(theirs[0] / ours[0] for ours, theirs in raced)
         cells[4:] = [f"{min(theirs[0] for _, theirs in raced):.3g} s",
@@ -71,7 +71,8 @@ def main() -> int:
         parser.error(f"no such workload: {' '.join(sorted(unknown))}")
     if options.peer:
         try:
-            print(*workloads[options.names[0]].peer(Path(options.peer[0]), int(options.peer[1])))
+            if peer := workloads[options.names[0]].peer:
+                print(*peer(Path(options.peer[0]), int(options.peer[1])))
         except ModuleNotFoundError:
             pass
         return 0

@@ -22,7 +22,7 @@ class Workload:
     title: str
     make: Callable[[Path, np.random.Generator, float], int]  # writes inputs, gives the count
     peer_name: str
-    peer: Callable[[Path, int], Result]
+    peer: Callable[[Path, int], Result] | None  # None where no other tool does the job
     slack: float  # by which the two qualities may differ, relatively
     whole_process: bool = False
 
