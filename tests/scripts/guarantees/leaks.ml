@@ -24,7 +24,14 @@ algorithm by_mean(T) {
   member(Near)
 }
 
+fn reloaded(g) {
+  save(g, args[1] + "/model")
+  load(args[1] + "/model")
+}
+let scale = standardize(train)
+
 let learnt = [
+  reloaded(h), reloaded(by_mean(train)), pipeline(standardize, erm(Linear, zero_one))(train),
   h, with(h, fit = {}), Thresholds[params(h)], fn(x) = h(x), predictor(real, {0, 1}, h), h.predict,
   erm(Thresholds, zero_one, weighted(train, train.x + 1)), erm(Thresholds, zero_one, examples(train.x, train.y)),
   erm(Thresholds, zero_one, examples(train.x^2, train.y)), erm(Thresholds, zero_one, examples(column(train, 1), column(train, 2) + 0)),
@@ -60,6 +67,13 @@ for bound in [certify, validate] {
   refuses(fn() = bound(h, peeking, test), "loss must be fixed")
 }
 
+let flat = member(Linear(real^1, {0, 1}))
+refuses(fn() = certify(flat, zero_one, transform(scale, train)), "transformed by a map")
+refuses(fn() = validate(erm(flat.class, zero_one, transform(scale, test)), zero_one, transform(fn(x) = [x], train)), "learned from 200")
+refuses(fn() = validate(h, zero_one, sample(empirical(train), 1)), "learned from 1 of")
+assert(validate(flat, zero_one, transform(scale, test)).bound > 0)
+
+refuses(fn() = certify(reloaded(by_mean(train)), zero_one, train), "class must be fixed")
 refuses(fn() = certify(by_mean(train), zero_one, train), "class must be fixed")
 refuses(fn() = certify(erm(by_mean(train).class, zero_one, train), zero_one, train), "class must be fixed")
 refuses(fn() = certify(erm(Finite(real, {0, 1}, [h]), zero_one, train), zero_one, train), "class must be fixed")
@@ -87,4 +101,5 @@ let fair = certify(erm(Intervals, zero_one, band), zero_one, band, delta = 0.05 
 for g in [chosen, with(chosen, fit = {}), Intervals[params(chosen)]] {
   assert_close(certify(g, zero_one, band).bound, fair)
 }
+refuses(fn() = certify(reloaded(chosen), zero_one, band), "class must be fixed")
 print("no leak")
