@@ -59,10 +59,9 @@ static double vc_of_chains(double chains)
 
 static double vc_of(const Ceiling *ceiling, const Proof *proof)
 {
-    const Count *only = proof->count == 1 ? &ceiling->counts.items[proof->first] : NULL;
-    if (only && only->tests == 1 && only->times == 1 && only->kind != COUNT_WARREN &&
-        proof->log_cases == 0)
-        return only->kind == COUNT_CHAINS ? vc_of_chains(only->dimension) : only->dimension;
+    Count only = proof->count == 1 ? ceiling->counts.items[proof->first] : (Count){0};
+    if (only.tests == 1 && only.times == 1 && only.kind != COUNT_WARREN && proof->log_cases == 0)
+        return only.kind == COUNT_CHAINS ? vc_of_chains(only.dimension) : only.dimension;
     double low = 0, high = 1; /* no set of `high` points is shattered */
     while (!is_short_of_all(ceiling, proof, high)) {
         low = high;
@@ -84,11 +83,13 @@ bool proof_begin(Context *cx, Ceiling *ceiling, const char *reason, double log_c
 bool proof_add(Context *cx, Ceiling *ceiling, Count count)
 {
     Proof *proof = &ceiling->proofs.items[ceiling->proofs.count - 1];
-    Count *last = proof->count ? &ceiling->counts.items[ceiling->counts.count - 1] : NULL;
-    if (last && last->kind == count.kind && last->tests == count.tests &&
-        last->dimension == count.dimension && last->degree == count.degree) {
-        last->times += count.times;
-        return true;
+    if (proof->count > 0) {
+        Count *last = &ceiling->counts.items[ceiling->counts.count - 1];
+        if (last->kind == count.kind && last->tests == count.tests &&
+            last->dimension == count.dimension && last->degree == count.degree) {
+            last->times += count.times;
+            return true;
+        }
     }
     proof->count++;
     return PUSH(cx, &ceiling->counts, count);

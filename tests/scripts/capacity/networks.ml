@@ -34,3 +34,12 @@ print(linear_regions(fn(x) = relu(x) - relu(-x), -1, 1), linear_regions(fn(x) = 
 print(linear_regions(fn(x) = max([x, 0.1, 3 * x - 0.7, -x]), -5, 5), linear_regions(fn(x) = abs(x), 0, 1))
 print(linear_regions(Thresholds[[0.3]], 0, 1), linear_regions(fn(x) = if x > 2 { x^2 } else { x }, 0, 2))
 print(attempt(fn() = linear_regions(fn(x) = relu(x) * x, -1, 1)).error)
+
+# The library's networks get the same bounds, from the same analysis.
+network Stack(activation) : real^2 -> B { input |> dense(3, activation) |> dense(1) }
+let edges = concat([edge for edge in (0..2) * (3..5)], [(from, 6) for from in [0, 3, 4, 5]])
+for activation in [threshold, relu] {
+  let by_hand = upper(Shallow(activation))
+  assert(upper(Stack(activation)) == by_hand and upper(Graph(2, edges, [6], activation)) == by_hand)
+}
+print(linear_regions(approximate(sin, 0, 3, 10), 0, 3), linear_regions(approximate(abs, -1, 2, 30), -1, 2))
