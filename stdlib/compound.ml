@@ -167,18 +167,21 @@ let _empirical_law = {
 ## The distribution of f(z), where z is an outcome of D.
 ##     outcomes(pushforward(uniform(1..6), fn(z) = z % 2))
 fn pushforward(D, f) {
-  _law(D)
-  _distribution("pushforward", _pushforward_law, {base: D, f: _function_for("pushforward", f)})
+  let law = if _law(D, "estimate") == nil { _pushforward_law } else { _through_base_law }
+  _distribution("pushforward", law, {base: D, f: _function_for("pushforward", f)})
 }
 
 let _pushforward_law = {draw: fn(D) = D.f(_draw(D.base))}
+# For a base whose draws are costly, and which has its own way to a mean.
+let _through_base_law = with(_pushforward_law,
+  draws = fn(D, m) = map(D.f, _draws(D.base, m)), estimate = fn(D, g) = _mean_under(D.base, fn(z) = g(D.f(z))))
 
 ## D on the condition that f(z) is true of its outcome z.
 ##     expectation(given(normal(0, 1), fn(z) = z > 0))
 fn given(D, f) {
   _law(D)
   _function_for("given", f)
-  let chance = _estimate(D, fn(z) = _truth_for("given", f(z)))
+  let chance = _mean_under(D, fn(z) = _truth_for("given", f(z)))
   if chance.value == 0 or (chance.method == "monte-carlo" and chance.value < chance.error) {
     error(format("given: the condition has no probability under {} that can be told from 0", D) +
       "\nnote: conditional(D, x) is the distribution of y at one x")

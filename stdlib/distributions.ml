@@ -8,7 +8,7 @@
 #   draws(D, m), sample(D, m)  a list or a sample, where it knows better than m single draws
 #   continuous(D)       whether log_density is of a density, and not of a mass
 #   log_density(D, x), cdf(D, x), quantile(D, p), mean(D), entropy(D), conditional(D, x),
-#   kl(P, Q) for two of the one law
+#   estimate(D, f), kl(P, Q) for two of the one law
 # The rest is worked out from these.
 
 fn _draw(D) {
@@ -169,11 +169,13 @@ fn _inverse_cdf(D, p, low = -inf, high = inf) {
 ## its standard error.
 ##     estimate(normal(0, 1), fn(z) = z > 1)
 fn estimate(h, L, D = nil) {
-  if D == nil and kind(h) == "distribution" { return _estimate(h, _function_for("estimate", L)) }
+  if D == nil and kind(h) == "distribution" { return _mean_under(h, _function_for("estimate", L)) }
   if kind(L) != "loss" { error("estimate: L must be a loss, not a " + kind(L)) }
   _law(D)
   _estimate(D, _function_for("estimate", h), L)
 }
+
+fn _mean_under(D, f) = if _law(D, "estimate") == nil { _estimate(D, f) } else { _law(D).estimate(D, f) }
 
 fn _function_for(name, f) {
   if not kind(f) in {"function", "hypothesis"} { error(name + ": expected a function, not a " + kind(f)) }
@@ -184,7 +186,7 @@ fn _function_for(name, f) {
 ##     expectation(normal(1, 2), fn(z) = z^2)
 fn expectation(D, f = identity) {
   _law(D)
-  if _tracing() { _summed(D, _summand(f, nil, false)) } else { _estimate(D, _function_for("expectation", f)).value }
+  if _tracing() { _summed(D, _summand(f, nil, false)) } else { _mean_under(D, _function_for("expectation", f)).value }
 }
 
 ## The probability that f(z) is true of an outcome z of D.

@@ -113,11 +113,7 @@ fn _summarize(about) {
 }
 
 # How often each of 1..n occurs.
-fn _tally(numbers, n) {
-  var counts = zeros(n)
-  for i in numbers { counts[i] += 1 }
-  counts
-}
+fn _tally(numbers, n) = _add_up(ones(len(numbers)), numbers, n)
 
 # Numbers the values from 1, in order of first appearance.
 fn _number_values(values) {

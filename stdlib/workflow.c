@@ -163,6 +163,12 @@ static Value native_cell_sets(Vm *vm, const Value *args)
     return FAILED;
 }
 
+static Value native_add_up(Vm *vm, const Value *args)
+{
+    Operation scatter = {.prim = PRIM_SCATTER};
+    return arg_count(vm, args, 2, &scatter.length) ? value_apply(vm, &scatter, args, 2) : FAILED;
+}
+
 static Value native_defines(Vm *vm, const Value *args)
 {
     (void)vm;
@@ -196,6 +202,8 @@ const Native workflow_natives[] = {
     {"_cells(X, x)", native_cells, .kind = NATIVE_TRACES},
     {"_point(X, cells, features = nil)", native_point, .kind = NATIVE_TRACES},
     {"_cell_sets(X)", native_cell_sets, .kind = NATIVE_PURE},
+    /* For each of 1..n, the sum of the values whose position that is. */
+    {"_add_up(values, positions, n)", native_add_up, .kind = NATIVE_TRACES},
     {"_defines(h, name)", native_defines, .kind = NATIVE_PURE},
     {0},
 };

@@ -1,0 +1,139 @@
+# Gibbs models: distributions of lists, given by the energies of small groups of their items.
+#
+# A model holds each factor as its positions and the table of its energies, the last position varying
+# fastest. Inside, a state is the position of each item in its set.
+
+## The distribution of lists x, with x[i] in the finite set sets[i], whose probability is in
+## proportion to exp(-(the sum of the energies)). A factor is a pair (positions, f), and f gives the
+## energy of the list of the values at those positions; inf forbids them. D.method is "exact" for up
+## to 2^22 states, with D.log_partition. Beyond that it is "sampled": eight chains of Gibbs sampling
+## each run for `sweeps` before they count, and what is found from them carries no guarantee.
+##     let pair = gibbs([{-1, 1}, {-1, 1}], [([1, 2], fn(s) = -s[1] * s[2])])
+##     probability(pair, fn(s) = s[1] == s[2])
+fn gibbs(sets, factors, sweeps = 200) {
+  let sets = [if kind(X) == "list" { set(X) } else { X } for X in sets]
+  let sizes = [size(X) for X in sets]
+  if len(sets) == 0 or not all(0 < sizes < inf) { error("gibbs: sets must list finite sets that have members") }
+  if not sweeps in 1..inf { error(format("gibbs: sweeps must be a whole number from 1, not {}", sweeps)) }
+  let model = {sets: sets, sizes: sizes, factors: factors, sweeps: sweeps, tables: [_energy_table(sets, factor) for factor in factors]}
+  if prod(sizes) > 2^22 {
+    let kept = clamp(floor(2^19 / len(sets)), 25, 2500)
+    return _distribution("gibbs", _sampled_gibbs_law, with(model, method = "sampled", chains = _chains(model, kept)), ("sampled", len(sets)))
+  }
+  let energies = _all_energies(model)
+  if min(energies) == inf { error("gibbs: every state is forbidden") }
+  let log_partition = logsumexp(-energies)
+  let exact = with(model, method = "exact", shares = exp(-energies - log_partition), log_partition = log_partition)
+  _distribution("gibbs", _exact_gibbs_law, exact, ("exact", len(sets)))
+}
+
+fn _energy_table(sets, factor) {
+  let (positions, energy) = factor
+  if len(positions) == 0 or len(unique(positions)) < len(positions) or not all([i in 1..len(sets) for i in positions]) {
+    error(format("gibbs: a factor needs different positions from 1 to {}, not {}", len(sets), positions))
+  }
+  if prod([size(sets[i]) for i in positions]) > 2^20 { error(format("gibbs: the factor at {} has more than 2^20 cases", positions)) }
+  var cases = [{values: []}]
+  for i in positions { cases = [{values: push(case.values, value)} for case in cases for value in sets[i]] }
+  let table = [energy(case.values) for case in cases]
+  if not (_is_array(table) and len(shape(table)) == 1 and all(table > -inf)) {
+    error(format("gibbs: the factor at {} must give one number for each case, and not nan or -inf", positions))
+  }
+  ([i + 0 for i in positions], table + 0)
+}
+
+# The energy of every state in order. Each factor is added as soon as its last item has its turn.
+fn _all_energies(model) {
+  var energies = [0]
+  for last in 1..len(model.sizes) {
+    energies = flatten(reshape(energies, [len(energies), 1]) + zeros(model.sizes[last]))
+    for (positions, table) in model.tables {
+      if max(positions) != last { continue }
+      var cases = 0
+      for i in positions { cases = cases * model.sizes[i] + _digit(model.sizes[1..last], i, vector(0..len(energies) - 1)) }
+      energies += table[cases + 1]
+    }
+  }
+  energies
+}
+
+# The position from 0 of item i in the state with this number from 0.
+fn _digit(sizes, i, number) = floor(number / prod(sizes[i + 1..len(sizes)])) % sizes[i]
+
+fn _items_of(D, state) = [D.sets[i][state[i]] for i in 1..len(D.sets)]
+
+fn _numbered(D, number) = _items_of(D, [_digit(D.sizes, i, number - 1) + 1 for i in 1..len(D.sets)])
+
+let _exact_gibbs_law = {
+  draw: fn(D) = _numbered(D, _pick(D.shares)),
+  log_density: fn(D, x) {
+    if len(x) != len(D.sets) { error(format("log_density: an outcome has {} items, not {}", len(D.sets), len(x))) }
+    if not all([x[i] in D.sets[i] for i in 1..len(x)]) { return -inf }
+    -sum([energy(x[positions]) for (positions, energy) in D.factors]) - D.log_partition
+  },
+}
+
+# Eight chains, each a matrix of `kept` states.
+fn _chains(model, kept) {
+  let apart = ceil(model.sweeps / kept)
+  repeat(8, fn() = _gibbs_chain(model.sizes, model.tables, ones(model.sweeps + kept * apart), kept, apart))
+}
+
+let _sampled_gibbs_law = {
+  draw: fn(D) = _items_of(D, _gibbs_chain(D.sizes, D.tables, ones(D.sweeps + 1), 1, 1)[1]),
+  draws: fn(D, m) {
+    let kept = ceil(m / 8)
+    let chains = repeat(8, fn() = _gibbs_chain(D.sizes, D.tables, ones(D.sweeps + 10 * kept), kept, 10))
+    [_items_of(D, chains[i % 8 + 1, floor(i / 8) + 1]) for i in 0..m - 1]
+  },
+  estimate: fn(D, f) = _across_chains([mean([f(_items_of(D, state)) for state in chain], axis = 1) for chain in D.chains]),
+}
+
+# States of one chain are alike, so the error is taken from how the chains differ.
+fn _across_chains(means) {
+  {value: mean(means, axis = 1), error: max(std(means, axis = 1)) / sqrt(len(means) - 1), method: "monte-carlo"}
+}
+
+fn _gibbs_model(name, D) {
+  if kind(D) != "distribution" or not (_law(D) == _exact_gibbs_law or _law(D) == _sampled_gibbs_law) {
+    error(name + ": D must be a distribution that `gibbs` made")
+  }
+  D
+}
+
+## The distribution of item i of a Gibbs model.
+##     expectation(marginal(gibbs([{0, 1}], [([1], fn(s) = s[1])]), 1))
+fn marginal(D, i) {
+  let (X, k) = (_gibbs_model("marginal", D).sets[i], D.sizes[i])
+  if D.method == "exact" {
+    let grouped = reshape(D.shares, [prod(D.sizes[1..i - 1]), k, prod(D.sizes[i + 1..len(D.sizes)])])
+    return categorical(sum(sum(grouped, axis = 3), axis = 1), X)
+  }
+  let shares = [_tally(chain, k) / len(chain) for chain in D.chains[:, :, i]]
+  _distribution("marginal", _sampled_marginal_law, {method: "sampled", weights: mean(shares, axis = 1), values: vector(X), shares: shares}, ("sampled", X))
+}
+
+let _sampled_marginal_law = with(_categorical_law, estimate = fn(D, f) = _across_chains(D.shares @ [f(value) for value in D.values]))
+
+## A Gibbs model given that the items at these positions have these values.
+##     observe(gibbs([{-1, 1}, {-1, 1}], [([1, 2], fn(s) = -s[1] * s[2])]), [1], [1])
+fn observe(D, positions, values) {
+  var sets = _gibbs_model("observe", D).sets
+  if len(positions) != len(values) { error(format("observe: there are {} positions and {} values", len(positions), len(values))) }
+  for (i, value) in zip(vector(positions), values) { sets[i] = {sets[i][index(sets[i], value)]} }
+  gibbs(sets, D.factors, D.sweeps)
+}
+
+## The likeliest outcome of a Gibbs model, or of any distribution with finitely many. Where
+## D.method is "sampled" it is the best that simulated annealing finds.
+##     most_likely(gibbs([{0, 1}, {0, 1}], [([1, 2], fn(s) = s[1] - s[2])]))
+fn most_likely(D) {
+  if _law(D) == _exact_gibbs_law { return _numbered(D, argmax(D.shares)) }
+  if _law(D) != _sampled_gibbs_law {
+    let rows = outcomes(D)
+    return rows[argmax([mass for (_, mass) in rows])][1]
+  }
+  let coldness = concat(2^linspace(-2, 5, 3 * D.sweeps), 1e9 * ones(10))
+  let found = repeat(8, fn() = _items_of(D, _gibbs_chain(D.sizes, D.tables, coldness, 1, 1)[1]))
+  found[argmin([sum([energy(x[positions]) for (positions, energy) in D.factors]) for x in found])]
+}
