@@ -13,7 +13,7 @@ let _file_terminals = {
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes and dashes differ too.
 let _inks = [
   [0, 114, 178], [230, 159, 0], [0, 158, 115], [204, 121, 167],
-  [213, 94, 0], [86, 180, 233], [110, 110, 110],
+  [213, 94, 0], [86, 180, 233], [100, 100, 120],
 ]
 let _shapes = {
   full: [7, 9, 5, 13, 11, 15, 2, 1], hollow: [6, 8, 4, 12, 10, 14, 3, 1],
@@ -22,7 +22,7 @@ let _shapes = {
   region_glyphs: ["·", "░", "~", ":", "/", "-", "^", "_", ",", "="],
   bar_glyphs: ["▒", "█", "░", "▓"],
   line_glyphs: ["*", "+", "#", "o", "x", "=", "%"],
-  shades: ["·", "░", "▒", "▓", "█"],
+  shades: [" ", "░", "▒", "▓", "█"],
 }
 
 # More points than this are drawn as a raster that shows how densely they lie.
@@ -225,10 +225,12 @@ fn _legend(marks, is_named) {
     if mark.labels == nil { [name] } else { [prefix + text(label) for label in mark.labels] }
   }
   fn entries(mark) = [
-    {text: _cut_to(name, 36), mark: mark, ink: ink} for (name, ink) in zip(texts(mark), mark.inks)
+    {text: _cut_to(name, 36), mark: mark, ink: mark.inks[i]}
+    for (name, i) in zip(texts(mark), 1..len(mark.inks)) if mark.z == nil or any(mark.z == i)
   ]
   let legend = concat(push(map(entries, shown), []))
-  if len(legend) == 1 and not is_named { [] } else { legend[1..min(len(legend), _most_labels + 4)] }
+  let is_lone = len(legend) == 1 and legend[1].mark.labels == nil and not is_named
+  if is_lone { [] } else { legend[1..min(len(legend), _most_labels + 4)] }
 }
 
 fn _rgb(colour) = format("lc rgb {}", round(colour) @ [65536, 256, 1])

@@ -3,7 +3,7 @@
 # Each argument becomes a sketch {x, y, marks}: the two axes that it asks for, and a function from
 # the frame to its marks. A mark has a style, a name, and what that style needs:
 #   "line", "joined", "tree"   x and y; nan breaks the line
-#   "bars"                     x, y and width
+#   "bars"                     x, y and width; those that are `spaced` share their places with others
 #   "points"                   x and y; z, if any, holds positions in `labels`, or else values
 #   "plane"                    z, with a row for each of frame.y.steps; `labels` likewise
 # A mark is `held` if it shows a model with some of its inputs fixed.
@@ -25,7 +25,8 @@ fn _plot(arguments, given) {
   let canvas = _canvas(options.to)
   let across = _frame_axis([s.x for s in sketches], "x", options, canvas.columns)
   var up = _frame_axis([s.y for s in sketches], "y", options, canvas.rows)
-  let marks = _named_marks(concat([s.marks({x: across, y: up}) for s in sketches]), options.names)
+  let marks = concat([s.marks({x: across, y: up}) for s in sketches])
+    |> _named_marks(options.names) |> _side_by_side()
   if not any([s.y.claim == _claims.sample or s.y.plane for s in sketches]) {
     let ground = [0 for mark in marks if mark.style == "bars"]
     let shown = [mark.y[0 <= _along(across, mark.x) <= 1] for mark in marks]
@@ -157,7 +158,18 @@ fn _picked(matrix, rows, columns) = transpose(transpose(matrix[rows])[columns])
 
 fn _mark(style, name, x = [], y = [], z = nil, labels = nil, width = nil) = {
   style: style, name: name, x: double(x) + 0, y: double(y) + 0, z: z, labels: labels, width: width,
-  quantity: "", held: false,
+  quantity: "", held: false, spaced: false,
+}
+
+fn _spaced_bars(name, x, y, gap) = with(_mark("bars", name, x, y, width = 0.8 * gap), spaced = true)
+
+fn _side_by_side(marks) {
+  let spaced = [mark.spaced for mark in marks] + 0
+  let (turns, count) = (cumsum(spaced), sum(spaced))
+  fn moved(bars, turn) {
+    with(bars, x = bars.x + bars.width * ((turn - 0.5) / count - 0.5), width = bars.width / count)
+  }
+  [if mark.spaced { moved(mark, turn) } else { mark } for (mark, turn) in zip(marks, turns)]
 }
 
 fn _named_marks(marks, names) {

@@ -42,7 +42,7 @@ fn _sample_view(S, options) {
 fn _sketch_sample(S, options, name = "sample") {
   let view = _sample_view(S, options)
   let x = _plot_column(S, view.x)
-  if view.y == nil { return _sketch_histogram(x, "sample", name) }
+  if view.y == nil { return _sketch_histogram(x, S.weights, "sample", name) }
   let y = _plot_column(S, view.y)
   let (z, labels, quantity) = _sample_colours(S, view)
   fn marks(frame) {
@@ -82,8 +82,9 @@ fn _sample_colours(S, view) {
 }
 
 # Bars of area 1 in all, so that a density fits over them. Whole numbers get one each, if few.
-fn _sketch_histogram(column, claim, name) {
-  let values = column.values[abs(column.values) < inf]
+fn _sketch_histogram(column, weights, claim, name) {
+  let known = abs(column.values) < inf
+  let values = column.values[known]
   if len(values) == 0 { error("plot: the column has no values to draw") }
   let (low, high) = (min(values), max(values))
   let is_whole = all(values == floor(values))
@@ -92,18 +93,24 @@ fn _sketch_histogram(column, claim, name) {
   if is_whole { width = ceil(width) }
   let start = if is_whole or each { low - 0.5 } else { low }
   let count = max(1, ceil((high - start) / width - 1e-9))
-  let counts = _tally(min(floor((values - start) / width) + 1, count), count)
+  let totals = _totals(min(floor((values - start) / width) + 1, count), weights[known], count)
+  let heights = totals / sum(totals) / width
   let middles = with(column, values = start + width * (vector(1..count) - 0.5))
-  fn marks(frame) = [
-    _mark("bars", name, _placed(middles, frame.x), counts / len(values) / width,
-      width = if each { 0.8 } else { width }),
-  ]
+  fn bars(x) = if each { _spaced_bars(name, x, heights, 1) }
+    else { _mark("bars", name, x, heights, width = width) }
   let ends = if each { [low - 1, high + 1] } else { [start, start + width * count] }
   {
     x: _axis(column.name, ends, claim, column.texts),
     y: _axis(if each { "share" } else { "density" }, [], "none"),
-    marks: marks,
+    marks: fn(frame) = [bars(_placed(middles, frame.x))],
   }
+}
+
+# The sum of the amounts that fall to each of the places 1..n.
+fn _totals(places, amounts, n) {
+  var totals = zeros(n)
+  for i in 1..len(places) { totals[places[i]] += amounts[i] }
+  totals
 }
 
 # Values as a column: numbers as they are, with nan for nil, and anything else as texts.
@@ -125,9 +132,8 @@ fn _sketch_series(x, ys, y_name) {
   let gaps = x.values[2..n] - x.values[1..n - 1]
   let style = if any(gaps <= 0) and any(gaps >= 0) { "points" }
     else if n <= 50 { "joined" } else { "line" }
-  let width = 0.8 / len(ys)
   fn mark(i, places) = if x.texts != nil and len(x.texts) == n {
-    _mark("bars", ys[i].name, places - 0.4 + (i - 0.5) * width, ys[i].values, width = width)
+    _spaced_bars(ys[i].name, places, ys[i].values, 1)
   } else {
     _mark(style, ys[i].name, places, ys[i].values)
   }

@@ -83,10 +83,8 @@ fn _point_layers(mark, frame) {
 fn _cloud_layer(points, is_shaded, columns, rows) {
   let cells = columns * rows
   if is_shaded {
-    var totals = zeros(cells)
-    let (cell, z) = (points.cell, points.z)
-    for i in 1..len(z) { totals[cell[i]] += z[i] }
-    return _raster_layer(reshape(totals / _tally(cell, cells), [1, rows, columns]))
+    let means = _totals(points.cell, points.z, cells) / _tally(points.cell, cells)
+    return _raster_layer(reshape(means, [1, rows, columns]))
   }
   let k = len(points.inks)
   let counts = reshape(_tally(points.cell + cells * (points.z - 1), k * cells), [k, cells])

@@ -47,10 +47,10 @@ fn _sketch_distribution(D, view, options) {
   let seen = sort(unique(columns[1].values))
   let points = if columns[1].texts == nil { seen } else { columns[1].texts[seen] }
   let masses = attempt(fn() = exp([log_density(D, x) for x in points]))
-  if not masses.ok { return _sketch_histogram(columns[1], "model", name) }
+  if not masses.ok { return _sketch_histogram(columns[1], S.weights, "model", name) }
   let gap = if len(seen) == 1 { 1 } else { min(seen[2..len(seen)] - seen[1..len(seen) - 1]) }
   let column = with(columns[1], values = seen)
-  fn bars(frame) = _mark("bars", name, _placed(column, frame.x), masses.value, width = 0.6 * gap)
+  fn bars(frame) = _spaced_bars(name, _placed(column, frame.x), masses.value, gap)
   {
     x: _axis("x", [min(seen) - gap, max(seen) + gap], "model", column.texts),
     y: _axis("probability", [], "none"),

@@ -87,9 +87,12 @@ fn _show(picture, page, marks, screen) {
     join([" " for _ in 1..floor((screen.columns - len(line)) / 2)], "") + line
   }
   let title = if page.title == nil { [] } else { [centred(page.title)] }
-  let body = [line for line in map(_without_end_spaces, words(picture, "\n")) if line != ""]
+  # In colour, gnuplot starts with a form feed, and ends with a line that only resets the colour.
+  let reset = if screen.colour { screen.escape + "[0m" } else { "" }
+  let lines = words(if screen.colour { picture[2..len(picture)] } else { picture }, "\n")
+  let body = [_without_end_spaces(line) + reset for line in lines if _shows_anything(line, screen)]
   let scales = [
-    format("  {} {} from {:.4g} to {:.4g}", join(_shades(mark), ""),
+    format("  [{}] {} from {:.4g} to {:.4g}", join(_shades(mark), ""),
       _cut_to(if page.scale.name == "" { "values" } else { page.scale.name }, 36),
       page.scale.low, page.scale.high)
     for mark in filter(_is_shaded, marks)
@@ -113,15 +116,21 @@ fn _legend_lines(legend, screen) {
   lines
 }
 
+fn _shows_anything(line, screen) {
+  let parts = words(line, screen.escape)
+  fn after_code(part) = part[len(words(part, "m")[1]) + 2..len(part)]
+  len(words(parts[1] + join(map(after_code, parts[2..len(parts)]), ""))) > 0
+}
+
 fn _without_end_spaces(line) {
   var n = len(line)
   while n > 0 and line[n..n] == " " { n -= 1 }
   line[1..n]
 }
 
-# gnuplot takes each ink to the nearest of the terminal's 6 x 6 x 6 colours, as here.
+# gnuplot takes each ink to one of the terminal's 6 x 6 x 6 colours, as here.
 fn _painted(glyph, ink, screen) {
   if not screen.colour { return glyph }
-  let colour = 16 + round(_cycled(_inks, ink) / 51) @ [36, 6, 1]
+  let colour = 16 + floor(_cycled(_inks, ink) * 6 / 256) @ [36, 6, 1]
   format("{}[38;5;{}m{}{}[0m", screen.escape, colour, glyph, screen.escape)
 }

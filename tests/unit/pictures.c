@@ -1,0 +1,207 @@
+/* Pictures as a host sees them: colour and size, files, texts that look like commands, and a
+ * gnuplot that is missing, fails, dies or hangs. Each test works in a folder of its own. */
+#include <criterion/criterion.h>
+#include <errno.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "interp/hypo.h"
+
+static char folder[] = "/tmp/hypo-pictures-XXXXXX", printed[1 << 18], contents[1 << 21];
+static HypoScreen screen;
+static Hypo *hypo;
+
+static int keep_printed(void *host, const char *text, size_t length)
+{
+    (void)host;
+    size_t used = strlen(printed);
+    snprintf(printed + used, sizeof printed - used, "%.*s", (int)length, text);
+    return 0;
+}
+
+static HypoScreen give_screen(void *host)
+{
+    (void)host;
+    return screen;
+}
+
+static void set_up(void)
+{
+    cr_assert(mkdtemp(folder) && chdir(folder) == 0);
+    hypo = hypo_open(&(HypoOptions){.write = keep_printed, .screen = give_screen});
+}
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
+{
+    (void)about, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void tear_down(void)
+{
+    hypo_close(hypo);
+    nftw(folder, remove_entry, 4, FTW_DEPTH);
+}
+
+TestSuite(pictures, .init = set_up, .fini = tear_down);
+
+static void run(const char *source)
+{
+    printed[0] = '\0';
+    cr_assert_eq(hypo_eval(hypo, "test", source, NULL), HYPO_OK, "%s", hypo_error(hypo));
+}
+
+static void refuse(const char *source, const char *complaint)
+{
+    cr_assert_eq(hypo_eval(hypo, "test", source, NULL), HYPO_ERROR);
+    cr_assert_not_null(strstr(hypo_error(hypo), complaint), "%s", hypo_error(hypo));
+}
+
+static size_t load(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    cr_assert_not_null(file, "%s", path);
+    size_t size = fread(contents, 1, sizeof contents - 1, file);
+    contents[size] = '\0';
+    fclose(file);
+    return size;
+}
+
+static void store(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "w");
+    cr_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static void stand_in_for_gnuplot(const char *script)
+{
+    store("gnuplot", script);
+    cr_assert(chmod("gnuplot", 0700) == 0 && setenv("PATH", folder, 1) == 0);
+}
+
+static int count_of(const char *text, const char *part)
+{
+    int count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+Test(pictures, fit_the_screen)
+{
+    screen = (HypoScreen){.columns = 50, .rows = 18};
+    run("plot(sin, cos, title = \"Waves\")");
+    cr_assert_null(strchr(printed, '\033'));
+    cr_assert_leq(count_of(printed, "\n"), 18);
+    size_t widest = 0;
+    for (const char *line = printed; *line; line = strchr(line, '\n') + 1)
+        widest = strcspn(line, "\n") > widest ? strcspn(line, "\n") : widest;
+    cr_assert(widest > 40 && widest < 50, "%zu", widest);
+}
+
+Test(pictures, the_legend_has_the_colours_of_the_points)
+{
+    screen.colour = 1;
+    run("plot(examples([[i, i] for i in 1..7], 1..7, labels = 1..7))");
+    cr_assert_null(strchr(printed, '\f'));
+    const char *glyphs[] = {"●", "▲", "■", "◆", "▼", "★", "×"};
+    for (size_t i = 0; i < sizeof glyphs / sizeof *glyphs; i++) {
+        const char *glyph = strstr(printed, glyphs[i]), *code = glyph;
+        cr_assert_not_null(glyph);
+        while (*code != '\033')
+            code--;
+        char painted[40];
+        snprintf(painted, sizeof painted, "%.*s%s", (int)(glyph - code), code, glyphs[i]);
+        cr_assert_eq(count_of(printed, painted), 2, "%s", glyphs[i]);
+    }
+}
+
+Test(pictures, files_are_whole_and_small_however_many_points)
+{
+    run("let points = examples(draw(normal(0, 1), [200000, 2]))\n"
+        "for end in [\"png\", \"SVG\", \"pdf\"] { plot(points, to = \"p.\" + end) }\n"
+        "plot(points.x[:, 1], to = \"line.svg\")");
+    size_t size = load("p.png");
+    cr_assert(!memcmp(contents, "\x89PNG", 4) && !memcmp(contents + size - 8, "IEND", 4));
+    size = load("p.pdf");
+    cr_assert(!memcmp(contents, "%PDF", 4) && strstr(contents + size - 8, "%%EOF"));
+    cr_assert(size < 500000);
+    cr_assert(load("p.SVG") < 500000 && strstr(contents, "</svg>"));
+    cr_assert(load("line.svg") < 500000 && strstr(contents, "</svg>"));
+    cr_assert_str_empty(printed);
+}
+
+Test(pictures, no_text_is_a_command_or_markup)
+{
+    run("let texts = [\"`touch ran`\", \"'; !touch ran\", \"\\\"; system(\\\"touch ran\\\") #\",\n"
+        "  \"a\\n!touch ran\\n\", \"|touch ran\", \"<touch ran\", \"@x \\\\\", \"%s%n%d\",\n"
+        "  \"a_b^{c}\", \"<i>&#x41;\"]\n"
+        "for i in 1..len(texts) {\n"
+        "  let t = texts[i]\n"
+        "  let S = examples([0, 1], [t, \"other\"])\n"
+        "  for to in [nil, format(\"{}.svg\", i), t + \".png\"] {\n"
+        "    plot(S, sin, title = t, names = [t, t], x = t, y = t, to = to)\n"
+        "  }\n"
+        "}");
+    cr_assert_neq(access("ran", F_OK), 0);
+    cr_assert(load("|touch ran.png") && load("<touch ran.png") && load("`touch ran`.png"));
+    /* It is the title, both axes, a tic and a line of the legend. */
+    const char *shown[][2] = {{"1.svg", ">`touch ran`<"},
+                              {"2.svg", ">'; !touch ran<"},
+                              {"7.svg", ">@x \\<"},
+                              {"8.svg", ">%s%n%d<"},
+                              {"9.svg", ">a_b^{c}<"}};
+    for (size_t i = 0; i < sizeof shown / sizeof *shown; i++) {
+        load(shown[i][0]);
+        cr_assert_geq(count_of(contents, shown[i][1]), 5, "%s", shown[i][1]);
+    }
+    load("10.svg");
+    cr_assert(strstr(contents, "&lt;i") && !strstr(contents, "<i>") && !strstr(contents, "&#x41"));
+    run("plot(sin, title = \"a\033[2Jb\")");
+    cr_assert_null(strchr(printed, '\033'));
+}
+
+Test(pictures, a_failing_gnuplot_is_an_error_and_leaves_the_old_file)
+{
+    const char *plot = "plot(1..2 |> vector(), to = \"old.png\")";
+    store("old.png", "old");
+    setenv("PATH", folder, 1);
+    refuse(plot, "apt install gnuplot-nox");
+    stand_in_for_gnuplot("#!/bin/sh\necho half; echo '  no such terminal' >&2; exit 1\n");
+    refuse(plot, "it said: no such terminal");
+    stand_in_for_gnuplot("#!/bin/sh\nkill -KILL $$\n");
+    refuse(plot, "gnuplot died");
+    stand_in_for_gnuplot("#!/bin/sh\n");
+    refuse(plot, "gnuplot stopped");
+    load("old.png");
+    cr_assert_str_eq(contents, "old");
+}
+
+static void interrupt(int signal_number)
+{
+    (void)signal_number;
+    hypo_interrupt(hypo); // NOLINT(bugprone-signal-handler,cert-sig30-c)
+}
+
+Test(pictures, an_interrupt_ends_gnuplot)
+{
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    stand_in_for_gnuplot("#!/bin/sh\nkill -USR1 $PPID; exec /bin/sleep 1000\n");
+    cr_assert_eq(hypo_eval(hypo, "test", "attempt(fn() = plot(sin))", NULL), HYPO_INTERRUPTED);
+    cr_assert(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
+}
+
+Test(pictures, a_host_may_ignore_its_children_or_forbid_them)
+{
+    signal(SIGCHLD, SIG_IGN);
+    run("plot(sin)");
+    hypo_close(hypo);
+    hypo = hypo_open(&(HypoOptions){.no_files = 1});
+    refuse("plot(sin)", "allows no other programs");
+}
