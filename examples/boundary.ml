@@ -15,5 +15,4 @@ hypothesis Network : real^2 -> {"first arm", "second arm"} {
 
 let S = sample(Spirals, 400)
 let h = erm(Network, cross_entropy, S, l2 = 0.00003, iterations = 1500, restarts = 1)
-let title = format("{:.1f}% wrong on new points", 100 * risk(h, zero_one, sample(Spirals, 10_000)))
-plot(S, h, title = title, to = if len(args) > 0 { args[1] } else { nil })
+plot(S, h, title = "A small network parts two spirals", to = if len(args) > 0 { args[1] })

@@ -120,7 +120,7 @@ fn _frame_axis(axes, which, options, count) {
   {
     name: if kind(options[which]) == "text" { options[which] } else { push(names, "")[1] },
     texts: texts, low: low, high: high, log: is_log, flipped: leading[1].flipped,
-    whole: leading[1].flipped or (claim >= _claims.data and all(values == floor(values))),
+    whole: claim >= _claims.data and (leading[1].plane or all(values == floor(values))),
     steps: if is_log { low^(1 - shares) * high^shares } else { low + (high - low) * shares },
   }
 }
@@ -174,7 +174,7 @@ fn _side_by_side(marks) {
 
 fn _named_marks(marks, names) {
   if len(names) > len(marks) {
-    error(format("plot: there are {} names, but only {} things to name", len(names), len(marks)))
+    error(format("plot: there are {} names, but the picture needs only {}", len(names), len(marks)))
   }
   let named = [with(marks[i], name = text(names[i])) for i in 1..len(names)]
   concat(named, marks[len(names) + 1..len(marks)])

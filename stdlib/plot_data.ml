@@ -160,7 +160,7 @@ fn _places_for(n, options, name) {
 }
 
 fn _sketch_numbers(numbers, options) {
-  let y = _number_column("", numbers, "a list that is not of records or pairs")
+  let y = _number_column("", numbers, "a plain list")
   _sketch_series(_places_for(len(numbers), options, "position"), [y], "value")
 }
 

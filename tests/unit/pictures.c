@@ -93,6 +93,42 @@ static int count_of(const char *text, const char *part)
     return count;
 }
 
+/* The column of the screen in which `part` starts, at the given one of its appearances. */
+static int column_of(const char *part, int appearance)
+{
+    const char *at = printed - 1;
+    for (int i = 0; i < appearance; i++)
+        cr_assert_not_null(at = strstr(at + 1, part), "%s in\n%s", part, printed);
+    int column = 0;
+    while (at > printed && *--at != '\n')
+        column += (*at & 0xc0) != 0x80;
+    return column;
+}
+
+Test(pictures, a_boundary_and_a_spike_stand_over_their_numbers)
+{
+    run("plot(fn(x) = x[1] > 27, x_range = [20, 30], y_range = [0, 1])");
+    cr_assert_leq(abs(2 * column_of("░", 1) - column_of("26", 1) - column_of("28", 1) - 2), 3);
+    run("plot((vector(1..50000) == 20000) + 0)");
+    cr_assert_leq(abs(column_of("*", 1) - column_of("20000", 1) - 2), 1);
+}
+
+Test(pictures, a_power_law_is_straight_on_logarithmic_axes)
+{
+    run("plot([{m: 10^i, gap: 10^-i} for i in 0..2], log = \"xy\")");
+    cr_assert_leq(abs(2 * column_of("●", 2) - column_of("●", 1) - column_of("●", 3)), 1);
+}
+
+Test(pictures, bars_follow_weights_and_leaves_follow_merges)
+{
+    run("plot(weighted(examples([1, 2]), [1, 3]), y_range = [0, 1], x_range = [0.5, 1.5])");
+    int quarter = count_of(printed, "▒");
+    run("plot(weighted(examples([1, 2]), [1, 3]), y_range = [0, 1], x_range = [1.5, 2.5])");
+    cr_assert_float_eq((double)count_of(printed, "▒") / quarter, 3, 0.6);
+    run("plot({heights: [1, 4], merges: [(1, 3), (2, 4)]}, x = [\"A\", \"B\", \"C\"])");
+    cr_assert(column_of("B", 1) < column_of("A", 1) && column_of("A", 1) < column_of("C", 1));
+}
+
 Test(pictures, fit_the_screen)
 {
     screen = (HypoScreen){.columns = 50, .rows = 18};
@@ -169,7 +205,7 @@ Test(pictures, no_text_is_a_command_or_markup)
 
 Test(pictures, a_failing_gnuplot_is_an_error_and_leaves_the_old_file)
 {
-    const char *plot = "plot(1..2 |> vector(), to = \"old.png\")";
+    const char *plot = "plot([1, 2], to = \"old.png\")";
     store("old.png", "old");
     setenv("PATH", folder, 1);
     refuse(plot, "apt install gnuplot-nox");
