@@ -261,7 +261,7 @@ fn bayes_risk(L, D) {
   if not _draws_input(D) { _fail_hidden_input("bayes_risk", D) }
   let finite = _labels_at(D, _draw_aside(D)[1], 0) != nil
   if finite { return expectation(D, fn(z) = _least_loss(L, z[1], _labels_at(D, z[1], 0))) }
-  if L != squared { error(format("bayes_risk: y depends on a continuous draw, which only `squared` allows")) }
+  if L != squared { error("bayes_risk: y depends on a continuous draw, which only `squared` allows") }
   # The risk of the mean of y on a grid is too large by just the square of the grid's error.
   let (coarse, fine) = (_risk_of_mean(D, 401), _risk_of_mean(D, 1000))
   if abs(coarse.value - fine.value) > 1e-7 * fine.value + 4 * (coarse.error + fine.error) {
@@ -273,7 +273,8 @@ fn bayes_risk(L, D) {
 fn _draw_aside(D) = _draws(D, 1)[1]
 
 fn _risk_of_mean(D, nodes) {
-  if _labels_at(D, _draw_aside(D)[1], 65) == nil or len(_labels_at(D, _draw_aside(D)[1], 65)) > 4 * 65 {
+  let trial = _labels_at(D, _draw_aside(D)[1], 9)
+  if trial == nil or len(trial) > 4 * 9 {
     error(format("bayes_risk: y depends on too many draws besides x in {}", D))
   }
   estimate(fn(x) = _weighted_mean(_labels_at(D, x, nodes)), squared, D)

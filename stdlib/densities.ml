@@ -12,7 +12,7 @@ hypothesis Gaussian(X) : X {
 ##     member(GaussianMixture(real^2, 3)).weights
 hypothesis GaussianMixture(X, k) : X {
   bias weights in simplex(k)
-  bias means in real^(k, dim(X))
+  param means in real^(k, dim(X))
   param covariances in positive_definite(dim(X))^k
   fn distribution() = mixture(weights, [_normal_on(X, means[i], covariances[i]) for i in 1..k])
 }

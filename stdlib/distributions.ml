@@ -70,7 +70,7 @@ fn _merged(rows) {
   let distinct = set([z for (z, _) in rows])
   var masses = zeros(size(distinct))
   for (z, mass) in rows { masses[index(distinct, z)] += mass }
-  zip(vector(distinct), masses)
+  zip(vector(distinct), masses / sum(masses))
 }
 
 ## The logarithm of the density of D at x, or of the probability of x where D is discrete. For a
@@ -165,8 +165,7 @@ fn _inverse_cdf(D, p, low = -inf, high = inf) {
 }
 
 ## {value, error, method} for the true risk of h under D; or as estimate(D, f), for the expectation
-## of f. The method is "exact", "quadrature", with a bound on its error, or "monte-carlo", with
-## its standard error.
+## of f. The method is "exact", "quadrature" or "monte-carlo", whose error is three standard errors.
 ##     estimate(normal(0, 1), fn(z) = z > 1)
 fn estimate(h, L, D = nil) {
   if D == nil and kind(h) == "distribution" { return _mean_under(h, _function_for("estimate", L)) }

@@ -26,28 +26,26 @@ static Value abandon(Vm *vm, Sweep *sweep)
                      : vm_error(vm, "the outcomes of this draw cannot be listed");
 }
 
-static NodeId fresh_draw(Vm *vm, Prim prim, Shape shape)
+static NodeId fresh_draw(Vm *vm, Shape shape)
 {
-    Operation op = {.prim = prim, .start = ++vm->trace->placeholders, .shape = shape};
+    Operation op = {.prim = PRIM_UNIFORM, .start = ++vm->trace->placeholders, .shape = shape};
     return graph_apply(vm->cx, vm->trace->graph, &op, NULL, 0);
 }
 
 static Value native_noise(Vm *vm, const Value *args)
 {
-    Prim prim = native_prim(vm);
     Shape shape;
     if (!arg_shape(vm, args, 0, &shape))
         return FAILED;
     if (current_sweep(vm))
         return abandon(vm, vm->sweep);
     if (vm->trace)
-        return trace_value(vm, fresh_draw(vm, prim, shape), false);
-    double (*next)(Random *) = prim == PRIM_NORMAL ? random_normal : random_uniform;
+        return trace_value(vm, fresh_draw(vm, shape), false);
     if (shape.rank == 0)
-        return number(next(&vm->cx->random));
+        return number(random_uniform(&vm->cx->random));
     Array *array = array_new(vm, shape, DOUBLE);
     for (size_t i = 0, count = shape_count(&shape); array && i < count; i++)
-        tensor_set(&array->tensor, i, next(&vm->cx->random));
+        tensor_set(&array->tensor, i, random_uniform(&vm->cx->random));
     return boxed(array);
 }
 
@@ -101,7 +99,7 @@ static bool take_variable(Vm *vm, Sweep *sweep, Variable wanted, size_t *positio
     *position = i;
     if (i < sweep->variables.count)
         return true;
-    wanted.node = fresh_draw(vm, PRIM_UNIFORM, SCALAR);
+    wanted.node = fresh_draw(vm, SCALAR);
     wanted.weight = idle_weight(vm, &wanted);
     return wanted.weight != NO_NODE && PUSH(vm->cx, &sweep->variables, wanted);
 }
@@ -345,8 +343,7 @@ const Native draws_natives[] = {
     {"_distribution(name, law, parameters, shown = nil)", native_distribution,
      .kind = NATIVE_TRACES},
     {"_law(D, name = nil)", native_law, .kind = NATIVE_TRACES},
-    {"_uniform_noise(shape)", native_noise, NATIVE_TRACES, .prim = PRIM_UNIFORM},
-    {"_normal_noise(shape)", native_noise, NATIVE_TRACES, .prim = PRIM_NORMAL},
+    {"_uniform_noise(shape)", native_noise, .kind = NATIVE_TRACES},
     {"_special(name, x, a = 0, b = 0)", native_special, .kind = NATIVE_TRACES},
     {"_sweeping()", native_sweeping, .kind = NATIVE_TRACES},
     {"_sweep(count, shape, f, open = false)", native_sweep, .kind = NATIVE_TRACES},

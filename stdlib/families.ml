@@ -24,6 +24,9 @@ fn normal(mean = 0, sd = 1) {
   _distribution("normal", _normal_law, {mean: mean, sd: sd})
 }
 
+# Box and Muller 1958, which the engine runs on whole vectors.
+fn _normal_noise(lengths) = sqrt(-2 * log(_uniform_noise(lengths))) * cos(2 * pi * _uniform_noise(lengths))
+
 let _normal_law = {
   shape: fn(D) = shape(D.mean + D.sd),
   noise: fn(D, lengths) = D.mean + D.sd * _normal_noise(lengths),
@@ -240,7 +243,8 @@ let _beta_law = {
     let odds = centre - 150 / a - spread + width * t
     let peak = _stirling_gap(a) + _stirling_gap(b) - _stirling_gap(a + b)
     let fall = a * (softplus(-odds) - softplus(-centre)) + b * (softplus(odds) - softplus(centre))
-    (sigmoid(odds), width * exp(peak - fall))
+    let below_one = where(b > 0.7, 1 - 2^-53, 1)  # only outcomes of no weight would round to 1
+    (below_one * sigmoid(odds), width * exp(peak - fall))
   }, open = true),
   continuous: fn(_) = true,
   log_density: fn(D, x) {

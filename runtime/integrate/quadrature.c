@@ -18,15 +18,20 @@ enum {
 };
 
 /* Relative to the size of the whole integral. */
-static const double AIM = 1e-11, PROMISED = 1e-10, TOLERATED = 1e-6;
-/* Widths of boxes: below these, a switch need be monotone along one axis only; two curved switches
- * may share a box; and nothing more is asked. */
-static const double NARROW = 0x1p-12, CROWDED = 0x1p-8, TINY = 0x1p-26;
+static const double AIM = 1e-11, PROMISED = 1e-10, TOLERATED = 1e-5;
+/* Widths of boxes: below the first, curved switches may share one, since the lens between two
+ * crossings is then seen or else negligible; below the second nothing more is asked. */
+static const double CROWDED = 0x1p-8, TINY = 0x1p-26;
+
+/* A switch may run along the side of a box, where no halving would ever clear it up. */
+static const double LEAST_DIP = 0x1p-14;
 
 /* Where the pieces of a box go: into an area, or else into a hash of their order. */
 typedef struct {
     Area *area;
     uint64_t order, last_sides;
+    int count;
+    double finest; /* what is still unclear at this width is left out */
 } Pieces;
 
 static void cover(Quadrature *q, Box box, Pieces *pieces, int depth);
@@ -151,8 +156,10 @@ static void add_piece(Quadrature *q, const Box *box, const Survey *survey, Piece
         add_flat(q, box, survey->value, pieces->area);
     } else if (pieces->area) {
         integrate_strip(&(Strip){q, *box, .axis = axis}, pieces->area);
-    } else if (width_of(box->sides[axis]) > 1e-13 && survey->sides != pieces->last_sides) {
+    } else if (width_of(box->sides[axis]) > 1e-13 &&
+               (pieces->count == 0 || survey->sides != pieces->last_sides)) {
         /* Switches that coincide leave slivers by chance, which do not count. */
+        pieces->count++;
         pieces->last_sides = survey->sides;
         pieces->order = mix_bits(pieces->order + survey->sides);
     }
@@ -199,25 +206,26 @@ static void cover_around(Quadrature *q, Box box, int axis, Range gap, Pieces *pi
     }
 }
 
-static uint64_t order_along(Quadrature *q, Box box, int outer, double t)
+/* The pieces of the line through a box on which `axis` is t. */
+static Pieces pieces_along(Quadrature *q, Box box, int axis, double t, double finest)
 {
-    Pieces pieces = {0};
-    box.sides[outer] = range_at(t);
+    Pieces pieces = {.finest = finest};
+    box.sides[axis] = range_at(t);
     cover(q, box, &pieces, 0);
-    return pieces.order;
+    return pieces;
 }
 
 static void integrate_crossed(Quadrature *q, Box box, int outer, Area *area)
 {
     const Range whole = box.sides[outer];
     const double close = 1e-12;
-    uint64_t last = order_along(q, box, outer, fmax(whole.low, whole.high - close));
+    uint64_t last = pieces_along(q, box, outer, fmax(whole.low, whole.high - close), 0).order;
     for (double from = whole.low; from < whole.high && !q->given_up;) {
         Range change = {fmin(from + close, whole.high), whole.high};
-        uint64_t order = order_along(q, box, outer, change.low);
+        uint64_t order = pieces_along(q, box, outer, change.low, 0).order;
         while (order != last && width_of(change) > close) {
             double t = middle_of(change);
-            *(order_along(q, box, outer, t) == order ? &change.low : &change.high) = t;
+            *(pieces_along(q, box, outer, t, 0).order == order ? &change.low : &change.high) = t;
         }
         box.sides[outer] = (Range){from, change.high};
         integrate_strip(&(Strip){q, box, outer, .crossed = true}, area);
@@ -225,12 +233,19 @@ static void integrate_crossed(Quadrature *q, Box box, int outer, Area *area)
     }
 }
 
-/* Whether lines that meet the switches in one order lie side by side in the box. */
-static bool is_orderly(const Survey *survey, double width)
+/* Whether the lines that meet the switches in one order lie side by side in the box. That holds of
+ * straight switches, which are kept few for speed, and of a monotone one that does not dip in and
+ * out through one side. */
+static bool is_orderly(Quadrature *q, const Box *box, const Survey *survey, double width)
 {
-    int monotone = survey->monotone[0] + survey->monotone[1];
-    return width <= TINY || (monotone >= (width > NARROW ? 2 : 1) &&
-                             (survey->crossings == 1 || !survey->curved || width <= CROWDED));
+    if (width > CROWDED && survey->crossings > (survey->curved ? 1 : 4))
+        return false;
+    if (width <= TINY || (survey->monotone[0] && survey->monotone[1]))
+        return true;
+    int inner = survey->monotone[1];
+    return survey->monotone[inner] &&
+           pieces_along(q, *box, inner, box->sides[inner].low, LEAST_DIP).count <= 2 &&
+           pieces_along(q, *box, inner, box->sides[inner].high, LEAST_DIP).count <= 2;
 }
 
 static void cover(Quadrature *q, Box box, Pieces *pieces, int depth)
@@ -242,9 +257,11 @@ static void cover(Quadrature *q, Box box, Pieces *pieces, int depth)
     int axis = survey.verdict == BOX_CROSSED ? width_of(box.sides[1]) > width_of(box.sides[0])
                                              : survey.axis;
     Range side = box.sides[axis];
+    if (survey.verdict == BOX_UNCLEAR && width_of(side) < pieces->finest)
+        return;
     if (survey.verdict == BOX_CUT)
         cover_around(q, box, axis, find_switch(q, &box, &survey), pieces, depth);
-    else if (survey.verdict == BOX_CROSSED && is_orderly(&survey, width_of(side)))
+    else if (survey.verdict == BOX_CROSSED && is_orderly(q, &box, &survey, width_of(side)))
         integrate_crossed(q, box, survey.monotone[1] ? 0 : 1, pieces->area);
     else if (survey.verdict == BOX_CROSSED ||
              (survey.verdict == BOX_UNCLEAR && width_of(side) > 4 * DBL_EPSILON))

@@ -43,10 +43,11 @@ static bool is_broken(const Bound *bound)
 /* Fills in the values at the points, and the breaks that come from the operands. */
 static void inherit(const Surveyor *s, Prim prim, const Bound *const in[static 3], Bound *out)
 {
-    out->flat = out->bends = out->jumps = false;
+    out->flat = out->bends = out->jumps = out->curves = false;
     for (int k = 0; k < 3; k++) {
         out->bends |= !in[k]->flat && in[k]->bends;
         out->jumps |= !in[k]->flat && in[k]->jumps;
+        out->curves |= !in[k]->flat && in[k]->curves;
     }
     for (int p = 0; p < s->points; p++)
         out->at[p] = step_value(prim, value_at(in[0], p), value_at(in[1], p), value_at(in[2], p));
@@ -80,6 +81,7 @@ static void apply_smooth(const Surveyor *s, Prim prim, const Bound *a, const Bou
         out->range = range_power(a->range, 2);
     for (int axis = 0; axis < MOST_AXES; axis++)
         out->slopes[axis] = range_add(chained(by[0], a, axis), chained(by[1], b, axis));
+    out->curves |= (!a->flat && by[0].low != by[0].high) || (!b->flat && by[1].low != by[1].high);
     tighten(s, out);
     bool nowhere_a_number = isnan(out->at[0]) && !is_broken(out);
     out->flat =
@@ -110,10 +112,9 @@ static void note_switch(Surveyor *s, const Bound *gauge, uint32_t step, double l
     bool moves[] = {!range_is_zero(gauge->slopes[0]), !range_is_zero(gauge->slopes[1])};
     if (is_broken(gauge) || (moves[0] && moves[1])) {
         found->crossings += moves[0] || moves[1];
-        for (int axis = 0; axis < MOST_AXES; axis++) {
-            found->curved |= gauge->slopes[axis].low != gauge->slopes[axis].high;
+        found->curved |= gauge->curves && (moves[0] || moves[1]);
+        for (int axis = 0; gauge->curves && axis < MOST_AXES; axis++)
             found->monotone[axis] &= !range_straddles(gauge->slopes[axis], 0);
-        }
         return;
     }
     int axis = moves[1];
@@ -252,7 +253,7 @@ static void apply_rounding(Surveyor *s, uint32_t step, Prim prim, const Bound *a
     inherit(s, prim, (const Bound *[]){a, a, a}, out);
     make_steps(out, (Range){floor(range.low), ceil(range.high)});
     out->flat = settled;
-    s->found.curved |= !settled && range.high - range.low > 1;
+
     record_side(s, out->at[0]);
 }
 
@@ -269,9 +270,14 @@ static void apply_modulo(Surveyor *s, uint32_t step, const Bound *a, const Bound
 }
 
 /* Whether a smooth function could turn between the nodes of a rule without their showing it. */
-static bool is_steep(Prim prim, const Bound *a)
+static bool is_steep(Prim prim, const Bound *a, const Bound *b)
 {
     enum { SPAN = 40 };
+    if (prim == PRIM_POW && !a->flat && !a->jumps && b->flat && fabs(b->at[0]) > SPAN) {
+        Range power = range_power(a->range, b->at[0]);
+        double most = fmax(-power.low, power.high);
+        return most > exp(-SPAN) && fmax(power.low, -power.high) < most * exp(-SPAN);
+    }
     bool waves = prim == PRIM_SIN || prim == PRIM_COS;
     bool saturates = prim == PRIM_EXP || prim == PRIM_SIGMOID || prim == PRIM_TANH ||
                      prim == PRIM_ERF || prim == PRIM_SOFTPLUS;
@@ -292,7 +298,7 @@ static void apply_function(Surveyor *s, uint32_t step, Prim prim, const Bound *a
     else if (prim == PRIM_SQRT || prim == PRIM_LOG || prim == PRIM_LOG2 || prim == PRIM_LOG1P ||
              (prim == PRIM_POW && !whole_power))
         side_of(s, a, step, prim == PRIM_LOG1P ? -1 : 0);
-    else if (is_steep(prim, a))
+    if (s->found.verdict == BOX_SMOOTH && is_steep(prim, a, b))
         halve_for(s, a);
     apply_smooth(s, prim, a, b, out);
 }

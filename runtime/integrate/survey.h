@@ -23,6 +23,7 @@ typedef struct {
     double at[MOST_POINTS]; /* its values at an inner point, and then at the corners */
     bool flat;              /* it is at[0] almost everywhere, and nothing else above is filled in */
     bool bends, jumps;      /* a switch before it may turn in the box */
+    bool curves;            /* it is not linear between switches */
 } Bound;
 
 typedef enum {
@@ -42,7 +43,7 @@ typedef struct {
     uint64_t sides;        /* a hash of the side that each switch is on */
     /* If crossed: */
     int crossings;
-    bool curved, monotone[MOST_AXES]; /* some gauge is not linear; all are monotone along an axis */
+    bool curved, monotone[MOST_AXES]; /* some gauge curves; all that do are monotone */
 } Survey;
 
 /* Starts the bounds of the slots that do not move from their loaded values. */

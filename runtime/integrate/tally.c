@@ -60,8 +60,8 @@ bool tally_finish(Tally *tally, double *error)
         double variance = tally->squares[j] / count - shift * shift;
         tally->means[j] += shift;
         /* Terms that all agree do not show that no rarer one differs. */
-        *error = fmax(*error, variance > 0 ? sqrt(variance / (count - 1))
-                                           : fmax(1, fabs(tally->means[j])) / count);
+        *error = fmax(*error, variance > 0 ? 3 * sqrt(variance / (count - 1))
+                                           : 6 * fmax(1, fabs(tally->means[j])) / count);
     }
     return !has_heavy_tail(tally);
 }

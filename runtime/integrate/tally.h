@@ -14,8 +14,8 @@ typedef struct {
 
 /* Adds the items of an array, as rows. */
 bool tally_add(Context *cx, Tally *tally, const Tensor *rows);
-/* Fills `means` and gives the largest standard error. False if the tails look too heavy for the
- * terms to have a variance, since a standard error then means nothing. */
+/* Fills `means` and gives three times the largest standard error. False if the tails look too heavy
+ * for the terms to have a variance, since a standard error then means nothing. */
 bool tally_finish(Tally *tally, double *error);
 void tally_free(Tally *tally);
 

@@ -1,0 +1,28 @@
+# Bad parameters and questions that have no answer.
+fn show(f) = print(words(attempt(f).error, "\n")[1])
+distribution Shrinking { x ~ uniform(0, 1); y ~ normal(0, x - 2); (x, y) }
+distribution Hidden { u ~ uniform(0, 1); (2 * u, u > 0.5) }
+distribution Signs { x ~ uniform(0, 1); (x, -1) }
+show(fn() = normal(0, 0))
+show(fn() = normal("0", 1))
+show(fn() = bernoulli(1.5))
+show(fn() = binomial(2.5, 0.5))
+show(fn() = gamma(nan, 1))
+show(fn() = uniform(2, 1))
+show(fn() = uniform(real))
+show(fn() = categorical([0, 0]))
+show(fn() = categorical([1, 2], ["a"]))
+show(fn() = multinormal([0, 0], [[1, 2], [2, 1]]))
+show(fn() = draw(normal))
+show(fn() = sample(normal(0, 1), -1))
+show(fn() = quantile(normal(0, 1), 2))
+show(fn() = probability(normal(0, 1), identity))
+show(fn() = given(normal(0, 1), fn(z) = z == 0))
+show(fn() = outcomes(normal(0, 1)))
+show(fn() = conditional(Hidden, 1))
+show(fn() = risk(identity, squared, normal(0, 1)))
+show(fn() = risk(member(Linear(real, {0, 1})), zero_one, Signs))
+show(fn() { hypothesis H : real { fn distribution() = 3 } })
+show(fn() { hypothesis H : real -> real { fn distribution() = normal(0, 1) } })
+show(fn() { hypothesis H : real^2 { fn distribution() = normal(0, 1) } })
+print(contains(attempt(fn() = sample(Shrinking, 5)).error, "sd must be above 0"))
