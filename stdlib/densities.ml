@@ -6,15 +6,18 @@ hypothesis Gaussian(X) : X {
   bias mean in real^dim(X)
   param covariance in positive_definite(dim(X))
   fn distribution() = _normal_on(X, mean, covariance)
+  fn minimize(L, S) = if L == neg_log_likelihood { _likeliest_normal(X, S) }
 }
 
 ## The mixtures of k normal densities on the features of X.
 ##     member(GaussianMixture(real^2, 3)).weights
 hypothesis GaussianMixture(X, k) : X {
+  let components = k
   bias weights in simplex(k)
   param means in real^(k, dim(X))
   param covariances in positive_definite(dim(X))^k
   fn distribution() = mixture(weights, [_normal_on(X, means[i], covariances[i]) for i in 1..k])
+  fn minimize(L, S) = if L == neg_log_likelihood { _likeliest_mixture(X, k, S) }
 }
 
 fn _normal_on(X, centre, covariance) {
