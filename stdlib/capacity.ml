@@ -151,8 +151,7 @@ fn _best_correlation(H, xs) {
 }
 
 fn _best_real_correlation(H, xs) {
-  let far = 1e300 + 0 * initial(H)
-  if max(abs(concat(project(H, far), project(H, -far), [0]))) > 1e299 {
+  if not _has_bounded_parameters(H) {
     error("rademacher: real predictions need bounded parameters, as in `param w in ball(d, 1)`")
   }
   if not (-1 in H.labels and 1 in H.labels) {
