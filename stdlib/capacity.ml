@@ -146,7 +146,7 @@ fn _best_correlation(H, xs) {
   if table != nil { return fn(signs) = (max(table @ signs) / len(xs), true) }
   fn(signs) {
     let fit = erm(H, zero_one, examples(xs, [Y[1 + (s > 0)] for s in signs], H.domain, Y)).fit
-    (1 - 2 * fit.objective, fit.exact)
+    (1 - 2 * fit.objective, fit.exact and not _has_users_minimizer(H))
   }
 }
 
@@ -159,7 +159,7 @@ fn _best_real_correlation(H, xs) {
   }
   fn(signs) {
     let fit = erm(H, _against, examples(xs, signs, H.domain, H.labels)).fit
-    (-fit.objective, fit.exact)
+    (-fit.objective, fit.exact and not _has_users_minimizer(H))
   }
 }
 

@@ -90,7 +90,7 @@ static void unroll_output(const Subject *subject, Unrolled *unrolled)
 
 bool subject_unroll(Context *cx, const Subject *subject, Unrolled *unrolled)
 {
-    *unrolled = (Unrolled){.scalars = {cx, &subject->parameters, {&subject->domain}},
+    *unrolled = (Unrolled){.scalars = {cx, &subject->parameters, {&subject->domain}, .fixed = NULL},
                            .two_valued = subject->reading == YES_IF_SECOND};
     if (!subject->formula || !scalars_begin(&unrolled->scalars))
         return !subject->formula;
@@ -125,7 +125,7 @@ static bool predict(Context *cx, const Points *points, const double *w, bool exp
 {
     const Subject *subject = points->subject;
     if (subject->formula) {
-        Batch batch = {.inputs = {{points->cells, STORED_DOUBLE, subject->domain.count}},
+        Batch batch = {.inputs = {{points->cells, STORED_DOUBLE, .width = subject->domain.count}},
                        .count = points->count};
         Tensor member = {(double *)w, DOUBLE, VECTOR_OF(subject->parameters.count)};
         if (formula_values(cx, subject->formula, &member, &batch,
