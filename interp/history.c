@@ -261,7 +261,9 @@ static bool walk_object(Walk *walk, History *history, Value v)
 History *history_of(Vm *vm, const Value *values, size_t count)
 {
     History *history = object_new(vm, &history_type, sizeof(History));
-    Walk walk = {.visitor = {meet}, .vm = vm, .ok = history != NULL};
+    if (!history)
+        return NULL;
+    Walk walk = {.visitor = {meet}, .vm = vm, .ok = true};
     visit_values(&walk.visitor, values, count);
     while (walk.ok && walk.waiting.count > 0)
         if (!walk_object(&walk, history, boxed(walk.waiting.items[--walk.waiting.count])))
