@@ -49,7 +49,7 @@ static bool inherit(Vm *vm, Sample *sample, const Sample *old, Value g)
     return ok;
 }
 
-static Cells *compiled_outputs(Vm *vm, Set *set, const Array *outputs)
+static Cells *cells_of_array(Vm *vm, Set *set, const Array *outputs)
 {
     size_t count = outputs->tensor.shape.dims[0];
     Rows rows = {.data = outputs->tensor.data,
@@ -72,7 +72,7 @@ static Cells *outputs_of(Vm *vm, const Evaluation *evaluation)
     Value outputs = evaluation_cells(vm, evaluation);
     Cells *cells = NULL;
     if (as_array(outputs)) {
-        cells = compiled_outputs(vm, evaluation->compiled->output, as_array(outputs));
+        cells = cells_of_array(vm, evaluation->compiled->output, as_array(outputs));
     } else if (is_nil(outputs)) {
         const Class *class = evaluation->question.class;
         Value args[] = {evaluation_each(vm, evaluation), NIL,
@@ -103,6 +103,24 @@ static Value native_transform(Vm *vm, const Value *args)
     drop(x);
     drop(y);
     if (sample && inherit(vm, sample, old, args[0]))
+        return boxed(sample);
+    drop(sample);
+    return FAILED;
+}
+
+static Value native_relabelled(Vm *vm, const Value *args)
+{
+    const Sample *old = as_sample(args[0]);
+    Cells *stored = old->store->x;
+    Cells *x =
+        old->picks || old->count < stored->count ? gather_cells(vm, old, stored) : hold(stored);
+    Set *real = x ? set_real(vm) : NULL;
+    Cells *y = real ? cells_of_array(vm, real, as_array(args[1])) : NULL;
+    Sample *sample = y ? sample_new(vm, x, y, old->store->source) : NULL;
+    drop(x);
+    drop(real);
+    drop(y);
+    if (sample && (sample->store->numbers = numbers_of(vm, old, sample_identity, 0)))
         return boxed(sample);
     drop(sample);
     return FAILED;
@@ -197,6 +215,8 @@ const Native workflow_natives[] = {
              "    pipeline(standardize, erm(Linear, cross_entropy, l2 = 0.01))(dataset(\"iris\"))"},
     /* The m x dim matrix of features of a sample that has rows, and no missing input or label. */
     {"_rows(S, labelled = false)", native_rows, .kind = NATIVE_PURE},
+    /* The inputs of S with a vector of real labels, and no weights. */
+    {"_relabelled(S, ys)", native_relabelled, .kind = NATIVE_PURE},
     /* A point as a vector of its cells, and back. The cells' names and sets, and if each is coded.
      */
     {"_cells(X, x)", native_cells, .kind = NATIVE_TRACES},
