@@ -45,7 +45,7 @@ algorithm kmeans(k, S, start = nil, iterations = 300, restarts = 20) {
   let screen = _screen_of(rows)
   var best = nil
   for run in 1..if start == nil { _at_least_one("kmeans: restarts", restarts) } else { 1 } {
-    var centres = if start == nil { _seed_centres(k, rows, weights) } else { _start_centres(H, start) }
+    var centres = if start == nil { _seed_centres(k, rows, weights) } else { _start_centres(k, dim(S.domain), start) }
     var clusters = _nearest_centres(rows, screen, centres)
     var (before, steps, converged) = (nil, 0, false)
     while steps < _count_of("kmeans: iterations", iterations) and not converged {
@@ -74,9 +74,12 @@ fn _local_fit(solver, objective, converged, steps) {
   {solver: solver, objective: objective, exact: false, converged: converged, iterations: steps}
 }
 
-fn _start_centres(H, start) {
-  let column = dim(H.domain) == 1 and _is_array(start) and len(shape(start)) == 1
-  double(member(H, centres = if column { reshape(start, [len(start), 1]) } else { start }).centres)
+fn _start_centres(k, d, start) {
+  let lengths = if _is_array(start) { shape(start) } else { [] }
+  if not (same(lengths, [k, d]) or (d == 1 and same(lengths, [k]))) or not all(abs(start) < inf) {
+    error(format("kmeans: start must be a {} x {} matrix of finite numbers, a row for each centre", k, d))
+  }
+  double(reshape(start, [k, d]))
 }
 
 fn _seed_centres(k, rows, weights) = rows[_seeds(k, weights, fn(some) = _distances(rows[some], rows, true))]

@@ -1,7 +1,10 @@
 # Estimating densities that are made of normal ones.
 
-# No component's variance, in any direction, falls below this share of the sample's.
+# A component that collapses keeps this share of the sample's variance in every direction.
 let _variance_floor = 1e-10
+
+# A spread below this share of the sample's is a collapse.
+let _least_spread = 1e-12
 
 ## The member of H = GaussianMixture(X, k) that expectation-maximisation finds. It is run from
 ## `start`, a member or its flat parameters, or else from `restarts` clusterings by k-means, until a
@@ -11,7 +14,7 @@ let _variance_floor = 1e-10
 algorithm em(H, S, start = nil, iterations = 500, restarts = 5, tolerance = 1e-8) {
   let G = class_for(H, S)
   if not _defines(G, "components") {
-    error(format("em fits a GaussianMixture, not {}\nnote: erm(H, neg_log_likelihood, S) fits any density", G))
+    error("em: H must be a GaussianMixture\nnote: erm(H, neg_log_likelihood, S) fits any class of densities")
   }
   let data = _moments_in(G.domain, S)
   var best = nil
@@ -23,7 +26,7 @@ algorithm em(H, S, start = nil, iterations = 500, restarts = 5, tolerance = 1e-8
       parts = [_refitted(parts[j], shared, j, data) for j in 1..len(parts)]
       let before = shared.likelihood
       shared = _share_out(data, parts)
-      gain = shared.likelihood - before
+      gain = abs(shared.likelihood - before)
       steps += 1
       yield _mixture_of(G, parts)
     }
@@ -46,21 +49,21 @@ fn _moments_in(X, S) {
   {rows: rows, shares: shares, mean: centre, covariance: covariance, spreads: spreads}
 }
 
-# A component whose covariance is the likeliest that keeps the floor.
+# A component, with the lower triangular matrix that whitens it. One that is merely narrow is left
+# as it is. One that is flat in some direction gets the likeliest covariance that keeps the floor.
 fn _part(weight, centre, covariance, spreads) {
-  let units = outer(spreads, spreads)
-  var scaled = covariance / units
-  var whitener = attempt(fn() = _whitener(covariance / units)).value
-  var floored = false
-  # The sum of the squares is at least 1 over the least eigenvalue.
-  if whitener == nil or sum(whitener^2) * _variance_floor > 1 {
-    let axes = eigen(scaled)
-    floored = min(axes.values) < _variance_floor
-    let root = axes.vectors * sqrt(max(axes.values, _variance_floor))
-    scaled = root @ transpose(root)
-    whitener = _whitener(scaled)
+  let part = {weight: weight, mean: centre, covariance: covariance, floored: false}
+  let own = sqrt(max(diag(covariance), 0))
+  if all(own > _least_spread * spreads) {
+    let whitener = attempt(fn() = _whitener(covariance / outer(own, own))).value
+    # The sum of the squares is at least 1 over the least eigenvalue of the correlations.
+    if whitener != nil and sum(whitener^2) * _variance_floor <= 1 { return with(part, whitener = whitener / own) }
   }
-  {weight: weight, mean: centre, covariance: scaled * units, whitener: whitener / spreads, floored: floored}
+  let units = max(own, spreads)
+  let axes = eigen(covariance / outer(units, units))
+  let root = axes.vectors * sqrt(max(axes.values, _variance_floor))
+  let held = root @ transpose(root)
+  with(part, covariance = held * outer(units, units), whitener = _whitener(held) / units, floored = min(axes.values) < _variance_floor)
 }
 
 fn _whitener(covariance) {
@@ -80,9 +83,13 @@ fn _parts_of(G, start, data) {
 
 # The clusters are found in units of each feature's spread, so no unit changes the result.
 fn _parts_by_kmeans(k, data) {
-  let S = weighted(examples((data.rows - data.mean) / data.spreads), data.shares)
-  let centres = kmeans(k, S, iterations = 20, restarts = 1).centres
-  let clusters = _nearest_centres(S.x, _screen_of(S.x), centres)
+  let rows = (data.rows - data.mean) / data.spreads
+  let screen = _screen_of(rows)
+  var centres = _seed_centres(k, rows, data.shares)
+  for step in 1..10 {
+    centres = _moved_centres(rows, data.shares, centres, _nearest_centres(rows, screen, centres), nil)
+  }
+  let clusters = _nearest_centres(rows, screen, centres)
   let positions = vector(1..len(clusters))
   fn part_of(members) {
     if len(members) == 0 { return _part(0, data.mean, data.covariance, data.spreads) }
@@ -105,7 +112,7 @@ fn _share_out(data, parts) {
     let covariances = [seconds[j] / divisors[j] - outer(shifts[j], shifts[j]) for j in 1..len(parts)]
     origins += shifts
     # A mean that moves by many times its spread takes the covariance's digits: sum again from there.
-    if tries == 3 or all(shifts^2 <= 1e4 * max(map(diag, covariances), _variance_floor * data.spreads^2)) {
+    if tries == 3 or all(shifts^2 <= 1e4 * max(map(diag, covariances), (_least_spread * data.spreads)^2)) {
       return {likelihood: total[1], masses: masses, means: origins, covariances: covariances}
     }
   }
@@ -163,7 +170,8 @@ let _kernel_law = {
   continuous: fn(D) = true,
   log_density: fn(D, x) {
     let (point, d) = (_numbers(x), len(D.covariance))
-    if len(shape(point)) > len(shape(_mean_of(D.bump))) { return _each_log_density(D, point) }
+    if len(shape(point)) > len(shape(_mean_of(D.bump))) { return [log_density(D, each) for each in point] }
+    if prod(shape(point)) != d { error(format("log_density: an outcome has {} numbers, and x has the shape {}", d, shape(point))) }
     # Whitening after the first centre is taken off loses nothing to a large offset.
     let root = cholesky(D.covariance)
     let centres = solve(root, transpose(D.centres - D.centres[1]))
@@ -173,7 +181,5 @@ let _kernel_law = {
   cdf: fn(D, x) = if _is_list(x) { [cdf(D, each) for each in x] } else { min(1, D.weights @ cdf(D.bump, x - D.centres[:, 1])) },
   mean: fn(D) = _like_bump(D, D.weights @ D.centres),
 }
-
-fn _each_log_density(D, points) = [log_density(D, each) for each in points]
 
 fn _like_bump(D, v) = if _is_list(_mean_of(D.bump)) { v } else { v[1] }

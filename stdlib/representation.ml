@@ -58,14 +58,15 @@ fn _principal_axes(k, rows, weights) {
 # With fewer rows than features, the products of rows make the smaller matrix.
 fn _axes_of_few_rows(k, rows, weights) {
   let shares = weights / sum(weights)
-  let gaps = rows - rows[1]
-  let shift = shares @ gaps
-  let (centre, scaled) = (rows[1] + shift, (gaps - shift) * _column(sqrt(shares)))
-  let (level, spread) = _covariance(transpose(scaled), ones(len(centre)))
-  let top = _leading(len(centre) * (spread + outer(level, level)), k)
+  var scaled = rows - rows[1]
+  let shift = shares @ scaled
+  scaled = (scaled - shift) * _column(sqrt(shares))
+  let (centre, d) = (rows[1] + shift, len(shift))
+  let (level, spread) = _covariance(transpose(scaled), ones(d))
+  let top = _leading(outer(level, level) + spread, k)
   if top.values[k] > 1e-7 * top.values[1] {
-    let components = transpose(top.vectors / sqrt(top.values)) @ scaled
-    return {mean: centre, components: _oriented(components), variances: top.values}
+    let components = transpose(top.vectors / sqrt(d * top.values)) @ scaled
+    return {mean: centre, components: _oriented(components), variances: d * top.values}
   }
   let parts = svd(scaled)
   {mean: centre, components: transpose(parts.v)[1..k], variances: parts.values[1..k]^2}
