@@ -261,6 +261,12 @@ Value value_operate(Vm *vm, Operator op, Value a, Value b)
     if (!numeric && !is_nil(a) && !is_nil(b) &&
         (as_list(a) || as_list(b) || (equates && (is_sequence(a) || is_sequence(b)))))
         return map_items(vm, operate_on_items, (int)op, (Value[]){a, b}, 2);
+    if (equates && vm->formula_depth &&
+        (is_textual(a) ? has_numbers(b) : has_numbers(a) && is_textual(b))) {
+        vm_error(vm, "a formula compares a number with a text, which is never equal to it");
+        return vm_note(vm,
+                       "x[i] is feature number i; `let (a, b) = x` and x.name give the parts of x");
+    }
     if (equates && !numeric)
         return op == OPERATOR_EQ ? value_same(vm, a, b) : negated(vm, value_same(vm, a, b));
     if (op == OPERATOR_AND || op == OPERATOR_OR || op == OPERATOR_NOT)
