@@ -137,8 +137,7 @@ test: $(UNITS) $(BUILD)/hypo
 	@tests/run $(BUILD) units scripts docs
 
 test-units: $(UNITS)
-test-scripts test-docs: $(BUILD)/hypo
-test-units test-scripts test-docs:
+test-units test-scripts test-docs: $(BUILD)/hypo
 	@tests/run $(BUILD) $(@:test-%=%)
 
 PYTHON ?= python3

@@ -122,9 +122,11 @@ static HypoStatus run_source(Hypo *hypo, locale_t hosts, Source *source, Purpose
                              HypoValue **result)
 {
     Script script = {.source = source, .outer = &hypo->globals, .gives_value = purpose == EVALUATE};
-    Value main = source && may_bind(hypo) ? stepper_compile(hypo, &script) : FAILED;
+    Value main = source && may_bind(hypo)
+                     ? scope_compile(hypo->serving, paused_scope(hypo), &script)
+                     : FAILED;
     bool runs = purpose != CHECK && !failed(main);
-    Value value = runs ? stepper_run(hypo, &script, main) : failed(main) ? FAILED : NIL;
+    Value value = purpose != CHECK ? stepper_run(hypo, &script, main) : failed(main) ? FAILED : NIL;
     if (runs && !publish_script(hypo, &script)) {
         release(value);
         value = FAILED;

@@ -86,8 +86,13 @@ static void show_points(Repl *repl, bool watches, size_t first)
 static void set_break(Repl *repl, const char *where)
 {
     size_t number = 0;
-    if (!*where || report(repl, hypo_break(repl->hypo, where, &number)))
-        show_points(repl, false, number);
+    if (*where && !report(repl, hypo_break(repl->hypo, where, &number)))
+        return;
+    show_points(repl, false, number);
+    HypoValue *function = NULL;
+    if (*where && !strchr(where, ':') && hypo_get(repl->hypo, where, &function) != HYPO_OK)
+        puts("note: that is no top-level name yet; a method or a local function may have it");
+    hypo_release(repl->hypo, function);
 }
 
 static void set_watch(Repl *repl, const char *expression)

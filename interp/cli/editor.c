@@ -38,7 +38,7 @@ static int give_character(EditLine *line, wchar_t *character)
     Input *input = &editor_of(line)->repl->input;
     mbstate_t state = {0};
     Reading reading;
-    while ((reading = input_await(input, 1)) == GOT_LINE) {
+    while ((reading = input_await(input)) == GOT_LINE) {
         size_t used = mbrtowc(character, input->queue.chars + input->taken++, 1, &state);
         if (used <= 1)
             return 1;
@@ -132,7 +132,7 @@ static bool is_spacing(Input *input, const char *line)
 {
     const char *waiting = string_text(&input->queue) + input->taken;
     return !line[strspn(line, " \t")] ||
-           (*waiting && (strchr(" \t#=", *waiting) || strchr(" \t,=", line[strlen(line) - 1])));
+           (*waiting && (strchr("\t#=", *waiting) || strchr(" \t,=", line[strlen(line) - 1])));
 }
 
 static unsigned char insert_completion(EditLine *line, const char *typed, String *words)
@@ -245,6 +245,7 @@ Reading editor_line(Editor *editor, const char *prompt, String *text)
     editor->prompt = prompt;
     editor->earlier = text;
     el_set(editor->line, EL_PREP_TERM, 1); /* before the prompt invites any key */
+    input_take_typed_ahead(&editor->repl->input);
     const char *line = el_gets(editor->line, &count);
     if (was_interrupted())
         return CANCELLED;

@@ -11,6 +11,9 @@
 /* A paste comes in pieces that are longer than typing gives, a few milliseconds apart. */
 enum { PASTED_PIECE = 256, MOMENT_MS = 5, LOOK_AHEAD = 1 << 16, WAKE_EVERY_MS = 200 };
 
+/* A zero byte would cut the text short, so becomes one that the parser refuses too. */
+enum { NOT_ZERO = 034, CTRL_D = 004 };
+
 void string_add(String *string, const char *chars, size_t length)
 {
     if (string->length + length >= string->capacity) {
@@ -53,8 +56,8 @@ static size_t read_piece(Input *input, int wait_ms)
     if (got <= 0)
         return 0;
     for (char *at = piece; at < piece + got; at++) {
-        if (*at == '\0') /* it would cut the text short, where this is a syntax error */
-            *at = '\032';
+        if (*at == '\0')
+            *at = NOT_ZERO;
         else if (*at == '\r' && input->is_terminal)
             *at = '\n';
     }
@@ -76,13 +79,21 @@ static bool receive(Input *input, int wait_ms)
     return got > 0;
 }
 
-Reading input_await(Input *input, size_t count)
+void input_take_typed_ahead(Input *input)
 {
-    while (!was_interrupted() && queued(input) < count && !input->ended) {
+    size_t got = read_piece(input, 0);
+    for (size_t i = input->queue.length - got; i < input->queue.length; i++)
+        if (input->queue.chars[i] == NOT_ZERO)
+            input->queue.chars[i] = CTRL_D;
+}
+
+Reading input_await(Input *input)
+{
+    while (!was_interrupted() && !queued(input) && !input->ended) {
         fflush(stdout);
         receive(input, WAKE_EVERY_MS); /* Ctrl-C may have come just before the wait */
     }
-    return was_interrupted() ? CANCELLED : queued(input) < count ? NO_MORE : GOT_LINE;
+    return was_interrupted() ? CANCELLED : !queued(input) ? NO_MORE : GOT_LINE;
 }
 
 Reading input_line(Input *input, const char *prompt, String *text)
@@ -93,7 +104,7 @@ Reading input_line(Input *input, const char *prompt, String *text)
         fputs(prompt, stdout);
     size_t before = text->length;
     Reading reading;
-    while ((reading = input_await(input, 1)) == GOT_LINE) {
+    while ((reading = input_await(input)) == GOT_LINE) {
         const char *start = input->queue.chars + input->taken, *end = strchrnul(start, '\n');
         size_t length = (size_t)(end - start) + (*end == '\n');
         string_add(text, start, length);

@@ -147,10 +147,10 @@ double evaluate(Repl *repl, const char *text)
     if (!report(repl, status))
         return -1;
     bool shown = hypo_kind(value) != HYPO_NIL;
-    if (shown) {
+    if (shown)
         print_value(repl, value);
+    if (shown && !(repl->pause && repl->pause->reason == HYPO_AT_YIELD))
         report(repl, hypo_set(repl->hypo, "_", value));
-    }
     hypo_release(repl->hypo, value);
     if (!repl->pause)
         journal_add(repl, text, shown ? outline.last_start : 0, shown ? outline.last_end : 0);

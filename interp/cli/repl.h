@@ -57,8 +57,10 @@ void string_add(String *string, const char *chars, size_t length);
 void string_puts(String *string, const char *text);
 const char *string_text(const String *string);
 void string_free(String *string);
-/* Waits until the queue holds that many bytes. */
-Reading input_await(Input *input, size_t count);
+/* Just after the terminal has left line mode, in which it keeps Ctrl-D as a zero byte. */
+void input_take_typed_ahead(Input *input);
+/* Waits until the queue holds a byte. */
+Reading input_await(Input *input);
 /* Adds the next line to `text`, with its line end. */
 Reading input_line(Input *input, const char *prompt, String *text);
 /* What has arrived already, or does within a moment. Valid until more is read. */
@@ -78,7 +80,8 @@ bool report(Repl *repl, HypoStatus status);
 void complain(Repl *repl, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Reads on until the text is whole. False if that was cancelled. */
 bool finish_statement(Repl *repl, String *text);
-/* Runs the text, shows its value and binds that to `_`. Gives how long it ran, or -1 on failure. */
+/* Runs the text, shows its value and binds that to `_` unless `_` is an iterate. Gives how long it
+ * ran, or -1 on failure. */
 double evaluate(Repl *repl, const char *text);
 void load_file(Repl *repl, const char *path);
 /* Takes statements and commands until the pause or the REPL ends. */

@@ -74,6 +74,7 @@ void print_point(Repl *repl, const HypoPoint *point)
     snprintf(label, sizeof label, "%s %zu: ", point->is_watch ? "watch" : "breakpoint",
              point->number);
     String line = binding_line(repl, label, point->text, point->value);
+    string_puts(&line, point->is_watch && !point->value ? ", which has no value yet" : "");
     put_line(repl, PLAIN, &line);
 }
 

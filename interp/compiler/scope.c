@@ -105,6 +105,14 @@ static Cell *library_name(Compiler *c, Span span, LibraryEntry *entry)
     return cell;
 }
 
+/* When a text runs again, its functions mean what it declares further down, and not what the last
+ * run left behind. */
+static bool is_superseded(const Cell *old, const Cell *later, Span use)
+{
+    return later && later->heading.start > use.start && old->source &&
+           (later->declaration || strcmp(old->source->name, later->source->name) == 0);
+}
+
 static Cell *find_global(Compiler *c, Span span, const char *name)
 {
     const Script *script = c->script;
@@ -114,9 +122,12 @@ static Cell *find_global(Compiler *c, Span span, const char *name)
     Cell *cell = names_get(&script->names, name, length);
     if (!cell && script->locals)
         cell = names_get(script->locals, name, length);
-    if (cell || (script->outer && (cell = names_get(script->outer, name, length))))
+    if (cell)
         return cell;
     Cell *later = c->function->outer ? names_get(&c->upcoming, name, length) : NULL;
+    cell = script->outer ? names_get(script->outer, name, length) : NULL;
+    if (cell && !is_superseded(cell, later, span))
+        return cell;
     for (cell = later; cell; cell = cell->neighbour)
         if (cell->declaration)
             return cell;

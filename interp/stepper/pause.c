@@ -171,7 +171,7 @@ static void hide_redeclared(Vm *vm, Scope *scope, const Script *script)
 static Value run_pausing(Vm *vm, Stepper *stepper, const Script *script, Value main)
 {
     stepper->script = script;
-    stepper->depth = MAX_CALL_DEPTH;
+    stepper->depth = vm->frame->depth + 2; /* the call from C, then the script */
     stepper->iterates = 0;
     vm->hook = before_instruction;
     vm->hook_data = stepper;
@@ -179,17 +179,6 @@ static Value run_pausing(Vm *vm, Stepper *stepper, const Script *script, Value m
     vm->hook = NULL;
     stepper->script = NULL;
     return result;
-}
-
-Value stepper_compile(Hypo *hypo, Script *script)
-{
-    Stepper *stepper = hypo->stepper;
-    Value main = scope_compile(hypo->serving, paused_scope(hypo), script);
-    if (failed(main) && stepper && !stepper->script)
-        stepper->pace = HYPO_CONTINUE;
-    if (failed(main) && stepper)
-        stepper->on_working = NULL;
-    return main;
 }
 
 Value stepper_run(Hypo *hypo, const Script *script, Value main)
@@ -206,7 +195,7 @@ Value stepper_run(Hypo *hypo, const Script *script, Value main)
                                        : vm_call(vm, main, NULL, 0);
     if (outermost)
         stepper->pace = HYPO_CONTINUE;
-    if (stepper->scope)
+    if (stepper->scope && !failed(main))
         hide_redeclared(vm, stepper->scope, script);
     return result;
 }

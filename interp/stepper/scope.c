@@ -23,7 +23,7 @@ const StatementStart *statement_at(const Frame *frame)
 
 SetAside set_aside(Vm *vm)
 {
-    SetAside aside = {vm->hook,   vm->hook_data,     vm->paused,   vm->native,
+    SetAside aside = {vm->hook,   vm->hook_data,     vm->paused,   vm->native,    vm->sweep,
                       vm->yields, vm->formula_depth, vm->training, vm->cx->random};
     take_up(vm, &(SetAside){.paused = vm->frame, .random = aside.random});
     return aside;
@@ -35,6 +35,7 @@ void take_up(Vm *vm, const SetAside *aside)
     vm->hook_data = aside->hook_data;
     vm->paused = aside->paused;
     vm->native = aside->native;
+    vm->sweep = aside->sweep;
     vm->yields = aside->yields;
     vm->formula_depth = aside->formula_depth;
     vm->training = aside->training;

@@ -25,6 +25,7 @@ typedef struct {
     void *hook_data;
     const Frame *paused;
     const struct NativeFunction *native;
+    struct Sweep *sweep;
     List *yields;
     int formula_depth;
     bool training;
@@ -61,8 +62,7 @@ typedef struct Stepper {
 /* pause.c */
 Stepper *stepper_of(Hypo *hypo);
 void stepper_free(Stepper *stepper);
-/* As script_compile and vm_call, but under whatever the host has asked of the stepper. */
-Value stepper_compile(Hypo *hypo, Script *script);
+/* Calls a script, which may be FAILED, under whatever the host has asked of the stepper. */
 Value stepper_run(Hypo *hypo, const Script *script, Value main);
 
 /* scope.c */
