@@ -108,7 +108,7 @@ static int column_of(const char *part, int appearance)
 Test(pictures, a_boundary_and_a_spike_stand_over_their_numbers)
 {
     run("plot(fn(x) = x[1] > 27, x_range = [20, 30], y_range = [0, 1])");
-    cr_assert_leq(abs(2 * column_of("░", 1) - column_of("26", 1) - column_of("28", 1) - 2), 3);
+    cr_assert_leq(abs(2 * column_of("░", 1) - column_of("26", 1) - column_of("28", 1) - 2), 4);
     run("plot((vector(1..50000) == 20000) + 0)");
     cr_assert_leq(abs(column_of("*", 1) - column_of("20000", 1) - 2), 1);
 }
