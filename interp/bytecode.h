@@ -149,6 +149,7 @@ typedef struct {
     const char *name;
     size_t length;
     bool optional;
+    Span fallback; /* its default, in the source of a function that is written in Hypo */
 } Formal;
 
 typedef struct {

@@ -10,8 +10,8 @@
 static void class_children(Object *object, Visitor *visitor)
 {
     Class *class = (Class *)object;
-    const void *parts[] = {class->name, class->arguments, class->domain, class->labels,
-                           class->history};
+    const void *parts[] = {class->name,   class->arguments, class->domain,
+                           class->labels, class->history,   class->family};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         visit_object(visitor, parts[i]);
     visit_values(visitor, &class->makers, 1);
@@ -43,10 +43,40 @@ static void class_destroy(Object *object)
     arena_free(&class->tables);
 }
 
+/* Whether the argument reads just as its default is written. */
+static bool is_default(Vm *vm, const Class *class, size_t i)
+{
+    const Formal *formal = &class->family->signature.formals[i];
+    size_t length = formal->fallback.end - formal->fallback.start;
+    if (!formal->optional)
+        return false;
+    Phrase argument = value_phrase(vm, class->arguments->items[i]);
+    return strlen(argument.chars) == length &&
+           !memcmp(argument.chars, class->family->source->text + formal->fallback.start, length);
+}
+
+static void print_chosen_arguments(Printer *printer, const Class *class)
+{
+    size_t shown = 0;
+    buffer_puts(printer->out, "(");
+    for (size_t i = 0; i < class->arguments->count; i++) {
+        Value argument = class->arguments->items[i];
+        if (is_default(printer->vm, class, i))
+            continue;
+        buffer_puts(printer->out, shown++ ? ", " : "");
+        if (shown <= i || (is_boolean(argument) && i + 1 == class->arguments->count))
+            buffer_printf(printer->out, "%s = ", class->family->signature.formals[i].name);
+        print_inner(printer, argument);
+    }
+    buffer_puts(printer->out, ")");
+}
+
 void print_class_name(Printer *printer, const Class *class)
 {
     buffer_puts(printer->out, class->name->chars + (class->name->chars[0] == '_'));
-    if (class->arguments)
+    if (class->family && printer->brief)
+        print_chosen_arguments(printer, class);
+    else if (class->arguments)
         print_inner(printer, boxed(class->arguments));
 }
 

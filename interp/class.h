@@ -39,6 +39,7 @@ typedef struct {
     uint64_t serial;    /* names it in the caches of distributions */
     Text *name;
     Tuple *arguments;     /* of its family, or NULL */
+    const Proto *family;  /* which names them; NULL if it is not at hand */
     Set *domain, *labels; /* `labels` is NULL for a class without `-> Y` */
     VECTOR(Parameter) parameters;
     VECTOR(Member) members;

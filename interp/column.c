@@ -1,5 +1,6 @@
 /* interp/column.c: the columns of a sample, and how a sample prints. */
 #include "interp/column.h"
+#include "interp/aligned.h"
 
 #include <string.h>
 
@@ -112,18 +113,21 @@ typedef struct {
 static void set_line(Strip *strip, size_t line, Buffer *text)
 {
     const char *from = buffer_text(text);
-    char *to = strip->lines[line], *cut = to;
+    char *to = strip->lines[line], *cut = to, *end = to + sizeof strip->lines[line] - 1;
     int width = 0;
     for (; *from; from++) {
         bool starts_character = (*from & 0xc0) != 0x80;
-        if (starts_character && width == WIDEST_CELL - 3)
+        size_t size = 1;
+        while (starts_character && (from[size] & 0xc0) == 0x80)
+            size++;
+        if (starts_character && width <= WIDEST_CELL - 3 && to + 3 <= end)
             cut = to;
-        if ((starts_character && width == WIDEST_CELL) ||
-            to == strip->lines[line] + sizeof strip->lines[line] - 1) {
+        width += starts_character ? text_columns(from, size) : 0;
+        if (width > WIDEST_CELL || to == end) {
             to = stpcpy(cut, "...");
+            width = text_columns(strip->lines[line], (size_t)(to - strip->lines[line]));
             break;
         }
-        width += starts_character;
         *to++ = (char)((unsigned char)*from < ' ' ? ' ' : *from);
     }
     *to = '\0';

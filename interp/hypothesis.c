@@ -283,12 +283,14 @@ static void hypothesis_fields(Value self, Buffer *names)
                 as_hypothesis(self)->class->layers.count ? "layers\nclass\nfit\n" : "class\nfit\n");
 }
 
-static void hypothesis_print(Printer *printer, Value self)
+static void hypothesis_print(Printer *outer, Value self)
 {
+    Printer rounding = *outer, *printer = &rounding;
+    rounding.digits = outer->brief && !outer->digits ? READABLE_DIGITS : outer->digits;
     const Hypothesis *h = as_object(self);
     const Class *class = h->class;
     bool tall = printer->depth == 1 && printer->brief;
-    print_class_name(printer, class);
+    print_class_name(outer, class);
     buffer_puts(printer->out, tall ? "" : " {");
     for (size_t i = 0; i < class->parameters.count; i++) {
         const Parameter *parameter = &class->parameters.items[i];
@@ -301,7 +303,7 @@ static void hypothesis_print(Printer *printer, Value self)
                            : "",
                       parameter->name->chars);
         printer->out->failed |= failed(value);
-        print_inner(printer, value);
+        (tall ? print_block : print_inner)(printer, value);
         release(value);
     }
     if (tall && class->layers.count > 0)

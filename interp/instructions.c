@@ -301,6 +301,8 @@ bool run_class(Vm *vm, const Instruction *in, Value *r)
     bool ok = !failed(arguments) &&
               replace(&r[in->a],
                       class_begin(vm, as_text(in->k), as_tuple(arguments), r[in->b], r[in->c]));
+    if (ok && proto->role == ROLE_FAMILY)
+        as_class(r[in->a])->family = hold(proto);
     release(arguments);
     return ok;
 }

@@ -90,7 +90,7 @@ static void read_signature(char *text, Formal *formals, Signature *signature)
         char *end = parameter_end(at);
         size_t length = strcspn(at, " .,)");
         bool gathers = end - at > 3 && strncmp(end - 3, "...", 3) == 0, named = at[length] == ' ';
-        formals[signature->count++] = (Formal){at, length, gathers || named};
+        formals[signature->count++] = (Formal){at, length, .optional = gathers || named};
         signature->gathers |= gathers && !named;
         signature->gathers_named |= gathers && named;
         more = *end == ',';

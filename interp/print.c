@@ -5,15 +5,26 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "interp/aligned.h"
 #include "interp/trace.h"
 
 enum {
-    WHOLE_UP_TO = 100, /* items that a brief list shows in full */
-    ENDS_SHOWN = 3,    /* and how many a longer one shows at each end */
+    ENDS_SHOWN = 3, /* items at each end of a list that is cut short */
+    LINE_WIDTH = 100,
     ONE_LINE_UP_TO = 12,
+    MOST_DIGITS = 17,
     BRIEF_DEPTH = 20,
     PHRASE_LENGTH = 80,
 };
+
+static NumberText digits_text(double x, int digits, bool single)
+{
+    if (digits == 0 || !isfinite(x) || x == floor(x))
+        return single ? single_text((float)x) : number_text(x);
+    NumberText text;
+    snprintf(text.chars, sizeof text.chars, "%.*g", digits < MOST_DIGITS ? digits : MOST_DIGITS, x);
+    return text;
+}
 
 void print_inner(Printer *printer, Value v)
 {
@@ -21,7 +32,7 @@ void print_inner(Printer *printer, Value v)
     if (out->failed)
         return;
     if (is_number(v)) {
-        buffer_puts(out, number_text(v.number).chars);
+        buffer_puts(out, digits_text(v.number, printer->digits, false).chars);
     } else if (!is_object(v)) {
         buffer_puts(out, identical(v, TRUE) ? "true" : identical(v, FALSE) ? "false" : "nil");
     } else if (printer->depth >= (printer->brief ? BRIEF_DEPTH : MAX_VALUE_NESTING)) {
@@ -37,7 +48,7 @@ void print_inner(Printer *printer, Value v)
 
 void value_print(Vm *vm, Buffer *out, Value v, bool brief)
 {
-    print_inner(&(Printer){vm, out, brief, 0}, v);
+    print_inner(&(Printer){vm, out, brief, .depth = 0}, v);
 }
 
 Phrase value_phrase(Vm *vm, Value v)
@@ -46,7 +57,7 @@ Phrase value_phrase(Vm *vm, Value v)
         return value_kind(v);
     Phrase phrase;
     Buffer text = {.cx = vm->cx};
-    print_inner(&(Printer){vm, &text, true, 1}, v);
+    print_inner(&(Printer){vm, &text, true, .depth = 1}, v);
     size_t length = text.length > PHRASE_LENGTH ? PHRASE_LENGTH : text.length;
     while (length > 0 && (text.chars[length] & 0xc0) == 0x80)
         length--;
@@ -100,36 +111,108 @@ static void separate(Printer *printer, size_t *i, size_t count, bool cut, const 
     }
 }
 
-static void print_axis(Printer *printer, const Array *array, int axis, size_t row)
+/* An array on its way out. A stacked one has a line for each row, and its columns line up at the
+ * decimal point, so it is first printed aside to measure them. */
+typedef struct {
+    Printer printer;
+    const Array *array;
+    bool cut, stacked;
+    int indent;
+    int before[WHOLE_UP_TO], after[WHOLE_UP_TO]; /* the point, in each column that is shown */
+} Layout;
+
+static NumberText element_text(const Layout *layout, size_t position)
 {
-    const Tensor *tensor = &array->tensor;
-    if (axis == tensor->shape.rank) {
-        if (tensor->precision == SINGLE && !array->boolean)
-            buffer_puts(printer->out, single_text((float)tensor_get(tensor, row)).chars);
-        else
-            print_inner(printer, array_element(array, row));
+    const Tensor *tensor = &layout->array->tensor;
+    double x = tensor_get(tensor, position);
+    if (layout->array->boolean)
+        return x != 0 ? (NumberText){"true"} : (NumberText){"false"};
+    return digits_text(x, layout->printer.digits, tensor->precision == SINGLE);
+}
+
+static void print_element(Layout *layout, size_t position, size_t column)
+{
+    NumberText text = element_text(layout, position);
+    if (!layout->stacked) {
+        buffer_puts(layout->printer.out, text.chars);
         return;
     }
-    size_t total = shape_count(&tensor->shape), count = tensor->shape.dims[axis];
-    bool stacked = printer->brief && printer->depth == 1 && total > ONE_LINE_UP_TO &&
-                   axis + 1 < tensor->shape.rank;
-    char separator[MAX_RANK + 3];
-    snprintf(separator, sizeof separator, stacked ? ",\n%*s" : ", ", axis + 1, "");
+    int length = (int)strlen(text.chars);
+    int before = layout->array->boolean ? length : (int)strcspn(text.chars, ".e");
+    int *most_before = &layout->before[column], *most_after = &layout->after[column];
+    *most_before = before > *most_before ? before : *most_before;
+    *most_after = length - before > *most_after ? length - before : *most_after;
+    buffer_printf(layout->printer.out, "%*s%-*s", *most_before - before, "", before + *most_after,
+                  text.chars);
+}
+
+static void print_axis(Layout *layout, int axis, size_t row)
+{
+    Printer *printer = &layout->printer;
+    const Shape *shape = &layout->array->tensor.shape;
+    size_t count = shape->dims[axis];
+    bool is_last = axis + 1 == shape->rank;
+    char separator[LINE_WIDTH + MAX_RANK + 3];
+    snprintf(separator, sizeof separator, layout->stacked && !is_last ? ",\n%*s" : ", ",
+             layout->indent + axis + 1, "");
     buffer_puts(printer->out, "[");
-    for (size_t i = 0; i < count && !printer->out->failed; i++) {
-        bool cut = printer->brief && (total > WHOLE_UP_TO || count > WHOLE_UP_TO);
-        separate(printer, &i, count, cut, separator);
-        print_axis(printer, array, axis + 1, row * count + i);
+    for (size_t i = 0, shown = 0; i < count && !printer->out->failed; i++, shown++) {
+        separate(printer, &i, count, layout->cut || (printer->brief && count > WHOLE_UP_TO),
+                 separator);
+        if (is_last)
+            print_element(layout, row * count + i, shown);
+        else
+            print_axis(layout, axis + 1, row * count + i);
     }
     buffer_puts(printer->out, "]");
 }
 
+/* Gives the width of a row. */
+static int measure(Layout *layout)
+{
+    Buffer *out = layout->printer.out, aside = {.cx = out->cx};
+    memset(layout->before, 0, sizeof layout->before);
+    memset(layout->after, 0, sizeof layout->after);
+    layout->printer.out = &aside;
+    print_axis(layout, 0, 0);
+    layout->printer.out = out;
+    out->failed |= aside.failed;
+    int width = last_line_columns(&aside);
+    buffer_free(&aside);
+    return width;
+}
+
+static void lay_out(Printer *printer, const Array *array, bool stacked)
+{
+    const Shape *shape = &array->tensor.shape;
+    Layout layout = {*printer, array, .cut = printer->brief && shape_count(shape) > WHOLE_UP_TO,
+                     .stacked = stacked && shape->rank > 1 && shape_count(shape) > 0};
+    if (layout.stacked) {
+        int column = last_line_columns(printer->out);
+        layout.indent = column < LINE_WIDTH ? column : 0;
+        if (measure(&layout) > LINE_WIDTH && !printer->digits) {
+            layout.printer.digits = READABLE_DIGITS;
+            measure(&layout);
+        }
+    }
+    print_axis(&layout, 0, 0);
+    if (layout.cut)
+        buffer_printf(printer->out, " (%s)", shape_text(shape).chars);
+}
+
 void print_array(Printer *printer, Value self)
 {
-    const Shape *shape = &as_array(self)->tensor.shape;
-    print_axis(printer, as_array(self), 0, 0);
-    if (printer->brief && shape_count(shape) > WHOLE_UP_TO)
-        buffer_printf(printer->out, " (%s)", shape_text(shape).chars);
+    const Array *array = as_array(self);
+    bool is_large = shape_count(&array->tensor.shape) > ONE_LINE_UP_TO;
+    lay_out(printer, array, printer->brief && printer->depth == 1 && is_large);
+}
+
+void print_block(Printer *printer, Value v)
+{
+    if (as_array(v))
+        lay_out(printer, as_array(v), printer->brief);
+    else
+        print_inner(printer, v);
 }
 
 static void print_items(Printer *printer, const Value *items, size_t count, const Set *keys,
@@ -150,9 +233,28 @@ static void print_items(Printer *printer, const Value *items, size_t count, cons
         buffer_printf(printer->out, " (%zu in all)", count);
 }
 
+/* Several records with the same fields. */
+static bool is_table(const Value *items, size_t count)
+{
+    const Tuple *first = count > 1 ? as_record(items[0]) : NULL;
+    bool alike = first && first->count > 0 && first->count <= WHOLE_UP_TO;
+    for (size_t i = 1; alike && i < count; i++)
+        alike = as_record(items[i]) && sets_same(as_record(items[i])->keys, first->keys);
+    return alike;
+}
+
 void print_list(Printer *printer, Value self)
 {
-    print_items(printer, as_list(self)->values.items, as_list(self)->values.count, NULL, "[]");
+    const Value *items = as_list(self)->values.items;
+    size_t count = as_list(self)->values.count;
+    if (!printer->brief || printer->depth > 1 || !is_table(items, count)) {
+        print_items(printer, items, count, NULL, "[]");
+        return;
+    }
+    Printer rounding = *printer;
+    rounding.digits = READABLE_DIGITS;
+    buffer_puts(printer->out, last_line_columns(printer->out) > 0 ? "\n" : "");
+    print_table(&rounding, items, count);
 }
 
 void print_tuple(Printer *printer, Value self)

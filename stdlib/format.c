@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "interp/aligned.h"
 #include "interp/native.h"
 
 enum { MAX_WIDTH = 1 << 20, MAX_DIGITS = 100 };
@@ -68,9 +69,7 @@ static void repeat_char(Buffer *out, char c, long count)
 
 static void add_padded(Buffer *out, const char *chars, const Style *style, char align)
 {
-    long spare = style->width;
-    for (const char *at = chars; *at; at++)
-        spare -= (*at & 0xC0) != 0x80;
+    long spare = style->width ? style->width - text_columns(chars, strlen(chars)) : 0;
     if (style->align)
         align = style->align;
     long before = align == '>' ? spare : align == '^' ? spare / 2 : 0;
@@ -184,7 +183,32 @@ static Value native_format(Vm *vm, const Value *args)
     return FAILED;
 }
 
+static Value native_table(Vm *vm, const Value *args)
+{
+    size_t digits = READABLE_DIGITS;
+    if (!is_nil(args[1]) && !arg_count(vm, args, 1, &digits))
+        return FAILED;
+    if (digits < 1 || digits > MAX_DIGITS)
+        return arg_error(vm, args, 1, "a count of significant digits");
+    List *rows = list_unpack(vm, args[0]);
+    bool ok = rows != NULL;
+    for (size_t i = 0; ok && i < rows->values.count; i++)
+        ok = as_record(rows->values.items[i]) ||
+             fail(vm->cx, "table: row %zu must be a record, not %s", i + 1,
+                  value_kind(rows->values.items[i]).chars);
+    Buffer out = {.cx = vm->cx};
+    if (ok)
+        print_table(&(Printer){vm, &out, .digits = (int)digits}, rows->values.items,
+                    rows->values.count);
+    drop(rows);
+    return ok ? text_from_buffer(vm, &out) : FAILED;
+}
+
 const Native format_natives[] = {
+    {"table(rows, digits = 6)", native_table, NATIVE_PURE,
+     .help = "A text that shows all the records as aligned rows under the names of their fields.\n"
+             "Numbers that are not whole keep `digits` significant digits.\n"
+             "    print(table([{degree: 1, risk: 0.25}, {degree: 10, risk: 1 / 300}]))"},
     {"format(template, values...)", native_format, NATIVE_PURE,
      .help =
          "The template with each {} replaced by the next value; {{ and }} are plain braces.\n"

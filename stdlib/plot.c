@@ -45,6 +45,11 @@ static Value native_gnuplot_text(Vm *vm, const Value *args)
     return text_from_buffer(vm, &quoted);
 }
 
+static Value native_brief_text(Vm *vm, const Value *args)
+{
+    return text_of(vm, value_phrase(vm, args[0]).chars);
+}
+
 static Value native_screen(Vm *vm, const Value *args)
 {
     (void)args;
@@ -120,6 +125,7 @@ const Native plot_natives[] = {
     {"_gnuplot(commands, doubles, path)", native_gnuplot, NATIVE_EFFECT,
      .help = "Writes the picture to the path, or without one gives it as a text."},
     {"_gnuplot_text(text)", native_gnuplot_text, NATIVE_PURE, .help = "As a string constant."},
+    {"_brief_text(v)", native_brief_text, NATIVE_PURE, .help = "As a message would show it."},
     {"_screen()", native_screen, NATIVE_EFFECT,
      .help = "{columns, rows, colour, escape} of the output."},
     {"_cell_count(X)", native_cell_count, NATIVE_PURE, .help = "The numbers that store a point."},

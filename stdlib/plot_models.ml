@@ -2,7 +2,7 @@
 # See plot.ml. `view` says which columns of the first sample are shown, and is nil without one.
 
 fn _sketch_hypothesis(h, view) {
-  let name = _short_name(words(text(h.class), " : ")[1])
+  let name = _short_name(_brief_text(h.class))
   if h.labels == nil {
     fn densities(T) = exp(-losses(h, neg_log_likelihood, T))
     return _sketch_model(_model(h.domain, densities, name, "density"), view)

@@ -25,9 +25,10 @@ static void parameters(Compiler *c, Span span, const Ast *first)
     }
     int reg = (int)hidden;
     for (const Ast *ast = first; ast; ast = ast->next, reg++) {
-        formals[reg] =
-            (Formal){keep_name(c, span, ast->text), strlen(ast->text), ast->right != NULL};
+        formals[reg] = (Formal){keep_name(c, span, ast->text), strlen(ast->text),
+                                .optional = ast->right != NULL};
         if (ast->right) {
+            formals[reg].fallback = ast->right->span;
             int given = emit(c, ast->span, (Instruction){OP_DEFAULT, .a = reg});
             int value = take_registers(c, ast->span, 1);
             expression(c, ast->right, value);
