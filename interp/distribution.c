@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "interp/library.h"
 #include "interp/operate.h"
 #include "interp/print.h"
 
@@ -70,13 +71,20 @@ Value distribution_new(Vm *vm, Tuple *law, Tuple *parameters, Text *name, Tuple 
 Value distribution_choose(Vm *vm, Value condition, const Distribution *then,
                           const Distribution *otherwise)
 {
-    if (then->law != otherwise->law)
-        return ABSENT;
+    /* One that shows other things than its parameters has some that cannot be merged. */
+    if (then->law != otherwise->law || then->arguments != then->parameters ||
+        otherwise->arguments != otherwise->parameters) {
+        Value either = library_value(vm, "_either");
+        return failed(either)
+                   ? FAILED
+                   : vm_call(vm, either, (Value[]){condition, boxed(then), boxed(otherwise)}, 3);
+    }
     Value parameters =
         value_choose(vm, condition, boxed(then->parameters), boxed(otherwise->parameters));
     if (failed(parameters))
         return FAILED;
-    Value chosen = distribution_new(vm, then->law, as_record(parameters), then->name, NULL);
+    Value chosen =
+        distribution_new(vm, then->law, as_record(parameters), then->name, as_record(parameters));
     release(parameters);
     return chosen;
 }

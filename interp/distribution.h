@@ -30,7 +30,7 @@ static inline Distribution *as_distribution(Value v)
 
 Value distribution_new(Vm *vm, Tuple *law, Tuple *parameters, Text *name, Tuple *arguments);
 
-/* value_choose for two of one law; ABSENT if their laws differ. */
+/* value_choose for two distributions. */
 Value distribution_choose(Vm *vm, Value condition, const Distribution *then,
                           const Distribution *otherwise);
 

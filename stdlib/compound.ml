@@ -11,7 +11,11 @@ fn _draw_input(D, observation, part) {
   if observation == nil { return _draw(D) }
   let x = observation.x
   let value = if part == 0 { x } else if kind(x) == "record" { x[fields(x)[part]] } else { x[part] }
-  if observation.weighs { _weigh(exp(log_density(D, value))) }
+  if observation.weighs {
+    _weigh(exp(log_density(D, value)))
+  } else if _law(D, "log_density") != nil and not _is_traced((D, value)) and log_density(D, value) == -inf {
+    error(format("conditional: {} is no outcome of {}", value, D))
+  }
   value
 }
 
@@ -146,6 +150,19 @@ let _mixture_law = {
     where(p == 0, min(ends), where(p == 1, max(ends), _inverse_cdf(D, where(p == 1, 0.5, p))))
   },
   mean: fn(D) = _mixed(D, _mean_of),
+}
+
+# In a formula, the value of an `if` between two distributions that cannot be merged.
+fn _either(condition, a, b) = _distribution("either", _either_law, {condition: condition, a: a, b: b})
+
+fn _of_either(D, f) = if D.condition { f(D.a) } else { f(D.b) }
+
+let _either_law = {
+  draw: fn(D) = _of_either(D, _draw),
+  continuous: fn(D) = _of_either(D, _is_continuous),
+  log_density: fn(D, x) = _of_either(D, fn(part) = log_density(part, x)),
+  cdf: fn(D, x) = _of_either(D, fn(part) = cdf(part, x)),
+  mean: fn(D) = _of_either(D, _mean_of),
 }
 
 ## The distribution that picks an example of S, by its weight if it has one. A sample from it is a

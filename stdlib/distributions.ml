@@ -53,6 +53,9 @@ fn sample(D, m) {
 fn _is_pair(z) = kind(z) == "tuple" and len(z) == 2
 
 fn _examples_of(outcomes) {
+  if len(outcomes) > 0 and kind(outcomes[1]) == "nil" {
+    error("sample: an outcome is nil\nnote: the last line of a distribution is its outcome")
+  }
   if len(outcomes) == 0 or not _is_pair(outcomes[1]) { return examples(outcomes) }
   examples([x for (x, _) in outcomes], [y for (_, y) in outcomes])
 }
@@ -244,6 +247,9 @@ fn entropy(D) {
 ## where Q gives no weight to something that P does.
 ##     kl(normal(0, 1), normal(1, 2))
 fn kl(P, Q) {
+  if _law(P, "shape") != nil and _law(Q, "shape") != nil and not same(_law(P).shape(P), _law(Q).shape(Q)) {
+    error(format("kl: the outcomes have the shapes {} and {}", _law(P).shape(P), _law(Q).shape(Q)))
+  }
   if _law(P, "kl") != nil and _law(P, "kl") == _law(Q, "kl") { return _law(P).kl(P, Q) }
   fn log_masses(D) {
     if _law(D, "log_density") != nil { return fn(z) = log_density(D, z) }

@@ -191,7 +191,7 @@ static Value native_sweep(Vm *vm, const Value *args)
     Sweep *sweep = current_sweep(vm);
     Variable wanted = {.open = identical(args[3], TRUE)};
     Shape shape;
-    size_t positions[MOST_SWEPT];
+    size_t positions[MOST_SWEPT] = {0};
     if (!sweep)
         return vm_error(vm, "nothing is being summed or integrated");
     if (!arg_count(vm, args, 0, &wanted.count) || !arg_shape(vm, args, 1, &shape))
@@ -261,7 +261,7 @@ Value replay_all(Vm *vm, Value f, const Value *args, size_t count, size_t nodes)
     vm->sweep = &sweep;
     do {
         ok = ok && keep_going(vm->cx) && replay_once(vm, &sweep, f, args, count, rows);
-        sweep.abandoned |= ++runs > most || likely_combinations(&sweep) > 0x1p32;
+        sweep.abandoned |= ++runs > most || likely_combinations(&sweep) > 4 * (double)most;
     } while (ok && !sweep.abandoned && advance(&sweep));
     vm->sweep = outer;
     mem_free(sweep.digits.items);

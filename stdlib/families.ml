@@ -124,7 +124,7 @@ let _binomial_law = {
   },
   cdf: fn(D, x) {
     let k = clamp(floor(x), 0, max(0, D.n - 1))
-    where(x < 0, 0, where(x >= D.n, 1, _special("beta_cdf", 1 - D.p, max(1, D.n - k), k + 1)))
+    where(x < 0, 0, where(x >= D.n, 1, _beta_cdf(1 - D.p, max(1, D.n - k), k + 1)))
   },
   quantile: fn(D, p) = where(p == 1 and D.p > 0, D.n, _inverse_cdf(D, p, 0)),
   mean: fn(D) = D.n * D.p,
@@ -222,6 +222,18 @@ fn beta(a, b) {
 
 fn _log_beta(a, b) = lgamma(a) + lgamma(b) - lgamma(a + b)
 
+# GSL's continued fraction gives nan near the mean when a and b are both huge, which is just where
+# the normal approximation of Peizer and Pratt 1968 is at its best.
+fn _beta_cdf(x, a, b) {
+  let found = _special("beta_cdf", x, a, b)
+  if not _is_traced(found) and not any(missing(found)) { return found }
+  let (n, p) = (a + b - 1, 1 - x)
+  fn bend(ratio) = (1 - ratio) / 3 + (1 - ratio)^2 / 6
+  let gap = b - 1 / 3 - (n + 1 / 3) * p + 0.02 * (x / b - p / a + (x - 0.5) / (n + 1))
+  let stretch = 1 + x * bend((b - 0.5) / (n * p)) + p * bend((a - 0.5) / (n * x))
+  where(missing(found), _special("normal_cdf", gap * sqrt(stretch / ((n + 1 / 6) * p * x))), found)
+}
+
 # The logarithm of a gamma draw, which for a small shape would itself round to 0.
 fn _log_gamma_noise(a, lengths) {
   log(_special("gamma_draw", _uniform_noise(lengths), a + 1)) + log(_uniform_noise(lengths)) / a
@@ -252,7 +264,7 @@ let _beta_law = {
     let right = where(x == 1, _x_log(D.b - 1, 0), (D.b - 1) * log1p(-x))
     where(0 <= x <= 1, left + right - _log_beta(D.a, D.b), -inf)
   },
-  cdf: fn(D, x) = _special("beta_cdf", x, D.a, D.b),
+  cdf: fn(D, x) = _beta_cdf(x, D.a, D.b),
   quantile: fn(D, p) = _inverse_cdf(D, p, 0, 1),
   mean: fn(D) = D.a / (D.a + D.b),
   entropy: fn(D) = -_beta_cross(D, D),

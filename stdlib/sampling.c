@@ -181,6 +181,8 @@ static Value outcomes_of_cells(Vm *vm, const Sampler *sampler, Array *cells[stat
 
 static Cells *cells_of_draws(Vm *vm, Set *set, Array *drawn, size_t count, bool labels)
 {
+    if (!drawn)
+        return NULL;
     Rows rows = {.data = drawn->tensor.data, .width = set->cells};
     Set *narrowed = labels && set_is_real(set) ? infer_label_set(vm, &rows, count) : hold(set);
     Cells *cells = narrowed ? cells_new(vm, narrowed, rows, count, true, boxed(drawn)) : NULL;

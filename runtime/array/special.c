@@ -3,6 +3,7 @@
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
+#include <gsl/gsl_sf_log.h>
 #include <math.h>
 #include <string.h>
 
@@ -28,6 +29,20 @@ static gsl_rng seeded(double x, Random *random)
     return (gsl_rng){&type, random};
 }
 
+/* The chance that a gamma draw is above x, or with a side of -1 below it. For a large shape GSL is
+ * off by up to 0.005 just below the mean, so there it is the expansion of Temme 1979. */
+static double gamma_side(double x, double a, double side)
+{
+    if (a < 2000 || x <= a / 2 || x >= 2 * a)
+        return side > 0 ? gsl_cdf_gamma_Q(x, a, 1) : gsl_cdf_gamma_P(x, a, 1);
+    double excess = (x - a) / a, eta = copysign(sqrt(-2 * gsl_sf_log_1plusx_mx(excess)), excess);
+    double first =
+        fabs(eta) < 1e-3 ? -1.0 / 3 + eta / 12 - 2 * eta * eta / 135 : 1 / excess - 1 / eta;
+    double second = -1.0 / 540 - eta / 288 + eta * eta / 378;
+    double rest = exp(-a * eta * eta / 2) / sqrt(2 * M_PI * a) * (first + second / a);
+    return erfc(side * eta * sqrt(a / 2)) / 2 + side * rest;
+}
+
 /* X(name, value). GSL's loops do not end on bad parameters, which an arm not taken may have. */
 #define SAMPLERS(X)                                                                                \
     X(gamma_draw, a > 0 && a < INFINITY ? gsl_ran_gamma(&rng, a, 1) : NAN)                         \
@@ -37,8 +52,8 @@ static gsl_rng seeded(double x, Random *random)
 #define FUNCTIONS(X)                                                                               \
     X(normal_cdf, gsl_cdf_ugaussian_P(x))                                                          \
     X(normal_quantile, gsl_cdf_ugaussian_Pinv(x))                                                  \
-    X(gamma_cdf, x == INFINITY ? 1 : gsl_cdf_gamma_P(x, a, 1))                                     \
-    X(gamma_tail, a == INFINITY ? 1 : gsl_cdf_gamma_Q(x, a, 1))                                    \
+    X(gamma_cdf, x == INFINITY ? 1 : gamma_side(x, a, -1))                                         \
+    X(gamma_tail, a == INFINITY ? 1 : gamma_side(x, a, 1))                                         \
     X(beta_cdf, gsl_cdf_beta_P(x, a, b))                                                           \
     X(student_t_cdf, isinf(x) ? x > 0 : gsl_cdf_tdist_P(x, a))
 

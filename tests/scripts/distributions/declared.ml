@@ -56,3 +56,11 @@ assert_close(risk(fn(x) = 0, zero_one, E), 0.25)
 assert(abs(mean(sample(E, 20000).y) - 0.25) < 0.015)
 assert(all(sample(given(normal(0, 1), fn(z) = z > 2), 100).x > 2))
 assert(same(shape(draw(multinormal([0, 0], eye(2)), [4, 3])), [4, 3, 2]))
+
+distribution Either {
+  k ~ bernoulli(0.25)
+  y ~ if k == 1 { normal(0, 1) } else { laplace(2, 1) }
+  y
+}
+assert_close(expectation(Either), 1.5)
+assert(not attempt(fn() = draw(conditional(Labelled, {age: 5, city: "Kiel"}))).ok)

@@ -48,3 +48,11 @@ print(kl(bernoulli(0.5), bernoulli(0)), kl(uniform(0, 2), uniform(0, 1)), kl(ber
 # The Clopper-Pearson bound for 10 mistakes in 200, and Student's table.
 print(format("{:.7f} {:.3f}", quantile(beta(11, 190), 0.95), quantile(student_t(10), 0.975)))
 print(quantile([4, 1, 3, 2], [0, 0.25, 1]))
+
+# By symmetry, half of the chance of the middle count lies above one half.
+assert_close(cdf(binomial(1e7, 0.5), 5e6), 0.5 + 1 / sqrt(2e7 * pi))
+
+# A large shape, against the integral of the density.
+for a in [3000, 9e5] {
+  for x in a + sqrt(a) * [-3, -0.95, 0, 2] { assert_close(cdf(gamma(a, 1), x), probability(gamma(a, 1), fn(z) = z <= x)) }
+}
