@@ -40,8 +40,11 @@ hypothesis NearestCentre(X, k) : X -> 1..k {
 ## step. h.fit.objective is the mean squared distance to the nearest centre.
 ##     kmeans(3, dataset("iris")).centres
 algorithm kmeans(k, S, start = nil, iterations = 300, restarts = 20) {
-  let H = NearestCentre(S.domain, _at_least_one("kmeans: k", k))
   let (rows, weights) = (_doubles(S), S.weights)
+  if _at_least_one("kmeans: k", k) > len(rows) + 1000 {
+    error(format("kmeans: k is {}, far above the {} rows of the sample", k, len(rows)))
+  }
+  let H = NearestCentre(S.domain, k)
   let screen = _screen_of(rows)
   var best = nil
   for run in 1..if start == nil { _at_least_one("kmeans: restarts", restarts) } else { 1 } {

@@ -24,15 +24,16 @@ hypothesis PrincipalComponents(X, k) : X -> real^k {
 ## with its largest entry positive; h.variances divide by m - 1, and h.decode(z) goes back.
 ##     pca(2, dataset("iris")).variances
 algorithm pca(k, S) {
-  let axes = _principal_axes(_components("pca", k, S), _doubles(S), S.weights)
+  let rows = _doubles(S)
+  let axes = _principal_axes(_component_count("pca", k, rows), rows, S.weights)
   let m = sum(S.weights)
   let variances = axes.variances * if m >= 2 { m / (m - 1) } else { 1 }
   member(PrincipalComponents(S.domain, k), mean = axes.mean, components = axes.components, variances = variances)
 }
 
-fn _components(name, k, S) {
-  if _at_least_one(name + ": k", k) > dim(S.domain) {
-    error(format("{}: k is {}, but the sample has only {} features", name, k, dim(S.domain)))
+fn _component_count(name, k, rows) {
+  if _at_least_one(name + ": k", k) > len(rows[1]) {
+    error(format("{}: k is {}, but the sample has only {} features", name, k, len(rows[1])))
   }
   k
 }
@@ -138,7 +139,7 @@ fn _orthonormal(rows, basis) {
 ##     ica(2, examples([[sin(t), t % 1] for t in linspace(0, 50, 999)] @ [[1, 2], [1, -1]])).mixing
 algorithm ica(k, S, iterations = 200, tolerance = 1e-8) {
   let (rows, shares) = (_doubles(S), S.weights / sum(S.weights))
-  let axes = _principal_axes(_components("ica", k, S), rows, shares)
+  let axes = _principal_axes(_component_count("ica", k, rows), rows, shares)
   let spreads = sqrt(axes.variances)
   let directions = sum(spreads > 1e-13 * (abs(axes.components) @ abs(axes.mean) + spreads[1]))
   if directions < k { error(format("ica: k is {}, but the sample varies in only {} directions", k, directions)) }
