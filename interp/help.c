@@ -202,7 +202,7 @@ HypoStatus hypo_help_file(Hypo *hypo, const char *path, const char *name, HypoVa
     Vm *vm = hypo->serving;
     Script script = {.source = source_read(vm, path), .outer = &hypo->globals};
     Value main = script.source ? script_compile(vm, &script) : FAILED;
-    Value text = failed(main) ? FAILED : help_in_script(vm, &script, name);
+    Value text = script.source && !failed(main) ? help_in_script(vm, &script, name) : FAILED;
     release(main);
     script_free(&script);
     sweep_cells(hypo);

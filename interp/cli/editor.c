@@ -2,6 +2,7 @@
 #include <glob.h>
 #include <histedit.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,6 +20,14 @@ typedef struct Editor {
     const char *prompt;
     const String *earlier; /* the lines of the statement so far */
 } Editor;
+
+static volatile sig_atomic_t continued;
+
+static void on_continue(int signal_number)
+{
+    (void)signal_number;
+    continued = true;
+}
 
 static Editor *editor_of(EditLine *line)
 {
@@ -221,9 +230,11 @@ Editor *editor_open(Repl *repl)
     el_set(line, EL_GETCFN, give_character);
     el_set(line, EL_SIGNAL, 1);
     el_set(line, EL_EDITOR, "emacs");
-    el_set(line, EL_ADDFN, "complete", "Complete the word", complete);
+    el_wset(line, EL_ADDFN, L"complete", L"Complete the word", complete); /* el_set would leak */
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         el_set(line, EL_BIND, keys[i][0], keys[i][1], NULL);
+    sigaction(SIGCONT, &(struct sigaction){.sa_handler = on_continue, .sa_flags = SA_RESTART},
+              NULL);
     el_source(line, NULL);
     open_history(editor);
     return editor;
@@ -239,9 +250,20 @@ void editor_close(Editor *editor)
     free(editor);
 }
 
+void editor_resume(Editor *editor)
+{
+    if (!continued)
+        return;
+    continued = false;
+    el_set(editor->line, EL_PREP_TERM, 0);
+    el_set(editor->line, EL_PREP_TERM, 1);
+    el_set(editor->line, EL_REFRESH);
+}
+
 Reading editor_line(Editor *editor, const char *prompt, String *text)
 {
     int count;
+    continued = false;
     editor->prompt = prompt;
     editor->earlier = text;
     el_set(editor->line, EL_PREP_TERM, 1); /* before the prompt invites any key */

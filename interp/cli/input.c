@@ -91,7 +91,8 @@ Reading input_await(Input *input)
 {
     while (!was_interrupted() && !queued(input) && !input->ended) {
         fflush(stdout);
-        receive(input, WAKE_EVERY_MS); /* Ctrl-C may have come just before the wait */
+        if (!receive(input, WAKE_EVERY_MS) && input->editor) /* a signal may precede the wait */
+            editor_resume(input->editor);
     }
     return was_interrupted() ? CANCELLED : !queued(input) ? NO_MORE : GOT_LINE;
 }

@@ -72,6 +72,8 @@ const char *first_code(const char *text);
 struct Editor *editor_open(Repl *repl);
 void editor_close(struct Editor *editor);
 Reading editor_line(struct Editor *editor, const char *prompt, String *text);
+/* After Ctrl-Z and `fg`, takes the terminal back and draws the line again. */
+void editor_resume(struct Editor *editor);
 void print_columns(const char *lines);
 
 /* repl.c */

@@ -109,6 +109,9 @@ const char *keep_name(Compiler *c, Span span, const char *name)
 
 void start_statement(Compiler *c, Span span)
 {
+    const Setting *setting = &c->function->setting;
+    if (setting->class && setting->role != ROLE_METHOD) /* making a class is one step */
+        return;
     Proto *proto = c->function->proto;
     StatementStart start = {next_instruction(c), span};
     size_t count = proto->statements.count;
