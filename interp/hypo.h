@@ -289,6 +289,63 @@ typedef struct {
  * innermost first, in the user's functions and in formulas, until it returns zero. */
 HYPO_API HypoStatus hypo_trace(Hypo *hypo, int (*hook)(void *host, const HypoWorking *working));
 
+/* Models.
+ *
+ * A HypoModel is a hypothesis made ready to predict. It needs no interpreter, and may outlive the
+ * one that made it. One thread at a time may use a handle; give each other thread a clone.
+ *
+ * An input is a row of numbers, one for each field, and so is an output. A member of a set of texts
+ * is its position in the set, from 1. */
+
+typedef struct HypoModel HypoModel;
+typedef enum { HYPO_INPUT, HYPO_OUTPUT } HypoSide;
+
+/* The model is yours until hypo_model_free(); after a failure it is NULL. HYPO_ERROR for a formula
+ * that cannot be compiled, and for a file that is missing, damaged or of a newer format. */
+HYPO_API HypoStatus hypo_model(Hypo *hypo, const HypoValue *hypothesis, HypoModel **model);
+HYPO_API HypoStatus hypo_model_load(Hypo *hypo, const char *path, HypoModel **model);
+/* A handle that shares the weights. Any thread may ask for one, even while `model` predicts, and
+ * the two may be freed in any order. It can fail only with HYPO_NO_MEMORY. */
+HYPO_API HypoStatus hypo_model_clone(const HypoModel *model, HypoModel **clone);
+/* `model` may be NULL. */
+HYPO_API void hypo_model_free(HypoModel *model);
+
+/* Reads `count` input rows from `xs` and writes as many output rows to `out`, on the calling thread
+ * and without allocating. HYPO_ERROR, with `out` undefined, if the formula rejects a row or a number
+ * is outside the range of its field; NaN is a missing cell, which only some models take. */
+HYPO_API HypoStatus hypo_predict(HypoModel *model, const double *xs, size_t count, double *out);
+/* Why hypo_predict() last failed on this handle. */
+HYPO_API const char *hypo_model_error(const HypoModel *model);
+
+/* The numbers in a row. */
+HYPO_API size_t hypo_model_width(const HypoModel *model, HypoSide side);
+/* For a column counted from 0: its name, and the texts that its positions stand for, in a list that
+ * ends with NULL. So the labels are hypo_model_texts(model, HYPO_OUTPUT, 0). Both live as long as
+ * the handle. A column of numbers has NULL for its texts, and one past the width for both. */
+HYPO_API const char *hypo_model_name(const HypoModel *model, HypoSide side, size_t column);
+HYPO_API const char *const *hypo_model_texts(const HypoModel *model, HypoSide side, size_t column);
+
+/* As a script's load, save and export_c. Like hypo_model_load(), all fail under `no_files`. */
+HYPO_API HypoStatus hypo_load(Hypo *hypo, const char *path, HypoValue **hypothesis);
+HYPO_API HypoStatus hypo_save(Hypo *hypo, const HypoValue *hypothesis, const char *path);
+HYPO_API HypoStatus hypo_export(Hypo *hypo, const HypoValue *hypothesis, const char *path);
+
+/* A table, with the settings of a script's `read`. Zero is the default of all but the path. */
+typedef struct {
+    const char *path;
+    const char *const *keep, *const *drop; /* names of columns */
+    size_t keep_count, drop_count;
+    const char *encoding;
+    char separator, decimal;
+    int header; /* 1 if there is one, and -1 if not */
+    int unknown_is_missing;
+} HypoTable;
+
+/* Hands CSV to the `write` hook, in constant memory: the kept columns and the prediction for each
+ * row. At a bad row it fails with HYPO_ERROR, perhaps after writing some of those before it. */
+HYPO_API HypoStatus hypo_predict_table(Hypo *hypo, const HypoValue *hypothesis,
+                                       const HypoTable *table);
+
 /* Progress. */
 
 typedef struct {

@@ -41,7 +41,7 @@ bool arg_character(Vm *vm, const Value *args, size_t i, const char *allowed, con
 
 bool arg_separator(Vm *vm, const Value *args, size_t i, char *separator)
 {
-    return arg_character(vm, args, i, ",;\t| :~^/!$&*@",
+    return arg_character(vm, args, i, SEPARATORS,
                          "one mark such as \",\", \";\", \"\\t\", \"|\" or \" \"", separator);
 }
 

@@ -5,6 +5,8 @@
 #include "interp/native.h"
 #include "runtime/data/file.h"
 
+#define SEPARATORS ",;\t| :~^/!$&*@"
+
 const char *arg_path(Vm *vm, const Value *args, size_t i);
 
 /* Opens the path in argument 0, in the encoding in argument `encoding` unless that is 0 or holds

@@ -181,6 +181,12 @@ static Recording *restore_recording(Saved *saved, const Class *class, const json
         graph_free(roots.graph);
     drop(input);
     drop(output);
+    const json_t *training = json_object_get(json, "in_training");
+    if (recording && training &&
+        !(recording->in_training = restore_recording(saved, class, training))) {
+        drop(recording);
+        return NULL;
+    }
     return recording;
 }
 
@@ -212,6 +218,28 @@ static Value restore_method(Saved *saved, const Class *class, const json_t *json
     return borrowed_method(vm, "_loaded_method", boxed(formulas), "method");
 }
 
+/* The record of the formulas that stand for a distribution, each alone in a tuple or else nil. */
+static Value restore_aspects(Saved *saved, const Class *class, const json_t *json)
+{
+    Vm *vm = saved->vm;
+    const Set *outcomes = class->labels ? class->labels : class->domain;
+    Field fields[] = {
+        {"log_density", NIL},
+        {"continuous", NIL},
+        {"draw", NIL},
+        {"mean", NIL},
+        {"rank", number(outcomes->numeric ? outcomes->shape.rank : !outcomes->coded)}};
+    for (size_t i = 0; i + 1 < COUNT_OF(fields) && (i == 0 || !failed(fields[i - 1].value)); i++) {
+        const json_t *part = json_object_get(json, fields[i].name);
+        if (!part && i >= 2)
+            continue;
+        Value formula = boxed(restore_recording(saved, class, part));
+        fields[i].value = failed(formula) ? FAILED : tuple_new(vm, NULL, &formula, 1);
+        release(formula);
+    }
+    return record_of(vm, fields, COUNT_OF(fields));
+}
+
 /* Takes `v`. */
 static bool add_member(Vm *vm, Class *class, const char *name, Value v)
 {
@@ -237,6 +265,12 @@ static bool restore_members(Saved *saved, Class *class, const json_t *json)
         ok = ok && (member_is_unsaved(name) ||
                     add_member(saved->vm, class, name, restore_method(saved, class, part)));
     }
+    const json_t *distribution = json_object_get(json, "distribution");
+    if (ok && distribution)
+        ok = add_member(saved->vm, class, "distribution",
+                        borrowed_method(saved->vm, "_loaded_distribution",
+                                        restore_aspects(saved, class, distribution),
+                                        class->labels ? "conditional" : "density"));
     const json_t *layers = json_object_get(json, "layers");
     for (size_t i = 0; ok && i < json_array_size(layers); i++)
         ok = restore_layer(saved, class, json_array_get(layers, i));

@@ -18,6 +18,13 @@ static Value native_save(Vm *vm, const Value *args)
     return path && save_hypothesis(vm, h, path) ? NIL : FAILED;
 }
 
+static Value native_export_c(Vm *vm, const Value *args)
+{
+    const Hypothesis *h = arg_hypothesis(vm, args);
+    const char *path = h ? arg_path(vm, args, 1) : NULL;
+    return path && export_hypothesis(vm, h, path) ? NIL : FAILED;
+}
+
 static Value native_load(Vm *vm, const Value *args)
 {
     const char *path = arg_path(vm, args, 0);
@@ -59,6 +66,10 @@ const Native models_natives[] = {
      .help = "The hypothesis that save wrote. It remembers the rows that it learned from.\n"
              "    save(member(Polynomial(1), w = [1, 2]), \"line.model\")\n"
              "    load(\"line.model\")(10)"},
+    {"export_c(h, path)", native_export_c, NATIVE_EFFECT,
+     .help = "Writes the predictions of h as one file of C99 that needs only libm. In line.c the\n"
+             "function is line_predict.\n"
+             "    export_c(member(Polynomial(1), w = [1, 2]), \"line.c\")"},
     {"_this_member()", native_this_member, NATIVE_TRACES,
      .help = "The hypothesis whose method calls this."},
     {"_run_recording(formulas, h, x)", native_run_recording, NATIVE_TRACES,

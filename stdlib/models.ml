@@ -8,3 +8,39 @@ fn _loaded_method(formulas) {
   }
   Loaded
 }
+
+fn _own_distribution(h, x) = if h.labels == nil { h.distribution() } else { h.distribution(x) }
+
+# What is saved of a class's distribution. With labels, log_density takes the pair (x, y).
+let _of_distribution = {
+  log_density: fn(h, z) {
+    let (x, y) = if h.labels == nil { (nil, z) } else { z }
+    sum(log_density(_own_distribution(h, x), y))
+  },
+  continuous: fn(h, x) = _is_continuous(_own_distribution(h, x)),
+  draw: fn(h, x) = _draw(_own_distribution(h, x)),
+  mean: fn(h, x) = _mean_of(_own_distribution(h, x)),
+}
+
+fn _loaded_distribution(formulas) {
+  fn aspect(D, name, formula, point) {
+    if formula == nil { error(format("the {} of this distribution was not saved, since it cannot be compiled", name)) }
+    _run_recording(formula, D.member, point)
+  }
+  let law = {
+    continuous: fn(D) = aspect(D, "kind", formulas.continuous, D.input),
+    mean: fn(D) = aspect(D, "mean", formulas.mean, D.input),
+    log_density: fn(D, z) {
+      if _is_list(z) and (formulas.rank == 0 or len(shape(_numbers(z))) > formulas.rank) {
+        return [log_density(D, each) for each in z]
+      }
+      aspect(D, "density", formulas.log_density, if D.member.labels == nil { z } else { (D.input, z) })
+    },
+    draw: fn(D) = aspect(D, "draw", formulas.draw, D.input),
+  }
+  hypothesis Loaded : real {
+    fn density() = _distribution("saved distribution", law, {member: _this_member(), input: 0})
+    fn conditional(x) = _distribution("saved distribution", law, {member: _this_member(), input: x})
+  }
+  Loaded
+}

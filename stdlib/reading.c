@@ -1,21 +1,12 @@
 /* stdlib/reading.c: samples from tables. It turns the arguments of `read` into a request for
  * runtime/data, and the matrices that come back into a sample without copying them. */
-#include "runtime/data/table.h"
+#include "stdlib/reading.h"
+
 #include "stdlib/embedded.h"
 #include "stdlib/files.h"
 #include "stdlib/samples.h"
 
 enum { PATH, LABEL, DOMAIN, LABELS, DROP, KEEP, UNKNOWN, ENCODING, SEPARATOR, DECIMAL, HEADER };
-
-typedef struct {
-    Vm *vm;
-    Set *sets[ROLE_LABEL + 1]; /* declared, by role; or NULL */
-    VECTOR(ColumnRequest) columns;
-    TableRequest request;
-    Arena arena;
-    DataTable table;
-    const char *name;
-} Reading;
 
 static Slice printed(Reading *reading, Value v)
 {
@@ -72,7 +63,7 @@ static bool declare_columns(Reading *reading, const Set *set, size_t count)
     return ok;
 }
 
-static bool request_domain(Reading *reading, const Set *domain)
+bool request_domain(Reading *reading, const Set *domain)
 {
     /* Only a LIBSVM file can be wider, and that has no use for the requests. */
     size_t count = domain->cells <= MAX_COLUMNS ? domain->cells : MAX_COLUMNS + 1;
@@ -245,7 +236,7 @@ static Value take_arrays(Vm *vm, DataTable *table, ColumnRole role, Rows *rows)
     return pair_of(vm, owner, index);
 }
 
-static bool is_checked_by_cell(const Set *set)
+bool is_checked_by_cell(const Set *set)
 {
     if (set->kind != SET_POWER && set->kind != SET_PRODUCT && set->kind != SET_RECORD)
         return set->cells == 1;
@@ -355,7 +346,7 @@ static Value read_sample(Reading *reading, const DataFile *file)
                : FAILED;
 }
 
-static void reading_free(Reading *reading)
+void reading_free(Reading *reading)
 {
     table_free(&reading->table);
     arena_free(&reading->arena);

@@ -2,6 +2,7 @@
  * method's place. */
 #include "interp/compiled.h"
 #include "interp/point.h"
+#include "stdlib/draws.h"
 #include "stdlib/saved.h"
 
 static void recording_children(Object *object, Visitor *visitor)
@@ -9,6 +10,7 @@ static void recording_children(Object *object, Visitor *visitor)
     Recording *recording = (Recording *)object;
     visit_object(visitor, recording->input);
     visit_object(visitor, recording->output);
+    visit_object(visitor, recording->in_training);
     visit_values(visitor, &recording->owner, 1);
 }
 
@@ -41,6 +43,7 @@ typedef struct {
     const Closure *method; /* or else: */
     Value function;        /* or NIL, for the hypothesis itself */
     Set *input, *output;
+    bool training;
 } Wanted;
 
 static Value trace_call(Vm *vm, Class *class, const Wanted *wanted)
@@ -63,7 +66,7 @@ static Recording *record(Vm *vm, Class *class, Wanted wanted)
 {
     Trace trace;
     bool training = vm->training;
-    vm->training = false;
+    vm->training = wanted.training;
     Value result = trace_begin(vm, &trace) ? trace_call(vm, class, &wanted) : FAILED;
     vm->training = training;
     Set *output = failed(result)  ? NULL
@@ -80,23 +83,31 @@ static Recording *record(Vm *vm, Class *class, Wanted wanted)
     trace_end(vm, &trace);
     if (!recording && trace.refused)
         vm_note(vm, "only a formula that can be compiled is saved, exported or made a model");
+    if (recording && wanted.method && trace.asked_training && !wanted.training) {
+        wanted.training = true;
+        if (!(recording->in_training = record(vm, class, wanted))) {
+            drop(recording);
+            return NULL;
+        }
+    }
     return recording;
 }
 
 Recording *record_prediction(Vm *vm, Class *class)
 {
-    return record(vm, class, (Wanted){NULL, NIL, class->domain, class->labels});
+    return record(vm, class, (Wanted){NULL, NIL, class->domain, class->labels, false});
 }
 
 Recording *record_method(Vm *vm, Class *class, const Closure *method, Set *input)
 {
-    return record(vm, class,
-                  (Wanted){method, NIL, input, method == class->predict ? class->labels : NULL});
+    return record(
+        vm, class,
+        (Wanted){method, NIL, input, method == class->predict ? class->labels : NULL, false});
 }
 
 Recording *record_function(Vm *vm, Class *class, Value function, Set *input, Set *output)
 {
-    return record(vm, class, (Wanted){NULL, function, input, output});
+    return record(vm, class, (Wanted){NULL, function, input, output, false});
 }
 
 typedef struct {
@@ -163,6 +174,16 @@ static Value run_at_once(Vm *vm, const Recording *recording, const Array *flat, 
 
 Value recording_run(Vm *vm, const Recording *recording, const Hypothesis *h, Value x)
 {
+    if (recording->in_training && vm->trace)
+        vm->trace->asked_training = true;
+    if (recording->in_training && vm->training)
+        recording = recording->in_training;
+    if (recording->formula->draws && vm->sweep) { /* which must learn that it cannot list these */
+        Value noise = call_library(vm, "_uniform_noise", (Value[]){number(1)}, 1);
+        release(noise);
+        if (failed(noise))
+            return FAILED;
+    }
     Set *input = recording->input;
     Value cells = input->plain ? point_features(vm, input, x) : point_encode(vm, input, x);
     if (failed(cells))

@@ -5,16 +5,17 @@
 
 #include "interp/class.h"
 #include "interp/native.h"
-#include "runtime/model/nodes.h"
+#include "runtime/model/model.h"
 
 enum { MAX_SAVED_NESTING = 200 };
 
 /* A function of a member of some class and of one point, as a formula from cells to cells. */
-typedef struct {
+typedef struct Recording {
     Object object;
     Formula *formula;
     Set *input, *output;
-    Value owner; /* of what the graph borrows */
+    Value owner;                   /* of what the graph borrows */
+    struct Recording *in_training; /* what serves a gradient, if that differs, as with dropout */
 } Recording;
 
 extern const Type recording_type;
@@ -67,5 +68,12 @@ bool save_hypothesis(Vm *vm, const Hypothesis *h, const char *path);
 /* loading.c */
 Value restore_hypothesis(Saved *saved, const json_t *json);
 Value load_hypothesis(Vm *vm, const char *path);
+
+/* freezing.c. The caller releases the model. */
+Model *freeze_hypothesis(Vm *vm, const Hypothesis *h);
+bool export_hypothesis(Vm *vm, const Hypothesis *h, const char *path);
+
+/* scoring.c */
+bool score_table(Vm *vm, const Hypothesis *h, const HypoTable *table);
 
 #endif

@@ -71,6 +71,9 @@ static json_t *describe_recording(Saved *saved, const Class *class, Recording *r
         json = archive_put(archive, json, "from", describe_set(saved, recording->input));
     if (json && recording->output != class->labels)
         json = archive_put(archive, json, "to", describe_set(saved, recording->output));
+    if (json && recording->in_training)
+        json = archive_put(archive, json, "in_training",
+                           describe_recording(saved, class, hold(recording->in_training)));
     return json;
 }
 
@@ -141,6 +144,38 @@ static json_t *describe_methods(Saved *saved, Class *class)
     return NULL;
 }
 
+/* A function of h and a point, named by a field of the library's `_of_distribution`. */
+static Recording *record_aspect(Vm *vm, Class *class, const Tuple *aspects, size_t i)
+{
+    Value function = aspects->items[i];
+    Set *outcomes = class->labels ? class->labels : class->domain;
+    Value sets[] = {boxed(class->domain), boxed(outcomes)};
+    bool of_outcome = text_is(as_text(aspects->keys->items[i]), "log_density");
+    Set *input = of_outcome && class->labels   ? set_product(vm, NULL, sets, COUNT_OF(sets))
+                 : of_outcome || class->labels ? hold(class->domain)
+                                               : set_real(vm);
+    Recording *recording = input ? record_function(vm, class, function, input, NULL) : NULL;
+    if (!recording && input && !of_outcome && vm_recover(vm)) /* it may give tuples or records */
+        recording = record_function(vm, class, function, input, outcomes);
+    drop(input);
+    return recording;
+}
+
+/* Only the first two aspects must compile. */
+static json_t *describe_distribution(Saved *saved, Class *class)
+{
+    const Tuple *aspects = as_record(library_value(saved->vm, "_of_distribution"));
+    json_t *json = aspects ? json_object() : NULL;
+    for (size_t i = 0; json && i < aspects->count; i++) {
+        const char *name = as_text(aspects->keys->items[i])->chars;
+        json_t *formula =
+            describe_recording(saved, class, record_aspect(saved->vm, class, aspects, i));
+        json = i < 2 ? archive_put(&saved->archive, json, name, formula)
+                     : put_optional(saved, json, name, formula);
+    }
+    return json;
+}
+
 static json_t *describe_constants(Saved *saved, const Class *class)
 {
     json_t *json = json_object();
@@ -203,6 +238,8 @@ json_t *describe_hypothesis(Saved *saved, const Hypothesis *h)
         json = archive_put(archive, json, "layers", describe_layers(archive, class));
     if (json)
         json = archive_put(archive, json, "methods", describe_methods(saved, class));
+    if (json && class->distribution)
+        json = archive_put(archive, json, "distribution", describe_distribution(saved, class));
     if (json)
         json = archive_put(archive, json, "constants", describe_constants(saved, class));
     if (json && class->arguments)

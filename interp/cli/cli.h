@@ -23,6 +23,9 @@ typedef int Subcommand(Console *console, int count, char **words);
 /* Ends the program over a wrong command line. */
 _Noreturn void refuse(const char *complaint, const char *word);
 
+/* models.c */
+Subcommand predict_command, export_command;
+
 /* console.c */
 /* Makes Ctrl-C interrupt the interpreter, and shows its progress unless `quiet`. */
 void console_open(Console *console, Hypo *hypo, bool quiet);

@@ -40,6 +40,9 @@ typedef struct {
 static const SubcommandRow subcommands[] = {
     {"check", "FILE.ml...", "check syntax and names, without running", 1, INT_MAX, check_command},
     {"doc", "[FILE.ml] [NAME]", "show the help of a name, or list them all", 0, 2, doc_command},
+    {"predict", "MODEL DATA [--keep COLUMN]...", "print a saved model's predictions as CSV", 2,
+     INT_MAX, predict_command},
+    {"export", "MODEL OUT.c", "write a saved model as C", 2, 2, export_command},
     {0},
 };
 

@@ -48,6 +48,17 @@ static bool shape_broadcast(const Query *q)
     return true;
 }
 
+/* Each operand has the result's shape, or is one number. */
+static bool shape_alike(const Query *q)
+{
+    bool ok = shape_broadcast(q);
+    for (size_t i = 0; ok && i < q->count; i++)
+        ok = shape_count(&q->in[i].shape) == 1 ||
+             shape_count(&q->in[i].shape) == shape_count(q->out) ||
+             fail(q->cx, "cannot spread %s over %s", WORDS(i), shape_text(q->out).chars);
+    return ok;
+}
+
 static bool has_axis(const Query *q)
 {
     return (q->op->axis >= 0 && q->op->axis < q->in[0].shape.rank) ||

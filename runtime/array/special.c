@@ -65,9 +65,15 @@ static double gamma_side(double x, double a, double side)
 
 enum { SAMPLERS(AS_NUMBER) FUNCTIONS(AS_NUMBER) };
 
+static const char *const names[] = {SAMPLERS(AS_NAME) FUNCTIONS(AS_NAME)};
+
+const char *special_name(size_t start)
+{
+    return start < COUNT_OF(names) ? names[start] : NULL;
+}
+
 bool special_named(const char *name, size_t *start)
 {
-    static const char *const names[] = {SAMPLERS(AS_NAME) FUNCTIONS(AS_NAME)};
     for (*start = 0; *start < COUNT_OF(names); ++*start)
         if (strcmp(names[*start], name) == 0)
             return true;

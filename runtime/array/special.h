@@ -6,6 +6,8 @@
 
 #include "runtime/base/context.h"
 
+/* Saved models hold these names, so none may change. NULL past the last. */
+const char *special_name(size_t start);
 /* Finds the `start` of the operation with this name. */
 bool special_named(const char *name, size_t *start);
 

@@ -26,6 +26,12 @@ typedef struct {
     double loss;        /* NaN where there is none */
 } Progress;
 
+/* Memory set aside by a runtime of one thread, for blocks that are all soon freed again. */
+typedef struct {
+    char *start;
+    size_t size, used, blocks;
+} Reserve;
+
 /* What the threads of one interpreter share. */
 typedef struct Runtime {
     atomic_size_t memory_used; /* counted only under a limit */
@@ -38,6 +44,7 @@ typedef struct Runtime {
     int threads;
     struct Pool *pool;     /* started by the first parallel job */
     struct Spares *spares; /* freed blocks, after mem_keep_spares */
+    Reserve reserve;       /* serves allocations while it lasts */
     void (*on_progress)(void *listener, const Progress *progress);
     void *listener;
 } Runtime;

@@ -172,6 +172,20 @@ static void *take_from_system(Context *cx, size_t bytes, bool zeroed)
     return zeroed && !by_calloc ? memset(block, 0, bytes) : block;
 }
 
+/* Such a block is known by having no padding. */
+static void *take_reserved(Runtime *runtime, size_t bytes)
+{
+    Reserve *reserve = &runtime->reserve;
+    size_t room = CACHE_LINE + (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    if (room > reserve->size - reserve->used)
+        return NULL;
+    char *block = reserve->start + reserve->used + CACHE_LINE;
+    *header_of(block) = (Header){runtime, bytes, 0};
+    reserve->used += room;
+    reserve->blocks++;
+    return block;
+}
+
 static void *allocate(Context *cx, size_t count, size_t size, bool zeroed)
 {
     size_t bytes;
@@ -182,7 +196,7 @@ static void *allocate(Context *cx, size_t count, size_t size, bool zeroed)
     if (!mem_charge(cx, bytes))
         return NULL;
     Spares *spares = spares_of(cx->runtime);
-    void *block = spares ? take_spare(spares, room_for(bytes)) : NULL;
+    void *block = spares ? take_spare(spares, room_for(bytes)) : take_reserved(cx->runtime, bytes);
     if (!block)
         return take_from_system(cx, bytes, zeroed);
     header_of(block)->bytes = bytes;
@@ -223,8 +237,12 @@ void mem_free(void *block)
     Header *header = header_of(block);
     mem_refund(header->payer, header->bytes);
     Spares *spares = spares_of(header->payer);
-    if (!spares || !keep_spare(spares, block))
+    if (header->padding == 0) {
+        Reserve *reserve = &header->payer->reserve;
+        reserve->used = --reserve->blocks ? reserve->used : 0;
+    } else if (!spares || !keep_spare(spares, block)) {
         give_to_system(block);
+    }
 }
 
 bool mem_grow(Context *cx, void *items, size_t *capacity, size_t total, size_t size)

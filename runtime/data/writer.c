@@ -28,6 +28,12 @@ void csv_add_number(CsvWriter *writer, double number)
         buffer_puts(&writer->text, number_text(number).chars);
 }
 
+void csv_add_word(CsvWriter *writer, const char *word)
+{
+    start_cell(writer, true);
+    buffer_puts(&writer->text, word);
+}
+
 void csv_end_row(CsvWriter *writer)
 {
     /* A row of empty cells would be skipped by whoever reads it. */

@@ -149,6 +149,13 @@ static size_t furnish(const Pass *pass, Tile *tile, char *memory)
            whole_lines((spills ? least_of(stage->largest_total, pass->sum_count) : 1) * size);
 }
 
+size_t tile_furnish_alone(Tile *tile, char *memory)
+{
+    Pass pass = {.model = *tile, .direct = true};
+    tile->lanes = pass.lanes = lanes_that_fit(&pass);
+    return furnish(&pass, tile, memory);
+}
+
 static void fill_with_ones(const Kernels *kernels, void *out, size_t count)
 {
     static const double wide = 1;

@@ -166,6 +166,10 @@ static inline void divide_rows(const Kernels *kernels, void *out, const void *in
 /* Whether an input has to be copied into a row buffer. */
 bool input_needs_buffer(const Run *run, const Stage *stage, int input);
 
+/* For a caller that keeps one tile of a stage with no totals. It sets the most lanes, hands out the
+ * parts of `memory` unless that is NULL, and returns its size. */
+size_t tile_furnish_alone(Tile *tile, char *memory);
+
 /* Sets up the rows and weights of the tile's examples, which `following` more come after. */
 void tile_load(Tile *tile, size_t following);
 bool tile_take_steps(Tile *tile, const Steps *steps);

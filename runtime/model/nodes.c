@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "runtime/array/special.h"
 #include "runtime/formula/build.h"
 
 static const char *const prim_keys[PRIM_COUNT] = {
@@ -72,7 +73,9 @@ static json_t *describe_settings(Archive *archive, json_t *json, const Operation
 {
     if (op->axis)
         json = archive_put(archive, json, "axis", json_integer(op->axis));
-    if (op->start)
+    if (op->prim == PRIM_SPECIAL)
+        json = archive_put(archive, json, "function", json_string(special_name(op->start)));
+    else if (op->start)
         json = archive_put(archive, json, "start", json_integer((json_int_t)op->start));
     if (op->length)
         json = archive_put(archive, json, "length", json_integer((json_int_t)op->length));
@@ -93,7 +96,10 @@ static bool read_setting(Archive *archive, const char *key, const json_t *json, 
         return (json_is_integer(json) && axis >= ALL_AXES && axis < MAX_RANK) ||
                archive_damaged(archive, "an axis is out of range");
     }
-    if (strcmp(key, "start") == 0)
+    if (strcmp(key, "function") == 0 && json_is_string(json))
+        return special_named(json_string_value(json), &op->start) ||
+               archive_unknown(archive, "function", json_string_value(json));
+    if (strcmp(key, "start") == 0 && op->prim != PRIM_SPECIAL)
         return archive_get_count(archive, json, &op->start);
     if (strcmp(key, "length") == 0)
         return archive_get_count(archive, json, &op->length);
