@@ -268,11 +268,14 @@ fn _fail_hidden_input(name, D) {
 }
 
 ## The least risk that any predictor has under D, for zero_one, squared or cross_entropy. For
-## another loss y must have finitely many values, and the predictor chooses among those.
+## another loss y must have finitely many values, and one of them must be the best prediction.
 ##     distribution Two { y ~ bernoulli(0.5); x ~ normal(2 * y - 1, 1); (x, y) }
 ##     bayes_risk(zero_one, Two)
 fn bayes_risk(L, D) {
   if kind(L) != "loss" { error("bayes_risk: L must be a loss, not a " + kind(L)) }
+  if not (L == squared or L == zero_one or L == cross_entropy) and _favours_between(L, D) {
+    error(format("bayes_risk: under {} the best prediction lies between the labels, where it is not looked for", L))
+  }
   let rows = _replay(fn() { let z = _draw(D); (z[1], _label_of(z)) })
   if rows != nil { return _finite_bayes_risk(L, rows) }
   if not _draws_input(D) { _fail_hidden_input("bayes_risk", D) }
@@ -285,6 +288,17 @@ fn bayes_risk(L, D) {
     error(format("bayes_risk: the mean of y at x in {} is too rough to be found", D))
   }
   fine.value
+}
+
+# Whether, for two equally likely labels, a number between them does better than either.
+fn _favours_between(L, D) {
+  let drawn = _draws(D, 256)
+  let ys = map(_label_of, drawn)
+  if not _is_array(ys) or len(shape(ys)) > 1 { return false }
+  let (x, a, b) = (drawn[1][1], min(ys) + 0, max(ys) + 0)
+  fn cost(guess) = L(fn(_) = guess, x, a) + L(fn(_) = guess, x, b)
+  let gain = attempt(fn() = min(cost(a), cost(b)) - min([cost(a + t * (b - a)) for t in [0.01, 0.5, 0.99]]))
+  gain.ok and gain.value > 1e-12 * cost(a)
 }
 
 fn _draw_aside(D) = _draws(D, 1)[1]

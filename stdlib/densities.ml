@@ -48,7 +48,7 @@ fn _check_density(h, x, y) {
 ##     hypothesis Coin : {0, 1} { param p in interval(0, 1); fn distribution() = bernoulli(p) }
 ##     fisher(member(Coin, p = 0.2))
 fn fisher(h, X = nil) {
-  if not _has_method(h, "distribution") { error("fisher needs a member of a class that defines `distribution`") }
+  if not _defines(h, "distribution") { error("fisher needs a member of a class that defines `distribution`") }
   if (h.labels == nil) != (X == nil) {
     error(if X == nil { "fisher: give the inputs too, as a sample or a distribution" } else { "fisher: a density has no inputs" })
   }

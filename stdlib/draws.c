@@ -303,13 +303,6 @@ static Value native_law(Vm *vm, const Value *args)
     return is_absent(entry) ? NIL : retain(entry);
 }
 
-static Value native_has_method(Vm *vm, const Value *args)
-{
-    (void)vm;
-    const Hypothesis *h = as_hypothesis(args[0]);
-    return boolean(h && as_closure(class_member(h->class, as_text(args[1])->chars)));
-}
-
 static Value native_set_form(Vm *vm, const Value *args)
 {
     static const char *const forms[] = {
@@ -348,7 +341,6 @@ const Native draws_natives[] = {
     {"_sweeping()", native_sweeping, .kind = NATIVE_TRACES},
     {"_sweep(count, shape, f, open = false)", native_sweep, .kind = NATIVE_TRACES},
     {"_replay(f, nodes = 0)", native_replay, .kind = NATIVE_TRACES},
-    {"_has_method(h, name)", native_has_method, .kind = NATIVE_TRACES},
     {"_set_form(X)", native_set_form, .kind = NATIVE_PURE},
     {"_point_of_parts(X, parts)", native_point_of_parts, .kind = NATIVE_TRACES},
     {0},

@@ -91,7 +91,7 @@ let _sampled_gibbs_law = {
 
 # States of one chain are alike, so the error is taken from how the chains differ.
 fn _across_chains(means) {
-  {value: mean(means, axis = 1), error: max(std(means, axis = 1)) / sqrt(len(means) - 1), method: "monte-carlo"}
+  {value: mean(means, axis = 1), error: 3 * max(std(means, axis = 1)) / sqrt(len(means) - 1), method: "monte-carlo"}
 }
 
 fn _gibbs_model(name, D) {

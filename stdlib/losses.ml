@@ -39,7 +39,7 @@ loss exponential_loss(h, x, y) = exp(-margin(h, x, y))
 ## -log p(y | x), where p is h.distribution(x), or else the sigmoid or the softmax of the score.
 ##     cross_entropy(member(Linear(real, {0, 1}), w = [1], b = 0), 0, 1)
 loss cross_entropy(h, x, y) {
-  if _has_method(h, "distribution") and h.labels != nil { return -log_density(h.distribution(x), y) }
+  if _defines(h, "distribution") and h.labels != nil { return -log_density(h.distribution(x), y) }
   let s = _label_score(h, x)
   if kind(s) == "number" { softplus(-_signed(s, h.labels, y)) } else { logsumexp(s) - s[index(h.labels, y)] }
 }
@@ -47,7 +47,7 @@ loss cross_entropy(h, x, y) {
 ## -log p(x), for a member of a family of densities.
 ##     neg_log_likelihood(member(Gaussian(real), mean = [0], covariance = [[1]]), 0)
 loss neg_log_likelihood(h, x) {
-  if not _has_method(h, "distribution") or h.labels != nil {
+  if not _defines(h, "distribution") or h.labels != nil {
     error("neg_log_likelihood needs a class that defines `fn distribution()`" +
       "\nnote: the likelihood of labels is cross_entropy")
   }
@@ -72,7 +72,7 @@ fn margin(h, x, y) {
 ##     probabilities(member(Linear(real, {0, 1}), w = [1], b = 0), 2)
 fn probabilities(h, x) {
   if kind(x) == "sample" { return predict(_on_domain_of(h, fn(point) = probabilities(h, point)), x) }
-  if _has_method(h, "distribution") and h.labels != nil and size(h.labels) < inf {
+  if _defines(h, "distribution") and h.labels != nil and size(h.labels) < inf {
     return exp(_log_masses(h.distribution(x), h.labels))
   }
   let s = _label_score(h, x)

@@ -224,6 +224,6 @@ const Native workflow_natives[] = {
     {"_cell_sets(X)", native_cell_sets, .kind = NATIVE_PURE},
     /* For each of 1..n, the sum of the values whose position that is. */
     {"_add_up(values, positions, n)", native_add_up, .kind = NATIVE_TRACES},
-    {"_defines(h, name)", native_defines, .kind = NATIVE_PURE},
+    {"_defines(h, name)", native_defines, .kind = NATIVE_TRACES},
     {0},
 };

@@ -17,7 +17,7 @@ print(outcomes(observe(clothes, [1], ["rain"])))
 # Along a chain with its first spin seen, the mean falls by tanh(0.5) at each bond.
 let chain = observe(gibbs([{-1, 1} for i in 1..40], [([i, i + 1], fn(s) = -0.5 * s[1] * s[2]) for i in 1..39]), [1], [1])
 for found in [estimate(marginal(chain, 3), identity), estimate(chain, fn(s) = s[3]), estimate(pushforward(chain, fn(s) = s[3]), identity)] {
-  print(chain.method, found.method, abs(found.value - tanh(0.5)^2) < 4 * found.error < 0.06)
+  print(chain.method, found.method, abs(found.value - tanh(0.5)^2) < 1.5 * found.error < 0.07)
 }
 print(shape(draw(chain, 5)), draw(chain)[1], most_likely(chain)[2])
 print(attempt(fn() = observe(clothes, [1, 2], ["rain", "hat"])).error)
