@@ -34,52 +34,64 @@ static Chain *as_chain(Value v)
     return pending ? &pending->chain : NULL;
 }
 
+/* Takes `v`. */
 static int add_operand(Chain *chain, Value v)
 {
     for (int slot = 0; slot < chain->operand_count; slot++)
-        if (identical(chain->operands[slot], v))
+        if (identical(chain->operands[slot], v)) {
+            release(v);
             return slot;
-    chain->operands[chain->operand_count] = retain(v);
+        }
+    chain->operands[chain->operand_count] = v;
     return chain->operand_count++;
 }
 
+/* Takes `v`. A Pending has no other owner, so it is emptied. */
 static int add_input(Chain *chain, Value v)
 {
-    const Chain *inner = as_chain(v);
+    Chain *inner = as_chain(v);
     if (!inner)
         return add_operand(chain, v);
+    int moved[MAX_CHAIN_OPERANDS];
+    for (int slot = 0; slot < inner->operand_count; slot++)
+        moved[slot] = add_operand(chain, inner->operands[slot]);
     int before = chain->link_count;
     for (int i = 0; i < inner->link_count; i++) {
-        ChainLink link = inner->links[i];
-        for (int j = 0; j < prim_arity(link.prim); j++)
-            link.slots[j] = link.slots[j] < 0 ? link.slots[j] - before
-                                              : add_operand(chain, inner->operands[link.slots[j]]);
-        chain->links[chain->link_count++] = link;
+        ChainLink *link = &chain->links[chain->link_count++];
+        *link = inner->links[i];
+        for (int *slot = link->slots; slot < link->slots + 3; slot++)
+            *slot = *slot < 0 ? *slot - before : moved[*slot];
     }
+    inner->operand_count = 0;
+    release(v);
     return -chain->link_count;
 }
 
-/* Takes the chain's operands. */
+/* Empties the chain. */
 static Value run(Vm *vm, Chain *chain)
 {
     Tensor tensors[MAX_CHAIN_OPERANDS];
     double numbers[MAX_CHAIN_OPERANDS];
+    size_t count = (size_t)chain->operand_count;
     Array *result = NULL;
-    for (int i = 0; i < chain->operand_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         Array *array = as_array(chain->operands[i]);
         numbers[i] = as_scalar(chain->operands[i]);
         tensors[i] = array ? array->tensor : (Tensor){&numbers[i], DOUBLE, SCALAR};
-        if (!result && array && array_is_writable(array))
-            result = hold(array);
+        if (!result && array && array_is_writable(array)) {
+            result = array;
+            chain->operands[i] = NIL;
+        }
     }
     for (int i = 0; i < chain->link_count; i++)
         for (int *slot = chain->links[i].slots; slot < chain->links[i].slots + 3; slot++)
             *slot = *slot < 0 ? chain->operand_count - 1 - *slot : *slot;
     if (!result)
         result = array_new(vm, chain->form.shape, chain->form.precision);
-    bool ok = result && chain_run(vm->cx, chain->links, (size_t)chain->link_count, tensors,
-                                  (size_t)chain->operand_count, &result->tensor);
-    release_values(chain->operands, (size_t)chain->operand_count);
+    bool ok = result && chain_run(vm->cx, chain->links, (size_t)chain->link_count, tensors, count,
+                                  &result->tensor);
+    release_values(chain->operands, count);
+    chain->operand_count = 0;
     if (ok) {
         result->boolean = prim_gives_booleans(chain->links[chain->link_count - 1].prim);
         return boxed(result);
@@ -90,12 +102,7 @@ static Value run(Vm *vm, Chain *chain)
 
 static bool settle(Vm *vm, Value *slot)
 {
-    if (!as_chain(*slot))
-        return true;
-    Chain chain = {.form = as_chain(*slot)->form};
-    add_input(&chain, *slot);
-    replace(slot, NIL);
-    return replace(slot, run(vm, &chain));
+    return !as_chain(*slot) || replace(slot, run(vm, as_chain(*slot)));
 }
 
 /* The form that all the operands share, if they fit in one chain. */
@@ -128,23 +135,30 @@ Value fuse(Vm *vm, Prim prim, Value *operands, size_t count, bool feeds)
                 return FAILED;
         return ABSENT;
     }
-    Chain chain;
-    chain.form = *form;
-    chain.operand_count = chain.link_count = 0;
+    bool waits = feeds && shape_count(&form->shape) >= PENDING_FROM;
+    size_t first = count > 1 && !as_chain(operands[0]); /* the one whose chain may go on */
+    Value pending = as_chain(operands[first]) ? operands[first]
+                    : waits ? boxed(object_new(vm, &pending_type, sizeof(Pending)))
+                            : NIL;
+    if (failed(pending))
+        return FAILED;
+    Chain brief;
+    brief.operand_count = brief.link_count = 0;
+    Chain *chain = is_nil(pending) ? &brief : as_chain(pending);
+    int so_far = chain->link_count;
+    if (so_far == 0)
+        chain->form = *form;
+    bool squares = prim == PRIM_POW && operands[1].number == 2;
     ChainLink link = {.prim = prim};
-    for (size_t i = 0; i < count; i++)
-        link.slots[i] = add_input(&chain, operands[i]);
-    if (prim == PRIM_POW && operands[1].number == 2)
-        link = (ChainLink){PRIM_MUL, {link.slots[0], link.slots[0]}};
-    chain.links[chain.link_count++] = link;
-    for (size_t i = 0; i < count; i++)
-        replace(&operands[i], NIL);
-    if (!feeds || shape_count(&chain.form.shape) < PENDING_FROM)
-        return run(vm, &chain);
-    Pending *pending = object_new(vm, &pending_type, sizeof(Pending));
-    if (pending)
-        pending->chain = chain;
-    else
-        release_values(chain.operands, (size_t)chain.operand_count);
-    return boxed(pending);
+    for (size_t i = 0; i < count; i++) {
+        link.slots[i] = so_far && i == first ? -so_far : add_input(chain, operands[i]);
+        operands[i] = NIL;
+    }
+    chain->links[chain->link_count++] =
+        squares ? (ChainLink){PRIM_MUL, {link.slots[0], link.slots[0]}} : link;
+    if (waits)
+        return pending;
+    Value result = run(vm, chain);
+    release(pending);
+    return result;
 }

@@ -10,12 +10,27 @@
 #include "interp/loss.h"
 #include "interp/trace.h"
 
+static bool c_dies(const Vm *vm, const Instruction *in)
+{
+    return in->flags & C_DIES || (in->flags & C_LAST && !vm->hook);
+}
+
+/* The value of a register, to own. Moving it saves two atomic counts. */
+static Value take(Value *reg, bool dies)
+{
+    Value v = *reg;
+    if (!dies)
+        return retain(v);
+    *reg = NIL;
+    return v;
+}
+
 /* Empties the registers that this instruction is the last to use. */
 static void let_die(const Vm *vm, const Instruction *in, Value *r)
 {
     if (b_dies(vm, in))
         clear_registers(&r[in->b], 1);
-    if (in->flags & C_DIES || (in->flags & C_LAST && !vm->hook))
+    if (c_dies(vm, in))
         clear_registers(&r[in->c], 1);
 }
 
@@ -57,9 +72,11 @@ bool run_operator(Vm *vm, const Instruction *in, Value *r)
     bool swapped;
     Prim prim = operator_prim(op, &swapped);
     Value operands[2] = {NIL, NIL};
-    operands[swapped] = retain(in->flags & B_IS_K ? in->k : r[in->b]);
+    bool twice = count == 2 && !(in->flags & (B_IS_K | C_IS_K)) && in->b == in->c;
+    operands[swapped] =
+        in->flags & B_IS_K ? retain(in->k) : take(&r[in->b], b_dies(vm, in) && !twice);
     if (count == 2)
-        operands[!swapped] = retain(in->flags & C_IS_K ? in->k : r[in->c]);
+        operands[!swapped] = in->flags & C_IS_K ? retain(in->k) : take(&r[in->c], c_dies(vm, in));
     let_die(vm, in, r);
     Value result = fuse(vm, prim, operands, count, may_wait(vm, in));
     if (is_absent(result))
@@ -70,8 +87,7 @@ bool run_operator(Vm *vm, const Instruction *in, Value *r)
 
 bool run_math(Vm *vm, const Instruction *in, Value *r)
 {
-    Value operand = retain(r[in->b]);
-    let_die(vm, in, r);
+    Value operand = take(&r[in->b], b_dies(vm, in));
     Value result = fuse(vm, in->c, &operand, 1, may_wait(vm, in));
     if (is_absent(result))
         result = value_unary(vm, in->c, operand);

@@ -12,29 +12,49 @@ typedef struct {
     const void *operands[MAX_CHAIN_OPERANDS];
     bool single_number[MAX_CHAIN_OPERANDS];
     void *result;
+    size_t share; /* of a strip for each link to fetch, in bytes; 0 if the arrays are small */
 } Chain;
+
+/* Asks for link n's share of the next strip, so that memory is busy while the later links work. */
+static void fetch_ahead(const Chain *chain, size_t n, size_t start, size_t end)
+{
+    size_t size = chain->kernels->size;
+    size_t share = chain->share;
+    size_t from = start * size + STRIP_BYTES + n * share;
+    if (from + share > end * size)
+        return;
+    claim_lines(element_at(chain->result, from, 1), share);
+    for (size_t i = 0; i < chain->operand_count; i++)
+        if (!chain->single_number[i] && chain->operands[i] != chain->result)
+            look_ahead(&(Lookahead){element_at(chain->operands[i], from, 1), share}, share);
+}
 
 static void run_range(const Chain *chain, size_t start, size_t end)
 {
-    _Alignas(64) char strips[MAX_CHAIN_LINKS][STRIP_BYTES];
+    _Alignas(CACHE_LINE_BYTES) char strips[MAX_CHAIN_LINKS * STRIP_BYTES];
     size_t size = chain->kernels->size;
-    size_t strip = chain->kernels->precision == SINGLE ? STRIP_BYTES / sizeof(float)
-                                                       : STRIP_BYTES / sizeof(double);
+    size_t whole = pieces_of(chain->count * size, CACHE_LINE_BYTES) * CACHE_LINE_BYTES;
+    bool brief = whole * chain->link_count <= sizeof strips / 2; /* all in one strip */
+    size_t strip_bytes = brief ? whole : STRIP_BYTES;
+    size_t strip = strip_bytes / sizeof(double) * (size == sizeof(float) ? 2 : 1);
     for (; start < end; start += strip)
         for (size_t n = 0; n < chain->link_count; n++) {
             const ChainLink *link = &chain->links[n];
-            Sweep sweep = {.rows = 1, .length = least_of(end - start, strip), .out = strips[n]};
+            Sweep sweep = {
+                .rows = 1, .length = least_of(end - start, strip), .out = strips + n * strip_bytes};
             if (n + 1 == chain->link_count)
                 sweep.out = element_at(chain->result, start, size);
             for (int i = prim_arity(link->prim) - 1; i >= 0; i--) {
                 size_t slot = (size_t)link->slots[i];
                 if (slot >= chain->operand_count) {
-                    sweep.in[i] = strips[slot - chain->operand_count];
+                    sweep.in[i] = strips + (slot - chain->operand_count) * strip_bytes;
                     continue;
                 }
                 sweep.spread[i] = chain->single_number[slot];
                 sweep.in[i] = element_at(chain->operands[slot], sweep.spread[i] ? 0 : start, size);
             }
+            if (chain->share)
+                fetch_ahead(chain, n, start, end);
             chain->kernels->map[link->prim](&sweep);
         }
 }
@@ -59,6 +79,9 @@ bool chain_run(Context *cx, const ChainLink *links, size_t link_count, const Ten
     chain.operand_count = operand_count;
     chain.count = shape_count(&result->shape);
     chain.result = result->data;
+    chain.share = chain.count < PARALLEL_FROM / 4
+                      ? 0
+                      : pieces_of(STRIP_BYTES / CACHE_LINE_BYTES, link_count) * CACHE_LINE_BYTES;
     for (size_t i = 0; i < operand_count; i++) {
         chain.operands[i] = operands[i].data;
         chain.single_number[i] = shape_count(&operands[i].shape) == 1;

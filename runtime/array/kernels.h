@@ -66,6 +66,19 @@ static inline void look_ahead(Lookahead *ahead, size_t bytes)
     }
 }
 
+/* Asks for memory that will be written soon. If another core has read it, taking it back line by
+ * line as it is written is several times slower. */
+static inline void claim_lines(void *start, size_t bytes)
+{
+    for (char *line = start; line < (char *)start + bytes; line += CACHE_LINE_BYTES)
+#ifdef __x86_64__ /* where the builtin asks only to read, unless every processor is known to have  \
+                     this */
+        __asm__ volatile("prefetchw %0" : : "m"(*line));
+#else
+        __builtin_prefetch(line, 1);
+#endif
+}
+
 /* out[i * out_step + j] is the sum of left(i, k) * right(j, k) over k below `inner`. */
 typedef struct {
     Factor left, right;

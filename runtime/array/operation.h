@@ -50,6 +50,7 @@ typedef enum {
     PRIM_COPY,
     PRIM_SCALE,     /* a product in which zero absorbs even infinity and NaN */
     PRIM_POLYGAMMA, /* (x, n): derivative n + 1 of lgamma */
+    PRIM_TANH_BACK, /* (dy, y): dy (1 - y^2), multiplied as by SCALE */
     PRIM_SCATTER,   /* (items, positions): undoes TAKE, adding into an axis of `length` zeros */
 
     PRIM_COUNT

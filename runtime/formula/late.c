@@ -4,6 +4,8 @@
  * their operands in a stash, and each total is one product over the whole batch, shared among the
  * cores by blocks of its result. In the stash a total's first operand lies as in one wide tile, and
  * its second in rows, which is how the product reads them fastest. */
+#include <string.h>
+
 #include "runtime/base/pool.h"
 #include "runtime/formula/steps.h"
 
@@ -21,12 +23,19 @@ static void *stashed(const Tile *tile, const Step *step, int side, size_t offset
     return element_at(tile->stash, start + offset, tile->run->kernels->size);
 }
 
-/* Copies a matrix, or its transpose, to one whose rows are `step` apart. */
+/* Copies a matrix, or its transpose, to one of `rows` x `columns` whose rows are `step` apart. */
 static void copy_matrix(const Kernels *kernels, void *out, size_t step, const void *in, size_t rows,
                         size_t columns, bool flips)
 {
+    size_t size = kernels->size;
+    if (!flips && step == columns) {
+        memcpy(out, in, rows * columns * size);
+        return;
+    }
+    for (size_t i = 0; i < rows; i++)
+        claim_lines(element_at(out, i * step, size), columns * size);
     if (flips)
-        kernels->transpose(out, step, in, columns, rows, columns);
+        kernels->transpose(out, step, in, rows, columns, rows);
     else
         kernels->map[PRIM_COPY](&(Sweep){rows, columns, out, step, {in}, {columns}, {false}});
 }
@@ -34,16 +43,17 @@ static void copy_matrix(const Kernels *kernels, void *out, size_t step, const vo
 void late_stash(const Tile *tile, const Step *step)
 {
     const Run *run = tile->run;
-    for (int side = 0; side < 2; side++) {
-        const Operand *in = &tile->operands[side];
-        bool in_rows = lies_in_rows(&step->in[side]);
-        size_t width = side ? in->count : run->batch->count;
-        void *to = stashed(tile, step, side, side ? tile->first * width : tile->first);
-        copy_matrix(run->kernels, to, width, in->data, in_rows ? tile->lanes : in->count,
-                    in_rows ? in->count : tile->lanes, in_rows != side);
-        if (side == 0 && late_delivers(run, step->delivery))
-            divide_rows(run->kernels, to, to, in->count, tile->lanes, width, run->divisor);
-    }
+    const Operand *in = tile->operands;
+    void *left = stashed(tile, step, 0, tile->first);
+    copy_matrix(run->kernels, left, run->batch->count, in[0].data, in[0].count, tile->lanes,
+                lies_in_rows(&step->in[0]));
+    void *right = stashed(tile, step, 1, tile->first * in[1].count);
+    if (right != in[1].data) /* an input may have been loaded there */
+        copy_matrix(run->kernels, right, in[1].count, in[1].data, tile->lanes, in[1].count,
+                    !lies_in_rows(&step->in[1]));
+    if (late_delivers(run, step->delivery))
+        divide_rows(run->kernels, left, left, in[0].count, tile->lanes, run->batch->count,
+                    run->divisor);
 }
 
 static size_t blocks_across(const Step *step)

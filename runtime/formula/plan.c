@@ -353,6 +353,8 @@ static bool place_total(Planner *p, Value *value, Step *step)
     step->out = value->place;
     step->large = value->large;
     step->stash = stage->stash_size;
+    if (step->large && lies_in_rows(&step->in[1]))
+        stage->inputs[step->in[1].region - IN_ROWS].stash = step->stash + step->in[0].count;
     if (step->large)
         stage->stash_size += step->in[0].count + step->in[1].count;
     if (value->recipe.arity >= 2)

@@ -137,7 +137,7 @@ static size_t furnish(const Pass *pass, Tile *tile, char *memory)
     size_t used = whole_lines(stage->tile_size * pass->lanes * size);
     tile->regions[IN_TILE] = memory;
     for (int i = 0; i < MAX_INPUTS; i++)
-        if (input_needs_buffer(run, stage, i)) {
+        if (input_needs_buffer(run, stage, i) && !(pass->late && stage->inputs[i].stash)) {
             tile->row_buffers[i] = memory ? memory + used : NULL;
             used += whole_lines(stage->inputs[i].width * pass->lanes * size);
         }

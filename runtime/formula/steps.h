@@ -88,6 +88,7 @@ typedef struct {
     bool read;
     bool dense; /* it must be widened even if it is stored sparse */
     size_t width;
+    size_t stash;    /* where a large total wants its rows, if not 0 */
     size_t products; /* the cost of the steps that read its rows, for each cell */
 } Intake;
 

@@ -63,7 +63,10 @@ void tile_load(Tile *tile, size_t following)
         const Rows *rows = &batch->inputs[i];
         char **region = &tile->regions[IN_ROWS + i];
         aim_ahead(tile, i, following);
-        *region = tile->row_buffers[i];
+        size_t stash = tile->stash ? tile->stage->inputs[i].stash * batch->count : 0;
+        *region =
+            stash ? element_at(tile->stash, stash + tile->first * rows->width, run->kernels->size)
+                  : tile->row_buffers[i];
         if (*region)
             run->kernels->widen(*region, rows, batch, tile->first, tile->lanes);
         else if (tile->stage->inputs[i].read && rows->storage != STORED_SPARSE)

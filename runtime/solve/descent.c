@@ -4,9 +4,49 @@
 #include <float.h>
 #include <math.h>
 
+#include "runtime/array/kernels.h"
+#include "runtime/base/pool.h"
+
 #define SUFFICIENT_DECREASE 1e-4
 #define FLATTENED 0.9
-enum { MOST_TRIALS = 80 };
+enum { MOST_TRIALS = 80, PASSES_BEFORE_NARROWING = 3, NARROWED_AT_ONCE = 1 << 20 };
+
+typedef struct {
+    const Batch *batch;
+    float *rows;
+    size_t piece;
+} Narrowing;
+
+static bool narrow_some(Context *cx, size_t number, void *data)
+{
+    const Narrowing *job = data;
+    const Rows *rows = &job->batch->inputs[INPUT_X];
+    size_t first = number * job->piece;
+    kernels_for(cx, SINGLE)
+        ->widen(job->rows + first * rows->width, rows, job->batch, first,
+                least_of(job->piece, job->batch->count - first));
+    return keep_going(cx);
+}
+
+/* A pass over many inputs waits for memory, so a long descent in 32 bits keeps a copy that is half
+ * the size, unless memory is limited. The numbers are those that each pass would have rounded to.
+ */
+static bool narrow_inputs(Context *cx, Objective *objective)
+{
+    const Batch *batch = &objective->problem->batch;
+    const Rows *rows = &batch->inputs[INPUT_X];
+    if (!rows->data || rows->storage != STORED_DOUBLE || rows->width == 0 ||
+        cx->runtime->memory_limit)
+        return true;
+    Narrowing job = {batch, ARENA_NEW(cx, &objective->arena, float, batch->count * rows->width),
+                     pieces_of(NARROWED_AT_ONCE, rows->width)};
+    if (!job.rows)
+        return false;
+    if (!parallel_for(cx, pieces_of(batch->count, job.piece), narrow_some, &job))
+        return false;
+    objective->inputs = (Rows){job.rows, STORED_SINGLE, rows->width, .by_position = true};
+    return true;
+}
 
 static bool measure_by_formula(Context *cx, Objective *objective, Point *point)
 {
@@ -17,9 +57,14 @@ static bool measure_by_formula(Context *cx, Objective *objective, Point *point)
         parameters = (Tensor){objective->narrow, SINGLE, w.shape};
         slopes = (Tensor){objective->narrow + count, SINGLE, w.shape};
         tensor_copy(&parameters, &w);
+        if (objective->passes++ == PASSES_BEFORE_NARROWING && !narrow_inputs(cx, objective))
+            return false;
     }
-    if (!formula_mean(cx, objective->problem->loss, &parameters, &objective->problem->batch,
-                      &point->value, point->gradient ? &slopes : NULL))
+    Batch batch = objective->problem->batch;
+    if (objective->inputs.data)
+        batch.inputs[INPUT_X] = objective->inputs;
+    if (!formula_mean(cx, objective->problem->loss, &parameters, &batch, &point->value,
+                      point->gradient ? &slopes : NULL))
         return false;
     if (objective->narrow && point->gradient)
         tensor_copy(&gradient, &slopes);

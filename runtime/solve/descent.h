@@ -22,6 +22,8 @@ typedef struct Objective {
     bool unconstrained; /* and without l1 */
     Random draws;       /* a formula that draws does so alike at every point */
     double rounding;    /* of the value, where a solver knows of more than its last digits */
+    size_t passes;      /* in 32 bits */
+    Rows inputs;        /* the problem's in 32 bits, once there is such a copy */
     float *narrow;      /* where it computes in 32 bits: the parameters, then the gradient */
     /* Sets the point's value and gradient to those of the mean loss. A solver may put its own. */
     bool (*measure)(Context *cx, struct Objective *objective, Point *point);

@@ -118,18 +118,20 @@ INLINE bool any(Mask mask)
 #endif
 }
 
-/* A bit for each lane. */
-INLINE unsigned lanes_set(Mask mask)
+/* Lists the lanes that are set, counted from `first`, and gives how many. It may write WIDTH. */
+INLINE size_t list_lanes(uint8_t *list, size_t first, Mask mask)
 {
-#if VECTOR_BYTES == 64
-    return BY_PRECISION(_mm512_movepi64_mask, _mm512_movepi32_mask)((__m512i)mask);
-#elif VECTOR_BYTES == 32
-    return (unsigned)X86(movemask)((Vec)mask);
+#if WIDTH == 16
+    __mmask16 bits = _mm512_movepi32_mask((__m512i)mask);
+    __m512i set = _mm512_maskz_compress_epi32(bits, (__m512i)((Mask){LANES(SAME)} + (int)first));
+    _mm_storeu_si128((__m128i *)list, _mm512_cvtepi32_epi8(set));
+    return (size_t)__builtin_popcount(bits);
 #else
-    unsigned bits = 0;
-    for (int i = 0; i < WIDTH; i++)
-        bits |= (unsigned)(mask[i] & 1) << i;
-    return bits;
+    size_t count = 0;
+    UNROLLED
+    for (size_t i = 0; i < WIDTH; count += mask[i++] & 1)
+        list[count] = (uint8_t)(first + i);
+    return count;
 #endif
 }
 

@@ -14,6 +14,15 @@ INLINE Vec magnitude(Vec a)
     return (Vec)((Mask)a & ~(Mask)splat((Real)-0.0));
 }
 
+INLINE Vec root(Vec a)
+{
+#ifdef X86
+    return X86(sqrt)(a);
+#else
+    return MATH(sqrt, , a);
+#endif
+}
+
 INLINE Vec lesser(Vec a, Vec b)
 {
     return pick(a <= b, a, pick(not_a_number(a), a, b));
@@ -79,7 +88,7 @@ INLINE Vec power(Vec a, Vec b)
     if (exponent == 2)
         return a * a;
     if (exponent == (Real)0.5)
-        return pick(a == -INFINITY, -a, MATH(sqrt, , a) + 0);
+        return pick(a == -INFINITY, -a, root(a) + 0);
 #ifdef X86
     Real size = exponent < 0 ? -exponent : exponent;
     if (size >= 1 && size <= LARGEST_WHOLE_POWER && size == (Real)(int)size) {

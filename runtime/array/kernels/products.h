@@ -31,6 +31,7 @@ typedef struct {
     Real *out;
     size_t out_step, depth, width;
     bool add, absorbing;
+    bool scattered; /* the left factor's rows are too far apart for the processor to fetch ahead */
     Lookahead *ahead;
 } Panel;
 
@@ -120,8 +121,13 @@ INLINE void panel_block(const Panel *p, size_t first, size_t rows, size_t vector
 INLINE void panel_rows(const Panel *p, size_t row, size_t end, size_t vectors)
 {
     size_t rows = vectors == PANEL_VECTORS ? BLOCK_ROWS : NARROW_BLOCK_ROWS;
-    for (; row + rows <= end; row += rows)
+    for (; row + rows <= end; row += rows) {
+        if (p->scattered && row + 2 * rows <= end)
+            for (size_t i = row + rows; i < row + 2 * rows; i++)
+                look_ahead(&(Lookahead){(const char *)(p->left + i * p->left_step), SIZE_MAX},
+                           p->depth * sizeof(Real));
         panel_block(p, row, rows, vectors);
+    }
     if (row + 4 <= end) {
         panel_block(p, row, 4, vectors);
         row += 4;
@@ -146,7 +152,7 @@ static void run_panel(const Panel *p, size_t row, size_t end)
 
 /* Where the left factor's rows are not zero, for one depth of panels. */
 typedef struct {
-    uint8_t steps[SPARSE_ROWS][PANEL_DEPTH];
+    uint8_t steps[SPARSE_ROWS][PANEL_DEPTH + WIDTH];
     size_t counts[SPARSE_ROWS];
 } Nonzeros;
 
@@ -158,9 +164,8 @@ static bool find_nonzeros(Nonzeros *found, const Factor *left, size_t start, siz
         const Real *row = (const Real *)left->data + i * left->step + start;
         size_t count = 0;
         for (size_t k = 0; k < depth; k += WIDTH)
-            for (unsigned bits = lanes_set(load_part(row + k, least_of(depth - k, WIDTH)) != 0);
-                 bits; bits &= bits - 1)
-                found->steps[i][count++] = (uint8_t)(k + (size_t)__builtin_ctz(bits));
+            count += list_lanes(found->steps[i] + count, k,
+                                load_part(row + k, least_of(depth - k, WIDTH)) != 0);
         total += found->counts[i] = count;
         if (i >= 7 && 5 * total > 3 * (i + 1) * depth)
             return false;
@@ -259,6 +264,7 @@ static void multiply_by_panels(const Product *product)
                 .width = width,
                 .add = product->add || k > 0,
                 .absorbing = product->absorbing,
+                .scattered = left->inner_step == 1 && left->step > PANEL_DEPTH && j == 0,
                 .ahead = &ahead,
             };
             if (right->step != 1 || width < WIDTH || reused || skips)
