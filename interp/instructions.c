@@ -19,9 +19,9 @@ static bool c_dies(const Vm *vm, const Instruction *in)
 static Value take(Value *reg, bool dies)
 {
     Value v = *reg;
-    if (!dies)
+    if (!dies || !is_object(v))
         return retain(v);
-    *reg = NIL;
+    *reg = ABSENT;
     return v;
 }
 

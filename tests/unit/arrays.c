@@ -40,7 +40,7 @@ Test(arrays, kernels_agree_with_their_spelling)
 /* These have formulas of their own, with seams. */
 Test(arrays, activations_are_accurate_throughout)
 {
-    static const Prim prims[] = {PRIM_TANH, PRIM_SIGMOID, PRIM_SOFTPLUS};
+    static const Prim prims[] = {PRIM_EXP, PRIM_TANH, PRIM_SIGMOID, PRIM_SOFTPLUS};
     FOR_EACH_BUILD(precision)
     for (size_t n = 0; n < 2 * COUNT_OF(prims); n++) {
         Prim prim = prims[n / 2];
