@@ -7,7 +7,7 @@
 let _file_terminals = {
   png: "pngcairo size 900, 600 font 'sans,11'",
   svg: "svg size 900, 600 dynamic background 'white' font 'sans-serif,15'",
-  pdf: "pdfcairo size 7.5, 5 font 'sans,13'",
+  pdf: "pdfcairo size 7.5, 5 pointscale 0.6 font 'sans,13'",
 }
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes and dashes differ too.
@@ -117,7 +117,7 @@ fn _axis_settings(which, axis, screen) {
     else { format("({})", join([format("{:.16e}", t) for t in _tics(axis, few)], ", ")) }
   [
     format("set {}range [{:.16e}:{:.16e}]", which, from, to),
-    if axis.log { format("set logscale {}", which) } else { "" },
+    if axis.log { format("set logscale {}\nset format {} '%g'", which, which) } else { "" },
     if tics == nil { format("unset {}tics", which) } else { format("set {}tics {}", which, tics) },
   ]
 }

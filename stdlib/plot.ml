@@ -110,7 +110,7 @@ fn _frame_axis(axes, which, options, count) {
   } else if is_log {
     let logs = if claim <= _claims.default { log([0.01, 100]) } else { log(values[values > 0]) }
     let (a, b) = _range_around(logs, leading[1])
-    (exp(a), exp(b))
+    (exp(max(a, -708)), exp(min(b, 709)))
   } else {
     _range_around(values, leading[1])
   }
@@ -147,7 +147,7 @@ fn _range_around(values, axis) {
 
 # How far along the axis each value lies, from 0 to 1.
 fn _along(axis, values) {
-  if axis.log { return log(values / axis.low) / log(axis.high / axis.low) }
+  if axis.log { return (log(values) - log(axis.low)) / (log(axis.high) - log(axis.low)) }
   (values - axis.low) / (axis.high - axis.low)
 }
 
@@ -172,10 +172,14 @@ fn _side_by_side(marks) {
   [if mark.spaced { moved(mark, turn) } else { mark } for (mark, turn) in zip(marks, turns)]
 }
 
+# Marks that would share a name are numbered.
 fn _named_marks(marks, names) {
   if len(names) > len(marks) {
     error(format("plot: there are {} names, but the picture needs only {}", len(names), len(marks)))
   }
-  let named = [with(marks[i], name = text(names[i])) for i in 1..len(names)]
-  concat(named, marks[len(names) + 1..len(marks)])
+  let own = [mark.name for mark in marks]
+  fn name(i) = if i <= len(names) { text(names[i]) }
+    else if own[i] == "" or sum(own == own[i]) == 1 { own[i] }
+    else { format("{} {}", own[i], sum(own[1..i] == own[i])) }
+  [with(marks[i], name = name(i)) for i in 1..len(marks)]
 }

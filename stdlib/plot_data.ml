@@ -165,15 +165,17 @@ fn _sketch_numbers(numbers, options) {
 }
 
 fn _sketch_pairs(pairs) {
-  if not all([kind(pair) == "tuple" and len(pair) == 2 for pair in pairs]) {
-    error("plot: a list of tuples must hold pairs (x, y) only")
-  }
-  let y = _number_column("", [y for (_, y) in pairs], "the second parts of the pairs")
-  _sketch_series(_column_of("x", [x for (x, _) in pairs]), [y], "y")
+  let parts = attempt(fn() = ([x for (x, _) in pairs], [y for (_, y) in pairs]))
+  if not parts.ok { error("plot: a list of tuples must hold pairs (x, y) only") }
+  let y = _number_column("", parts.value[2], "the second parts of the pairs")
+  _sketch_series(_column_of("x", parts.value[1]), [y], "y")
 }
 
 fn _sketch_records(rows, options) {
   let names = fields(rows[1])
+  if not all([kind(row) == "record" for row in rows]) {
+    error("plot: a list that starts with a record must hold records only")
+  }
   fn values(name) {
     if not (name in names) {
       error(format("plot: the records have no field {}, only {}", name, join(names, ", ")))

@@ -20,7 +20,7 @@ fn _file_settings(frame, page) {
     else { "0 '#fffbe0', 1 '#9fd8c0', 2 '#2f93c0', 3 '#14286e'" }
   concat(settings, [
     format("set palette defined ({})\nset cbrange [{:.16e}:{:.16e}]", palette, low, high),
-    "set key below horizontal\nset cblabel " + _gnuplot_text(_cut_to(scale.name, 60)),
+    "set key below horizontal height 1\nset cblabel " + _gnuplot_text(_cut_to(scale.name, 60)),
   ])
 }
 

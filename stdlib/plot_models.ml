@@ -35,7 +35,7 @@ fn _sketch_distribution(D, view, options) {
   let count = _cell_count(S.domain)
   if S.labels != nil or count > 2 { return _sketch_sample(S[1..1000], options, name) }
   let columns = [_plot_column(S, i) for i in 1..count]
-  if _is_continuous(D) {
+  if _is_continuous(D) and attempt(fn() = log_density(D, S[1])).ok {
     fn densities(T) = exp(predict(fn(x) = log_density(D, x), T))
     let X = if count == 1 { real } else { real^2 }
     let sketch = _sketch_model(_model(X, densities, name, "density"), view)
@@ -46,11 +46,12 @@ fn _sketch_distribution(D, view, options) {
   if count == 2 { return _sketch_sample(S[1..1000], options, name) }
   let seen = sort(unique(columns[1].values))
   let points = if columns[1].texts == nil { seen } else { columns[1].texts[seen] }
-  let masses = attempt(fn() = exp([log_density(D, x) for x in points]))
-  if not masses.ok { return _sketch_histogram(columns[1], S.weights, "model", name) }
+  let is_discrete = len(seen) <= 200 and not _is_continuous(D)
+  let masses = if is_discrete { attempt(fn() = exp([log_density(D, x) for x in points])).value }
+  if masses == nil { return _sketch_histogram(columns[1], S.weights, "model", name) }
   let gap = if len(seen) == 1 { 1 } else { min(seen[2..len(seen)] - seen[1..len(seen) - 1]) }
   let column = with(columns[1], values = seen)
-  fn bars(frame) = _spaced_bars(name, _placed(column, frame.x), masses.value, gap)
+  fn bars(frame) = _spaced_bars(name, _placed(column, frame.x), masses, gap)
   {
     x: _axis("x", [min(seen) - gap, max(seen) + gap], "model", column.texts),
     y: _axis("probability", [], "none"),

@@ -12,6 +12,7 @@ let kinds = [
   [line, [erm(Polynomial(d), squared, line) for d in 0..2]],
   [predictor({"a", "b"}, real, fn(x) = if x == "a" { 1 } else { 2 }), predictor(1..3, real, sqrt)],
   [normal(0, 1), pushforward(normal(0, 1), exp)],
+  [empirical(examples(linspace(0, 1, 3000))), mixture([1, 1], [normal(0, 1), poisson(3)])],
   [poisson(3), bernoulli(0.5)],
   [multinormal([0, 0], eye(2)), Two],
   [examples(["a", "b", "a"]), categorical([1, 2], ["b", "a"])],
