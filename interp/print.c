@@ -209,8 +209,9 @@ void print_array(Printer *printer, Value self)
 
 void print_block(Printer *printer, Value v)
 {
-    if (as_array(v))
-        lay_out(printer, as_array(v), printer->brief);
+    const Array *array = as_array(v);
+    if (array)
+        lay_out(printer, array, printer->brief);
     else
         print_inner(printer, v);
 }

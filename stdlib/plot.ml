@@ -3,7 +3,7 @@
 # Each argument becomes a sketch {x, y, marks}: the two axes that it asks for, and a function from
 # the frame to its marks. A mark has a style, a name, and what that style needs:
 #   "line", "joined", "tree"   x and y; nan breaks the line
-#   "bars"                     x, y and width; those that are `spaced` share their places with others
+#   "bars"                     x, y and width; `spaced` ones stand side by side
 #   "points"                   x and y; z, if any, holds positions in `labels`, or else values
 #   "plane"                    z, with a row for each of frame.y.steps; `labels` likewise
 # A mark is `held` if it shows a model with some of its inputs fixed.
