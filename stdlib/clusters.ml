@@ -15,7 +15,7 @@ fn _doubles(S) {
 # The things to compare: the rows of a sample, or if `square` those of a dissimilarity matrix.
 fn _items(name, given) {
   if kind(given) == "sample" { return {rows: _doubles(given), weights: given.weights, square: false} }
-  if not _is_array(given) or len(shape(given)) != 2 or len(given) != len(given[1]) {
+  if not _is_array(given) or len(shape(given)) != 2 or len(given) != shape(given)[2] or len(given) == 0 {
     error(name + " takes a sample or a square matrix of dissimilarities\nnote: examples(xs) makes a sample of points")
   }
   let rows = double(given)

@@ -104,6 +104,14 @@ static Value member_found(Vm *vm, Class *class, Value found)
     return h;
 }
 
+static bool says_converged(const Hypothesis *h)
+{
+    for (size_t i = 0; h && h->fit && i < h->fit->count; i++)
+        if (text_is(as_text(h->fit->keys->items[i]), "converged"))
+            return identical(h->fit->items[i], TRUE);
+    return false;
+}
+
 static Value own_minimiser(Vm *vm, Evaluation *evaluation, const Value *args)
 {
     Class *class = evaluation->question.class;
@@ -114,11 +122,16 @@ static Value own_minimiser(Vm *vm, Evaluation *evaluation, const Value *args)
         return found;
     const Tuple *pair = as_tuple(found) && as_tuple(found)->count == 2 ? as_tuple(found) : NULL;
     bool exact = !pair || identical(pair->items[1], TRUE);
-    Value h = member_found(vm, class, pair ? pair->items[0] : found);
+    /* What may not be the best gives way to a search from the caller's own start. */
+    Value h =
+        exact || is_nil(args[START]) ? member_found(vm, class, pair ? pair->items[0] : found) : NIL;
+    bool converged = exact || says_converged(as_hypothesis(pair->items[0]));
     release(found);
+    if (is_nil(h))
+        return h;
     if (failed(h))
         return vm_note(vm, "`minimize` must give a member of its class, a flat vector, or nil");
-    Fit fit = {"the class's own minimize", 0, exact, exact, 0};
+    Fit fit = {"the class's own minimize", 0, exact, converged, 0};
     evaluation_switch(evaluation, h);
     if (evaluation_risk(vm, evaluation, &fit.objective, NULL))
         return with_fit(vm, h, fit);

@@ -132,7 +132,7 @@ fn _likeliest_normal(X, S) {
   if part.floored { (found, false) } else { found }
 }
 
-fn _likeliest_mixture(X, k, S) = (params(em(GaussianMixture(X, k), S)), false)
+fn _likeliest_mixture(X, k, S) = (em(GaussianMixture(X, k), S), false)
 
 ## The density that puts a normal bump on each row of S. `bandwidth` is its standard deviation, one
 ## number or one for each feature. Without it the bumps have the covariance of S, narrowed by

@@ -7,7 +7,7 @@ hypothesis IndependentComponents(X, k) : X -> real^k {
   param components in real^(k, dim(X))
   param mixing in real^(dim(X), k)
   fn predict(x) = components @ (features(X, x) - mean)
-  fn decode(z) = mean + mixing @ _flatten(z)
+  fn decode(z) = mean + _as_array(z) @ transpose(mixing)
 }
 
 ## The class of what `pca` gives: coordinates along k orthonormal rows, and `decode` to go back.
@@ -17,7 +17,7 @@ hypothesis PrincipalComponents(X, k) : X -> real^k {
   param components in real^(k, dim(X))
   bias variances in interval(0, inf)^k
   fn predict(x) = components @ (features(X, x) - mean)
-  fn decode(z) = mean + _flatten(z) @ components
+  fn decode(z) = mean + _as_array(z) @ components
 }
 
 ## The map onto the k directions in which S varies most. They are the rows of h.components, each

@@ -23,6 +23,13 @@ let faithful = dataset("faithful")
 let risks = [risk(h, neg_log_likelihood, faithful) for h in iterates(em(GaussianMixture(real^2, 3), restarts = 1, iterations = 20), faithful)]
 assert(all(risks[2..20] < risks[1..19]))
 
+# erm searches by em, unless it is told where to start.
+let Two = GaussianMixture(real^2, 2)
+let found = erm(Two, neg_log_likelihood, faithful)
+let polished = erm(Two, neg_log_likelihood, faithful, start = params(found))
+assert(found.fit.converged and not found.fit.exact and polished.fit.solver != found.fit.solver)
+assert_close(polished.fit.objective, found.fit.objective, 1e-8)
+
 # Narrow components keep their variance, however far from each other and from the start.
 let far = examples([-1, 1, 1e9 - 2, 1e9 + 2])
 assert_close(sort(flatten(em(GaussianMixture(real, 2), far).covariances)), [1, 4])
