@@ -89,3 +89,17 @@ deb: $(BUILD)/hypo libraries
 test-install: $(BUILD)/hypo libraries
 	$(call require,$(PACKAGE_NEEDS) $(INSTALL_TEST_NEEDS),deps test-install)
 	@MAKE='$(MAKE)' tests/install $(BUILD)
+
+# The hosts with several threads, under ThreadSanitizer, which cannot share a build with ASan.
+THREADED_HOSTS := $(BUILD)/examples/embed/threads $(BUILD)/tests/hosts/interpreters
+
+$(THREADED_HOSTS): $(BUILD)/%: %.c $(BUILD)/libhypo.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -idirafter interp $^ $(LDLIBS) -o $@
+
+.PHONY: test-threads run-threaded-hosts
+test-threads:
+	@$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread' run-threaded-hosts
+
+run-threaded-hosts: $(THREADED_HOSTS)
+	@for host in $^; do setarch -R $$host >/dev/null || exit; done
