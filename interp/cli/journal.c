@@ -1,6 +1,7 @@
 /* interp/cli/journal.c: the statements that have succeeded, and the script that :save makes of
  * them.
  *
+ * They wait in a temporary file, so that a long session takes no more memory than a short one.
  * A script shows no value by itself and has no `_`, so the saved one prints and binds them. */
 #include <ctype.h>
 #include <errno.h>
@@ -10,12 +11,27 @@
 
 #include "interp/cli/repl.h"
 
+typedef struct {
+    size_t shown_start, shown_end;
+    char *text;
+    size_t room;
+} Entry;
+
 void journal_add(Repl *repl, const char *text, size_t shown_start, size_t shown_end)
 {
-    size_t count = repl->entries++;
-    if ((count & (count - 1)) == 0)
-        repl->journal = allocated(reallocarray(repl->journal, 2 * count + 1, sizeof(Entry)));
-    repl->journal[count] = (Entry){allocated(strdup(text)), shown_start, shown_end};
+    if (repl->entries++ == 0)
+        repl->journal = tmpfile();
+    if (repl->journal) {
+        fwrite((size_t[]){shown_start, shown_end}, sizeof(size_t), 2, repl->journal);
+        fwrite(text, 1, strlen(text) + 1, repl->journal);
+    }
+}
+
+static bool read_entry(FILE *journal, Entry *entry)
+{
+    return fread(&entry->shown_start, sizeof(size_t), 1, journal) == 1 &&
+           fread(&entry->shown_end, sizeof(size_t), 1, journal) == 1 &&
+           getdelim(&entry->text, &entry->room, '\0', journal) > 0;
 }
 
 /* By its whole path, since the script may be saved in any folder. */
@@ -34,13 +50,6 @@ void journal_add_file(Repl *repl, const char *path)
     free(whole);
 }
 
-void journal_free(Repl *repl)
-{
-    for (size_t i = 0; i < repl->entries; i++)
-        free(repl->journal[i].text);
-    free(repl->journal);
-}
-
 static bool is_in_word(char byte)
 {
     return isalnum((unsigned char)byte) || byte == '_' || byte & 0x80;
@@ -54,15 +63,17 @@ static bool mentions_last_value(const char *text)
     return false;
 }
 
-static bool is_used_later(const Entry *entry, const Entry *end)
+/* Whether an entry still to come uses the `_` that is current here. */
+static bool is_used_later(FILE *journal)
 {
-    while (++entry < end) {
-        if (mentions_last_value(entry->text))
-            return true;
-        if (entry->shown_end)
-            return false;
-    }
-    return false;
+    long here = ftell(journal);
+    Entry later = {0};
+    bool used = false;
+    while (!used && !later.shown_end && read_entry(journal, &later))
+        used = mentions_last_value(later.text);
+    free(later.text);
+    fseek(journal, here, SEEK_SET);
+    return used;
 }
 
 /* The expression's bytes leave out any parentheses around it. */
@@ -74,13 +85,13 @@ static size_t statement_start(const Entry *entry)
     return start;
 }
 
-static void write_entry(FILE *file, const Entry *entry, const Entry *end)
+static void write_entry(FILE *file, const Entry *entry, FILE *journal)
 {
     const char *text = entry->text;
     const char *line_end = *text && text[strlen(text) - 1] == '\n' ? "" : "\n";
     if (!entry->shown_end) {
         fprintf(file, "%s%s", text, line_end);
-    } else if (is_used_later(entry, end)) {
+    } else if (is_used_later(journal)) {
         size_t start = statement_start(entry);
         fprintf(file, "%.*slet _ = %s%sprint(_)\n", (int)start, text, text + start, line_end);
     } else {
@@ -92,12 +103,21 @@ static void write_entry(FILE *file, const Entry *entry, const Entry *end)
 
 void journal_save(Repl *repl, const char *path)
 {
+    FILE *journal = repl->journal;
+    if (repl->entries > 0 && (!journal || fseek(journal, 0, SEEK_SET) != 0 || ferror(journal))) {
+        complain(repl, "cannot save: the statements could not be kept in a temporary file");
+        return;
+    }
     FILE *file = fopen(path, "w");
-    for (size_t i = 0; file && i < repl->entries; i++)
-        write_entry(file, repl->journal + i, repl->journal + repl->entries);
+    Entry entry = {0};
+    while (file && journal && read_entry(journal, &entry))
+        write_entry(file, &entry, journal);
+    free(entry.text);
     bool lost = file && ferror(file);
     if (!file || fclose(file) != 0 || lost)
         complain(repl, "cannot write %s: %s", path, strerror(errno));
     else
         printf("saved %zu statement%s to %s\n", repl->entries, repl->entries == 1 ? "" : "s", path);
+    if (journal)
+        fseek(journal, 0, SEEK_END);
 }

@@ -227,7 +227,8 @@ int run_repl(Console *console, const Opening *opening)
     converse(&repl);
     console->repl = NULL;
     editor_close(repl.input.editor);
-    journal_free(&repl);
+    if (repl.journal)
+        fclose(repl.journal);
     string_free(&repl.input.queue);
     string_free(&repl.last.function);
     string_free(&repl.last.locals);

@@ -18,12 +18,6 @@ typedef struct {
     struct Editor *editor; /* NULL unless output goes to the terminal too */
 } Input;
 
-/* A statement that has succeeded. */
-typedef struct {
-    char *text;
-    size_t shown_start, shown_end; /* the expression whose value was shown; both 0 if none was */
-} Entry;
-
 /* What was on the screen at the last pause, so that the next shows only what is new. */
 typedef struct {
     size_t depth;
@@ -36,7 +30,7 @@ typedef struct Repl {
     Hypo *hypo;
     Input input;
     size_t inputs; /* which number them in messages */
-    Entry *journal;
+    FILE *journal; /* made for the first entry */
     size_t entries;
     bool quitting;
     int exit_status;
@@ -90,10 +84,10 @@ void load_file(Repl *repl, const char *path);
 void converse(Repl *repl);
 
 /* journal.c */
+/* The two bound the expression whose value was shown, and are 0 if none was. */
 void journal_add(Repl *repl, const char *text, size_t shown_start, size_t shown_end);
 void journal_add_file(Repl *repl, const char *path);
 void journal_save(Repl *repl, const char *path);
-void journal_free(Repl *repl);
 
 /* commands.c */
 /* `line` starts after the colon. */

@@ -119,6 +119,14 @@ Test(command, a_saved_session_prints_the_same)
     check_run("hypo doc saved.ml f", 0, "f(x)\nTwice.\n", "");
 }
 
+Test(command, a_session_goes_on_after_it_is_saved)
+{
+    check_session(":save none.ml\n1\n:save no/where.ml\n_ + 1\n:save two.ml\n", 1,
+                  "saved 0 statements to none.ml\n1\n2\nsaved 2 statements to two.ml\n",
+                  "cannot write");
+    check_run("hypo none.ml && hypo two.ml", 0, "1\n2\n", "");
+}
+
 Test(command, loading_again_forgets_what_the_file_declared_further_down)
 {
     write_file("input", ":load work.ml\nf()\n:load later/work.ml\nf()\n");
