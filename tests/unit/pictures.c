@@ -1,19 +1,13 @@
 /* Pictures as a host sees them: colour and size, files, texts that look like commands, and a
  * gnuplot that is missing, fails, dies or hangs. Each test works in a folder of its own. */
-#include <criterion/criterion.h>
 #include <errno.h>
-#include <ftw.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "interp/hypo.h"
+#include "tests/unit/command.h"
 
-static char folder[] = "/tmp/hypo-pictures-XXXXXX", printed[1 << 18], contents[1 << 21];
+static char printed[1 << 18], contents[1 << 21];
 static HypoScreen screen;
 static Hypo *hypo;
 
@@ -33,20 +27,16 @@ static HypoScreen give_screen(void *host)
 
 static void set_up(void)
 {
-    cr_assert(mkdtemp(folder) && chdir(folder) == 0);
+    enter_scratch();
     hypo = hypo_open(&(HypoOptions){.write = keep_printed, .screen = give_screen});
-}
-
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
-{
-    (void)about, (void)kind, (void)place;
-    return remove(path);
 }
 
 static void tear_down(void)
 {
     hypo_close(hypo);
-    nftw(folder, remove_entry, 4, FTW_DEPTH);
+    setenv("PATH", "/usr/bin:/bin", 1);
+    signal(SIGCHLD, SIG_DFL);
+    leave_scratch();
 }
 
 TestSuite(pictures, .init = set_up, .fini = tear_down);
@@ -73,16 +63,10 @@ static size_t load(const char *path)
     return size;
 }
 
-static void store(const char *path, const char *text)
-{
-    FILE *file = fopen(path, "w");
-    cr_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
-}
-
 static void stand_in_for_gnuplot(const char *script)
 {
-    store("gnuplot", script);
-    cr_assert(chmod("gnuplot", 0700) == 0 && setenv("PATH", folder, 1) == 0);
+    write_file("gnuplot", script);
+    cr_assert(chmod("gnuplot", 0700) == 0 && setenv("PATH", scratch, 1) == 0);
 }
 
 static int count_of(const char *text, const char *part)
@@ -206,8 +190,8 @@ Test(pictures, no_text_is_a_command_or_markup)
 Test(pictures, a_failing_gnuplot_is_an_error_and_leaves_the_old_file)
 {
     const char *plot = "plot([1, 2], to = \"old.png\")";
-    store("old.png", "old");
-    setenv("PATH", folder, 1);
+    write_file("old.png", "old");
+    setenv("PATH", scratch, 1);
     refuse(plot, "apt install gnuplot-nox");
     stand_in_for_gnuplot("#!/bin/sh\necho half; echo '  no such terminal' >&2; exit 1\n");
     refuse(plot, "it said: no such terminal");
@@ -240,4 +224,22 @@ Test(pictures, a_host_may_ignore_its_children_or_forbid_them)
     hypo_close(hypo);
     hypo = hypo_open(&(HypoOptions){.no_files = 1});
     refuse("plot(sin)", "allows no other programs");
+}
+
+static void plot_on_a_terminal(void)
+{
+    start_terminal("hypo -e 'plot(sin, cos)'");
+    cr_assert_eq(await_exit(), 0);
+}
+
+Test(pictures, the_command_fills_its_terminal_and_colours_it_unless_told_not_to)
+{
+    plot_on_a_terminal();
+    const char *axis = strstr(terminal.text, "+---");
+    cr_assert(axis && strspn(axis + 1, "-") > 80 && !strchr(terminal.text, '\033'));
+    unsetenv("NO_COLOR");
+    plot_on_a_terminal();
+    cr_assert_not_null(strstr(terminal.text, "\033[38;5;"));
+    check_run("hypo -e 'plot(sin, cos)' >picture", 0, "", "");
+    cr_assert_null(strchr(read_file("picture"), '\033'));
 }
