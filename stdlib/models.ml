@@ -37,6 +37,14 @@ fn _loaded_distribution(formulas) {
       aspect(D, "density", formulas.log_density, if D.member.labels == nil { z } else { (D.input, z) })
     },
     draw: fn(D) = aspect(D, "draw", formulas.draw, D.input),
+    sweep: fn(D) {
+      let outcomes = if D.member.labels == nil { D.member.domain } else { D.member.labels }
+      if size(outcomes) <= 1000 and not _is_continuous(D) {
+        let masses = exp(_log_masses(D, outcomes))
+        if abs(sum(masses) - 1) < 1e-12 { return outcomes[_pick(masses)] }
+      }
+      aspect(D, "draw", formulas.draw, D.input)
+    },
   }
   hypothesis Loaded : real {
     fn density() = _distribution("saved distribution", law, {member: _this_member(), input: 0})
