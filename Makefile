@@ -142,7 +142,10 @@ test-units test-scripts test-docs: $(BUILD)/hypo
 
 PYTHON ?= python3
 
-bench: $(BUILD)/hypo
+$(BUILD)/tests/bench/predict: %: %.o $(BUILD)/libhypo.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+bench: $(BUILD)/hypo $(BUILD)/tests/bench/predict
 	@$(PYTHON) -B tests/bench/bench.py $(BUILD)/hypo $(BENCH)
 
 # Lint. A file is tidied again when it or any header changes.

@@ -23,6 +23,8 @@ def all_workloads() -> dict[str, Workload]:
 
 
 def run_hypo(hypo: str, workload: Workload, data: Path, count: int) -> Result:
+    if workload.ours:
+        return workload.ours(data, count)
     command = [hypo, str(FOLDER / f"{workload.name}.ml"), str(data), str(count)]
     if workload.whole_process:
         return process(*command)

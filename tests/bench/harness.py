@@ -25,6 +25,7 @@ class Workload:
     peer: Callable[[Path, int], Result] | None  # None where no other tool does the job
     slack: float  # by which the two qualities may differ, relatively
     whole_process: bool = False
+    ours: Callable[[Path, int], Result] | None = None  # stands in for the script
 
 
 def save(folder: Path, **arrays: Array) -> int:
