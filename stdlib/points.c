@@ -65,7 +65,7 @@ static Value native_neighbours(Vm *vm, const Value *args)
 {
     Points rows = points(args[0]), queries = points(args[1]);
     size_t k = (size_t)as_scalar(args[2]);
-    double *parts[2];
+    double *parts[2] = {0};
     Value out =
         blanks(vm, (Shape[]){MATRIX_OF(queries.count, k), MATRIX_OF(queries.count, k)}, 2, parts);
     return filled(out, !failed(out) &&
@@ -109,7 +109,7 @@ static Value native_screen(Vm *vm, const Value *args)
 static Value native_nearest_centres(Vm *vm, const Value *args)
 {
     Points rows = points(args[0]), centres = points(args[2]);
-    const Value *screen = as_tuple(args[1])->items;
+    const Value *screen = ((const Tuple *)as_object(args[1]))->items;
     Value out = blank(vm, VECTOR_OF(rows.count));
     return filled(out, !failed(out) && nearest_centres(vm->cx, &rows, numbers(screen[0]),
                                                        as_array(screen[1])->tensor.data, &centres,
@@ -127,7 +127,7 @@ static Value native_centre_gaps(Vm *vm, const Value *args)
 static Value native_cluster_means(Vm *vm, const Value *args)
 {
     Points rows = points(args[0]), centres = points(args[2]);
-    double *parts[2];
+    double *parts[2] = {0};
     Value out = blanks(vm, (Shape[]){MATRIX_OF(centres.count, rows.dim), VECTOR_OF(centres.count)},
                        2, parts);
     return filled(out, !failed(out) &&
@@ -148,7 +148,7 @@ static Value native_link(Vm *vm, const Value *args)
 {
     Items items = {points(args[0]), identical(args[1], TRUE)};
     size_t merges = items.rows.count - 1;
-    double *parts[2];
+    double *parts[2] = {0};
     Value out = blanks(vm, (Shape[]){VECTOR_OF(merges), MATRIX_OF(merges, 2)}, 2, parts);
     return filled(out,
                   !failed(out) && link_items(vm->cx, &items, numbers(args[2]),
@@ -158,7 +158,7 @@ static Value native_link(Vm *vm, const Value *args)
 static Value native_covariance(Vm *vm, const Value *args)
 {
     Points rows = points(args[0]);
-    double *parts[2];
+    double *parts[2] = {0};
     Value out = blanks(vm, (Shape[]){VECTOR_OF(rows.dim), MATRIX_OF(rows.dim, rows.dim)}, 2, parts);
     return filled(out, !failed(out) &&
                            points_covariance(vm->cx, &rows, numbers(args[1]), parts[0], parts[1]));
@@ -170,7 +170,7 @@ static Value native_mixture_moments(Vm *vm, const Value *args)
     Normals normals = {means.count, numbers(args[2]), means.data, numbers(args[4])};
     size_t k = means.count, dim = rows.dim;
     const Shape shapes[] = {VECTOR_OF(k), MATRIX_OF(k, dim), {3, {k, dim, dim}}, VECTOR_OF(1)};
-    double *parts[COUNT_OF(shapes)];
+    double *parts[COUNT_OF(shapes)] = {0};
     Value out = blanks(vm, shapes, COUNT_OF(shapes), parts);
     return filled(out, !failed(out) && mixture_moments(vm->cx, &rows, numbers(args[1]), &normals,
                                                        numbers(args[5]), parts[0], parts[1],

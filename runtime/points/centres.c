@@ -4,7 +4,7 @@
 #include "runtime/points/clusters.h"
 #include "runtime/points/screen.h"
 
-enum { DRAW_RUN = 256 };
+enum { DRAW_RUN = 256, BYTES_AHEAD = 8192 };
 
 /* The first entry at which the running sum passes `*mark`, which becomes what is left of it there.
  * If rounding leaves none, the last that is above 0. */
@@ -137,6 +137,11 @@ bool centre_gaps(Context *cx, const Points *points, const Points *centres, const
     return run_pass(cx, &pass, points_chunks(points->count, 8 * points->dim, 0), gaps_task);
 }
 
+static bool has_moved(const Pass *pass, size_t i)
+{
+    return !pass->before || pass->before[i] != pass->clusters[i];
+}
+
 /* A chunk's result is the weight of each cluster, then its points' weighted gaps to its centre. */
 static bool means_task(Context *cx, size_t chunk, void *data)
 {
@@ -144,10 +149,14 @@ static bool means_task(Context *cx, size_t chunk, void *data)
     const ExactKernels *kernels = BUILD_FOR(cx, exact);
     size_t dim = pass->points->dim, k = pass->centres->count, end = chunk_end(pass, chunk);
     double *masses = pass->out + chunk * k * (dim + 1), *sums = masses + k;
+    size_t bytes = dim * sizeof(double),
+           lead = BYTES_AHEAD / (bytes + 1) * (pass->before ? 4 : 1) + 1;
     for (size_t i = chunk * pass->run; i < end; i++) {
+        if (bytes >= CACHE_LINE_BYTES && i + lead < end && has_moved(pass, i + lead))
+            look_ahead(&(Lookahead){(const char *)point_at(pass->points, i + lead), bytes}, 1024);
         size_t now = cluster_of(pass->clusters, i);
         masses[now] += pass->weights[i];
-        if (pass->before && pass->before[i] == pass->clusters[i])
+        if (!has_moved(pass, i))
             continue;
         const double *x = point_at(pass->points, i);
         kernels->add_gap(sums + now * dim, pass->weights[i], x, point_at(pass->centres, now), dim);

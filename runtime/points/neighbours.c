@@ -205,8 +205,8 @@ static bool plant_tree(Context *cx, Search *search)
 static float limit_of(const Search *search, const Keyed *nearest, double length)
 {
     double scale = search->frame[search->points->dim], half = -nearest->key * scale * scale / 2;
-    if (nearest->key == 0)
-        return -INFINITY;
+    if (nearest->key == 0 || isinf(length))
+        return nearest->key == 0 ? -INFINITY : INFINITY;
     double slack = screen_slack(search->points->dim);
     return (float)((1 + slack) * half - (0.5 - slack) * length + SCREEN_DUST);
 }

@@ -121,11 +121,18 @@ static void mixture_tile(const Context *cx, const Mixture *job, size_t first, si
         points_to_columns(cx, job->points, first, 1, tile + j, MIXTURE_TILE);
         weights[j] = 0;
     }
-    for (size_t c = 0; c < normals->count; c++)
+    size_t coming =
+        least_of(MIXTURE_TILE, job->points->count - first - count) * dim * sizeof(double);
+    Lookahead ahead = {(const char *)point_at(job->points, first + count), coming};
+    size_t portion = pieces_of(coming, 2 * normals->count);
+    for (size_t c = 0; c < normals->count; c++) {
+        look_ahead(&ahead, portion);
         kernels->log_normal(shares + c * MIXTURE_TILE, tile, dim, normals->means + c * dim,
                             normals->whiteners + c * dim * dim, normals->levels[c], gaps);
+    }
     result[normals->count * job->part] += kernels->share_out(shares, normals->count, weights);
     for (size_t c = 0; c < normals->count; c++, result += job->part) {
+        look_ahead(&ahead, portion);
         kernels->weigh(result, gaps, scaled, tile, dim, job->origins + c * dim,
                        shares + c * MIXTURE_TILE);
         kernels_for(cx, DOUBLE)

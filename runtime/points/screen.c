@@ -35,8 +35,8 @@ void screen_tile(const Points *points, const double *frame, size_t number, float
 {
     for (size_t j = 0; j < SCREEN_TILE; j++) {
         const double *x = point_at(points, least_of(number * SCREEN_TILE + j, points->count - 1));
-        tile[points->dim * SCREEN_TILE + j] =
-            (float)copy_point(tile + j, SCREEN_TILE, x, frame, points->dim, 1);
+        double length = copy_point(tile + j, SCREEN_TILE, x, frame, points->dim, 1);
+        tile[points->dim * SCREEN_TILE + j] = length < 1 / SCREEN_DUST ? (float)length : INFINITY;
     }
 }
 

@@ -29,7 +29,8 @@ static inline size_t screen_tile_size(size_t dim)
     return (dim + 1) * SCREEN_TILE;
 }
 
-/* Fills tile `number`, or all the tiles that cover the points. */
+/* Fills tile `number`, or all the tiles that cover the points. A point so far out that its scores
+ * might overflow is given an infinite length, and nothing is ruled out for it. */
 void screen_tile(const Points *points, const double *frame, size_t number, float *tile);
 bool screen_tiles(Context *cx, const Points *points, const double *frame, float *tiles);
 

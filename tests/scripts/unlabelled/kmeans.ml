@@ -28,6 +28,10 @@ for (d, apart) in [(1, 0), (3, 1e7), (17, 0), (40, 1e7)] {
 let passing = kmeans(2, examples([0.1, 0.2, 0.3, 1e15]), start = [0, -1])
 assert_close(sort(flatten(passing.centres)), [0.2, 1e15], 1e-14)
 
+# Rows beyond the range of 32 bits still go to their nearest centre.
+let stray = examples(concat([0, 4e40, 9e40], vector(1..999)))
+print(flatten(kmeans(3, stray, start = [0, 5e40, 8e40], iterations = 1).centres))
+
 # scikit-learn's KMeans(3) has an inertia of 78.85144142614601 on the 150 irises.
 let iris = dataset("iris")
 let species = kmeans(3, iris)
