@@ -52,6 +52,23 @@ Test(arrays, activations_are_accurate_throughout)
     }
 }
 
+Test(arrays, sines_and_cosines_of_one_angle_are_accurate)
+{
+    enum { COUNT = 4000 };
+    FOR_EACH_BUILD(precision)
+    {
+        Tensor x = uniform(VECTOR_OF(COUNT), precision, -7, 7);
+        for (size_t i = 0; i < COUNT / 2; i++) /* near the zeros, where digits cancel */
+            tensor_set(&x, i, M_PI_2 * (double)below(i % 2 ? 700 : 700000));
+        Tensor sines = zeros(x.shape, precision), cosines = zeros(x.shape, precision);
+        kernels_for(cx, precision)->twins[TWINS_SIN_COS](sines.data, cosines.data, x.data, COUNT);
+        for (size_t i = 0; i < COUNT; i++) {
+            expect_close(tensor_get(&sines, i), sin(tensor_get(&x, i)), precision, "sin");
+            expect_close(tensor_get(&cosines, i), cos(tensor_get(&x, i)), precision, "cos");
+        }
+    }
+}
+
 Test(arrays, whole_powers_are_rounded_once)
 {
     FOR_EACH_BUILD(precision)

@@ -99,13 +99,20 @@ INLINE Vec power(Vec a, Vec b)
     return MATH2(pow, u10, a, b);
 }
 
+/* 1 / first! + x / (first + step)! + x^2 / (first + 2 step)! and so on, to 1 / last!. */
+INLINE Vec taylor(Vec x, int first, int step, int last)
+{
+    static const double factorials[] = {1, 1, 2, 6, 24, 120, 720, 5040, 40320, 362880, 3628800, 39916800, 479001600, 6227020800, 87178291200, 1307674368000, 20922789888000};
+    Vec sum = splat((Real)(1 / factorials[last]));
+    UNROLLED
+    for (int k = last - step; k >= first; k -= step)
+        sum = fused(sum, x, splat((Real)(1 / factorials[k])));
+    return sum;
+}
+
 /* exp(a) is `whole`, a power of two, times 1 plus the result. It must be a normal number. */
 INLINE Vec exp_parts(Vec a, Vec *whole)
 {
-    static const double series[] = {1. / 2,       1. / 6,        1. / 24,        1. / 120,
-                                    1. / 720,     1. / 5040,     1. / 40320,     1. / 362880,
-                                    1. / 3628800, 1. / 39916800, 1. / 479001600, 1. / 6227020800};
-    enum { TERMS = BY_PRECISION(12, 6) };
     /* Adding this rounds to a whole number, and leaves its exponent field in the lowest bits. */
     const Real shift = BY_PRECISION(0x1.8p52 + 1023, 0x1.8p23F + 127);
     const double log_2_high =
@@ -114,12 +121,8 @@ INLINE Vec exp_parts(Vec a, Vec *whole)
     Vec shifted = fused(a, splat((Real)M_LOG2E), splat(shift));
     Vec n = shifted - shift;
     Vec r = fused(n, splat((Real)-log_2_low), fused(n, splat((Real)-log_2_high), a));
-    Vec sum = splat((Real)series[TERMS - 1]);
-    UNROLLED
-    for (int k = TERMS - 2; k >= 0; k--)
-        sum = fused(sum, r, splat((Real)series[k]));
     *whole = (Vec)((Bits)shifted << BY_PRECISION(52, 23));
-    return fused(r * r, sum, r);
+    return fused(r * r, taylor(r, 2, 1, BY_PRECISION(13, 7)), r);
 }
 
 /* SLEEF's is called only near the ends of the range, as a call costs as much as the work. */
@@ -130,6 +133,36 @@ INLINE Vec exponential(Vec a)
     Vec result = fused(whole, rest, whole);
     Mask far = magnitude(a) > BY_PRECISION(700, 80);
     return __builtin_expect(any(far), false) ? pick(far, MATH(exp, u10, a), result) : result;
+}
+
+/* Takes out whole quarter turns, which needs a fused multiplication. SLEEF has the large angles. */
+INLINE void sin_and_cos(Vec a, Vec *sine, Vec *cosine)
+{
+#ifdef X86
+    static const Real quarter[] = {BY_PRECISION(0x1.921fb54442d18p0, 0x1.921fb6p0F), BY_PRECISION(0x1.1a62633145c07p-54, -0x1.777a5cp-25F), BY_PRECISION(-0x1.f1976b7ed8fbcp-110, -0x1.ee59dap-50F)};
+    const Real shift = BY_PRECISION(0x1.8p52, 0x1.8p23F);
+    Vec shifted = fused(a, splat((Real)M_2_PI), splat(shift));
+    Vec r = a;
+    UNROLLED
+    for (int i = 0; i < 3; i++)
+        r = fused(shift - shifted, splat(quarter[i]), r);
+    Vec z = -r * r;
+    Vec s = pick(a == 0, a, fused(r * z, taylor(z, 3, 2, BY_PRECISION(15, 9)), r));
+    Vec c = fused(z, taylor(z, 2, 2, BY_PRECISION(16, 10)), splat(1));
+    Bits turns = (Bits)shifted << (8 * REAL_BYTES - 2);
+    Bits sign = (Bits)splat((Real)-0.0);
+    Mask odd = (Mask)(turns << 1) < 0;
+    *sine = (Vec)((Bits)pick(odd, c, s) ^ (turns & sign));
+    *cosine = (Vec)((Bits)pick(odd, s, c) ^ ((turns ^ turns << 1) & sign));
+    Mask far = magnitude(a) > BY_PRECISION(1e6, 1e3F);
+    if (__builtin_expect(any(far), false)) {
+        *sine = pick(far, MATH(sin, u35, a), *sine);
+        *cosine = pick(far, MATH(cos, u35, a), *cosine);
+    }
+#else
+    *sine = MATH(sin, u35, a);
+    *cosine = MATH(cos, u35, a);
+#endif
 }
 
 /* exp(-|a|), from which sigmoid and softplus follow without overflow. */
@@ -217,18 +250,6 @@ INLINE void sweep_with(const Sweep *sweep, int arity, Vec (*f)(Vec, Vec, Vec))
     }
 #define ARRAY(...)
 #include "runtime/array/primitives.def"
-
-INLINE void sin_and_cos(Vec a, Vec *first, Vec *second)
-{
-#ifdef SLEEF
-    __auto_type both = SLEEF(sincos, u35)(a);
-    *first = both.x;
-    *second = both.y;
-#else
-    *first = MATH(sin, u35, a);
-    *second = MATH(cos, u35, a);
-#endif
-}
 
 INLINE void softplus_and_sigmoid(Vec a, Vec *first, Vec *second)
 {

@@ -4,7 +4,7 @@
 
 #include "runtime/array/kernels/lanes.h"
 
-enum { ROWS_AHEAD = 8, BYTES_AHEAD = 1024 };
+enum { NARROW = 4, ROWS_AHEAD = 8, BYTES_AHEAD = 1024 };
 
 /* Dealing out a square's elements, evens first, turns the bits of their index by one place. Half a
  * full turn swaps row and column. */
@@ -114,6 +114,12 @@ INLINE void widen_dense(Real *out, Rows rows, Storage storage, const Batch *batc
     const uint32_t *picks = batch->picks + first;
     size_t known = batch->count - first;
     size_t bytes = input_row_bytes(&rows);
+    if (rows.width <= NARROW) { /* the processor has many such loads under way by itself */
+        for (size_t j = 0; j < rows.width; j++)
+            for (size_t i = 0; i < count; i++)
+                out[i * rows.width + j] = cell_at(&rows, storage, picks[i] * rows.width + j);
+        return;
+    }
     for (size_t i = 0; i < count; i++, out += rows.width) {
         if (i + ROWS_AHEAD < known)
             look_ahead(&(Lookahead){(const char *)rows.data + picks[i + ROWS_AHEAD] * bytes, bytes},
