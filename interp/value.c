@@ -26,8 +26,7 @@ typedef struct {
 
 static bool loses_last_owner(Object *object)
 {
-    return has_one_owner(object) ||
-           atomic_fetch_sub_explicit(&object->owners, 1, memory_order_acq_rel) == 1;
+    return has_one_owner(object) || add_owners(object, (size_t)-1, memory_order_acq_rel) == 1;
 }
 
 static void reap(Visitor *visitor, Value child)

@@ -9,6 +9,7 @@
 #define HYPO_VALUE_H
 
 #include <math.h>
+#include <sys/single_threaded.h>
 
 #include "runtime/base/buffer.h"
 
@@ -80,6 +81,17 @@ struct Type {
 };
 
 extern const Type text_type, tuple_type, record_type;
+
+/* Gives the count before. Until the process has a second thread, that needs no locked instruction.
+ */
+static inline size_t add_owners(Object *object, size_t change, memory_order order)
+{
+    if (!__libc_single_threaded)
+        return atomic_fetch_add_explicit(&object->owners, change, order);
+    size_t before = atomic_load_explicit(&object->owners, memory_order_relaxed);
+    atomic_store_explicit(&object->owners, before + change, memory_order_relaxed);
+    return before;
+}
 
 static inline bool identical(Value a, Value b)
 {
@@ -189,7 +201,7 @@ static inline Value boxed_or_nil(const void *object)
 static inline Value retain(Value v)
 {
     if (is_object(v))
-        atomic_fetch_add_explicit(&((Object *)as_object(v))->owners, 1, memory_order_relaxed);
+        add_owners(((Object *)as_object(v)), 1, memory_order_relaxed);
     return v;
 }
 

@@ -81,9 +81,14 @@ static uint8_t *read_bytes(Vm *vm, const Value *path, Shape *shape)
     uint8_t *bytes = NULL;
     bool ok = arg_open_file(vm, path, 0, &file) && array_read_header(vm->cx, &file, &header) &&
               ((header.storage == STORED_BYTE && header.shape.rank > 1) ||
-               fail(vm->cx, "%s does not hold images of bytes", file.name)) &&
-              (bytes = mem_alloc(vm->cx, shape_count(&header.shape), 1)) &&
-              array_read_items(vm->cx, &file, &header, STORED_BYTE, bytes);
+               fail(vm->cx, "%s does not hold images of bytes", file.name));
+    if (ok && file.owned && !header.column_major) { /* a copy would double the memory needed */
+        bytes = memmove(file.owned, file.owned + header.offset, shape_count(&header.shape));
+        file.owned = NULL;
+    } else {
+        ok = ok && (bytes = mem_alloc(vm->cx, shape_count(&header.shape), 1)) &&
+             array_read_items(vm->cx, &file, &header, STORED_BYTE, bytes);
+    }
     file_close(&file);
     if (ok) {
         *shape = header.shape;

@@ -3,16 +3,10 @@
  * Steps keep the order of their nodes. A shared value has a place of its own for the whole run; a
  * varying one gives its place back after its last reader, so that a tile stays in the cache. */
 #include "runtime/formula/recipe.h"
+#include "runtime/formula/shelf.h"
 
-enum { SIZE_CLASSES = 64, ALIGNMENT = 16 };
+enum { ALIGNMENT = 16 };
 #define TO_THE_END INT32_MAX
-
-/* A stretch of the tile. */
-typedef struct Cell {
-    size_t offset, size;
-    NodeId last_use;
-    struct Cell *next_free;
-} Cell;
 
 typedef struct {
     bool needed;
@@ -38,7 +32,7 @@ typedef struct {
     Value *values;
     int *readers;
     Stage *stage;
-    Cell *free_cells[SIZE_CLASSES];
+    Shelf shelf;
 } Planner;
 
 static const Shape one_number = {0};
@@ -152,34 +146,6 @@ static void place_alias(Planner *p, Value *value)
     value->cell = whole->cell;
 }
 
-static Cell **free_list(Planner *p, size_t size)
-{
-    return &p->free_cells[SIZE_CLASSES - 1 - __builtin_clzll(size | 1)];
-}
-
-static Cell *take_cell(Planner *p, size_t size)
-{
-    Cell **list = free_list(p, size);
-    Cell *cell = *list;
-    if (cell && cell->size >= size) {
-        *list = cell->next_free;
-        return cell;
-    }
-    cell = ARENA_NEW(p->cx, &p->arena, Cell, 1);
-    if (cell)
-        *cell = (Cell){.offset = p->stage->tile_size, .size = size};
-    p->stage->tile_size += size;
-    return cell;
-}
-
-static void give_back(Planner *p, Cell *cell)
-{
-    Cell **list = free_list(p, cell->size);
-    cell->last_use = NO_NODE;
-    cell->next_free = *list;
-    *list = cell;
-}
-
 /* The cell of an operand that dies here, if an elementwise result can safely overwrite it. */
 static Cell *cell_to_overwrite(const Planner *p, NodeId id)
 {
@@ -201,7 +167,7 @@ static Cell *cell_to_overwrite(const Planner *p, NodeId id)
 static bool place_in_tile(Planner *p, NodeId id, Cell *cell)
 {
     Value *value = &p->values[id];
-    value->cell = cell ? cell : take_cell(p, value->place.count);
+    value->cell = cell ? cell : shelf_take(p->cx, &p->arena, &p->shelf, value->place.count);
     if (!value->cell)
         return false;
     value->cell->last_use = value->last_use;
@@ -368,13 +334,13 @@ static bool place_scratch(Planner *p, Step *step)
     size_t spare = step->kind == STEP_TWINS ? 0 : step->spare.count;
     if (spare + step->window.count == 0)
         return true;
-    Cell *cell = take_cell(p, spare + step->window.count);
+    Cell *cell = shelf_take(p->cx, &p->arena, &p->shelf, spare + step->window.count);
     if (!cell)
         return false;
     step->spare.region = step->window.region = IN_TILE;
     step->spare.offset = cell->offset;
     step->window.offset = cell->offset + spare;
-    give_back(p, cell);
+    shelf_give_back(&p->shelf, cell);
     return true;
 }
 
@@ -418,7 +384,7 @@ static bool plan_tiled(Planner *p, NodeId id)
     for (int i = 0; i < recipe->arity; i++) {
         Cell *cell = p->values[recipe->args[i]].cell;
         if (cell && cell->last_use == id)
-            give_back(p, cell);
+            shelf_give_back(&p->shelf, cell);
     }
     return true;
 }
@@ -438,15 +404,14 @@ static bool plan_exit(Planner *p, size_t stage, NodeId id, Step step)
 static bool plan_pass(Planner *p, size_t stage)
 {
     mark_pass(p, stage);
-    for (size_t i = 0; i < SIZE_CLASSES; i++)
-        p->free_cells[i] = NULL;
-    p->stage->tile_size = weights.count;
+    p->shelf = (Shelf){.size = weights.count};
     place_totals(p, false);
     p->stage->small_sum_count = p->stage->sum_count;
     place_totals(p, true);
     for (NodeId id = 0; id < p->end; id++)
         if (p->values[id].in_pass && !plan_tiled(p, id))
             return false;
+    p->stage->tile_size = p->shelf.size;
     if (p->fault != NO_NODE && !plan_exit(p, stage, p->fault, (Step){.kind = STEP_CHECK}))
         return false;
     for (size_t i = 0; i < p->output_count; i++)

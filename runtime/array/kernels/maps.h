@@ -102,7 +102,23 @@ INLINE Vec power(Vec a, Vec b)
 /* 1 / first! + x / (first + step)! + x^2 / (first + 2 step)! and so on, to 1 / last!. */
 INLINE Vec taylor(Vec x, int first, int step, int last)
 {
-    static const double factorials[] = {1, 1, 2, 6, 24, 120, 720, 5040, 40320, 362880, 3628800, 39916800, 479001600, 6227020800, 87178291200, 1307674368000, 20922789888000};
+    static const double factorials[] = {1,
+                                        1,
+                                        2,
+                                        6,
+                                        24,
+                                        120,
+                                        720,
+                                        5040,
+                                        40320,
+                                        362880,
+                                        3628800,
+                                        39916800,
+                                        479001600,
+                                        6227020800,
+                                        87178291200,
+                                        1307674368000,
+                                        20922789888000};
     Vec sum = splat((Real)(1 / factorials[last]));
     UNROLLED
     for (int k = last - step; k >= first; k -= step)
@@ -139,7 +155,9 @@ INLINE Vec exponential(Vec a)
 INLINE void sin_and_cos(Vec a, Vec *sine, Vec *cosine)
 {
 #ifdef X86
-    static const Real quarter[] = {BY_PRECISION(0x1.921fb54442d18p0, 0x1.921fb6p0F), BY_PRECISION(0x1.1a62633145c07p-54, -0x1.777a5cp-25F), BY_PRECISION(-0x1.f1976b7ed8fbcp-110, -0x1.ee59dap-50F)};
+    static const Real quarter[] = {BY_PRECISION(0x1.921fb54442d18p0, 0x1.921fb6p0F),
+                                   BY_PRECISION(0x1.1a62633145c07p-54, -0x1.777a5cp-25F),
+                                   BY_PRECISION(-0x1.f1976b7ed8fbcp-110, -0x1.ee59dap-50F)};
     const Real shift = BY_PRECISION(0x1.8p52, 0x1.8p23F);
     Vec shifted = fused(a, splat((Real)M_2_PI), splat(shift));
     Vec r = a;
