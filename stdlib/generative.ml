@@ -99,8 +99,7 @@ fn _label_positions(name, S) {
     error(format("{} needs a finite set of labels, not {}", name, S.labels) +
       "\nnote: declare them, as in read(path, label = \"y\", labels = 0..9)")
   }
-  let cells = _label_cells(S)
-  if _cell_sets(S.labels)[1][3] { cells } else { predict(fn(y) = index(S.labels, y), examples(cells, domain = S.labels)) }
+  _positions_in(S.labels, S)
 }
 
 # The variance of each feature over all labels, from that within them; 1 for a constant feature.

@@ -42,6 +42,7 @@ fn _usual_cell(values, weights, part) {
   let present = not missing(values)
   if not any(present) { error(format("impute: every cell of {} is missing", name)) }
   let cells = if coded { [index(X, v) for v in values[present]] } else { values[present] + 0 }
+  if size(X) == inf and min(weights) == max(weights) { return median(cells) }
   let order = argsort(cells)
   let sorted = cells[order]
   let below = cumsum(weights[present][order])
@@ -142,12 +143,21 @@ fn _pairs_of(S, k) = if kind(k) == "number" { folds(S, k) } else { k }
 fn confusion(h, S) {
   let Y = if kind(h) == "hypothesis" { h.labels } else { S.labels }
   if Y == nil or size(Y) == inf { error("confusion: the labels must be a finite set, not " + text(Y)) }
-  var counts = zeros([size(Y), size(Y)])
-  for (y, guess, weight) in zip(S.y, predict(h, S), S.weights) {
-    if missing(y) { error("confusion: a label is missing\nnote: complete(S) keeps the rows with no missing cell") }
-    counts[index(Y, y), index(Y, guess)] += weight
+  if S.labels == nil { error("confusion: the sample has no labels") }
+  let position = fn(x) = index(Y, h(x))
+  let guesses = predict(if kind(h) == "hypothesis" { _on_domain_of(h, position) } else { position }, S)
+  reshape(_add_up(S.weights, (_positions_in(Y, S) - 1) * size(Y) + guesses, size(Y)^2), [size(Y), size(Y)])
+}
+
+# The position in Y of each label of S.
+fn _positions_in(Y, S) {
+  let cells = _label_cells(S)
+  if any(missing(cells)) {
+    error(format("the label of row {} is missing", argmax(missing(cells))) + "\nnote: complete(S) keeps the rows with no missing cell")
   }
-  counts
+  let coded = _cell_sets(S.labels)[1][3]
+  if coded and same(Y, S.labels) { return cells }
+  predict(fn(cell) = index(Y, if coded { S.labels[cell] } else { cell }), examples(cells))
 }
 
 ## The name of each feature of X, in order.
