@@ -231,6 +231,21 @@ static bool joins_table(const Head *head, size_t record, Semblance next_seems)
     return next_seems == SEEMS_DATA || (above->filled > 1 && above->count + 1 == head->usual);
 }
 
+static size_t count_numbers(const Head *head, size_t record)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < head->records[record].span; column++)
+        count += content_at(head, record, column) == HOLDS_NUMBER;
+    return count;
+}
+
+/* Two rows that both hold numbers are data, even with a text in a column of ticket numbers. */
+static bool continues_data(const Head *head, size_t record)
+{
+    size_t numbers = count_numbers(head, record);
+    return record > 0 && numbers > 1 && 2 * count_numbers(head, record - 1) > numbers;
+}
+
 /* The record that follows the titles. */
 static size_t find_first_record(const Head *head)
 {
@@ -253,7 +268,7 @@ static size_t find_first_record(const Head *head)
     }
     /* Titles as wide as the table are told by the blank line between them and its header. */
     for (size_t i = first; i < head->count && seems != SEEMS_DATA; i++) {
-        seems = semblance(head, i, i + 1);
+        seems = continues_data(head, i) ? SEEMS_DATA : semblance(head, i, i + 1);
         if (seems == SEEMS_HEADER && head->records[i].after_blank && head->records[i].span >= span)
             first = i;
     }

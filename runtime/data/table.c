@@ -91,13 +91,14 @@ static bool parse_until_settled(Context *cx, TableReader *reader, const DataFile
     }
 }
 
-static bool ends_with_its_sum(const DataTable *table, const Column *column)
+/* `before` has the sums of the features in earlier pieces, if there were any. */
+static bool ends_with_its_sum(const DataTable *table, const Column *column, const double *before)
 {
     if (column->kind != KIND_NUMBERS && column->kind != KIND_GUESSED_NUMBERS)
         return false;
     const TablePart *part = &table->parts[column->role];
     const double *cell = part->cells + column->slot;
-    double sum = 0;
+    double sum = before && column->role == ROLE_FEATURE ? before[column->slot] : 0;
     for (size_t row = 1; row < table->rows; row++, cell += part->width)
         sum += isnan(*cell) ? 0 : *cell;
     return sum != 0 && fabs(*cell - sum) <= 1e-4 * fabs(sum); /* the cells may be shown rounded */
@@ -105,18 +106,18 @@ static bool ends_with_its_sum(const DataTable *table, const Column *column)
 
 /* A spreadsheet's row of totals would be learned from as one enormous example. */
 static bool check_no_totals(Context *cx, const TableReader *reader, const DataFile *file,
-                            const DataTable *table)
+                            const DataTable *table, const double *before)
 {
     char start[32] = {0};
     size_t left = file->size - reader->last_row.offset;
     if (!file_read(cx, file, reader->last_row.offset, left < sizeof start ? left : sizeof start - 1,
                    start))
         return false;
-    if (table->rows < 3 ||
+    if ((table->rows < 3 && !before) ||
         (!strcasestr(start, "total") && strncasecmp(start + (*start == '"'), "sum", 3) != 0))
         return true;
     for (size_t i = 0; i < reader->width; i++)
-        if (ends_with_its_sum(table, &reader->columns[i]))
+        if (ends_with_its_sum(table, &reader->columns[i], before))
             return fail(cx,
                         "%s:%zu:1: the last row holds totals, such as that of column %s\nnote: it "
                         "is no example, so take it out of the file",
@@ -140,7 +141,7 @@ bool table_read(Context *cx, const DataFile *file, const TableRequest *request, 
               assign_columns(cx, &reader, file->name) &&
               cut_into_chunks(cx, file, reader.body, reader.separator, &cutting) &&
               parse_until_settled(cx, &reader, file, &cutting, table) &&
-              check_no_totals(cx, &reader, file, table);
+              check_no_totals(cx, &reader, file, table, NULL);
     table->hash = cutting.hash;
     mem_free(cutting.chunks.items);
     reader_free(&reader);
@@ -151,6 +152,7 @@ struct TableStream {
     Feed *feed;
     TableReader reader;
     Buffer window; /* reader.body is the place in it of the first row not yet given */
+    double *sums;  /* of each feature over the pieces given; NULL before the first */
 };
 
 static DataFile window_file(const TableStream *stream)
@@ -210,6 +212,19 @@ static bool parse_piece(Context *cx, TableReader *reader, const DataFile *file, 
     return ok;
 }
 
+static bool add_to_sums(Context *cx, TableStream *stream, const DataTable *piece)
+{
+    const TablePart *part = &piece->parts[ROLE_FEATURE];
+    if (!stream->sums && !(stream->sums = NEW(cx, double, part->width)))
+        return false;
+    for (size_t row = 0; row < piece->rows; row++)
+        for (size_t i = 0; i < part->width; i++) {
+            double x = part->cells[row * part->width + i];
+            stream->sums[i] += isnan(x) ? 0 : x;
+        }
+    return true;
+}
+
 /* The last chunk of a window may end within a row, so it waits for the next. */
 static bool take_piece(Context *cx, TableStream *stream, DataTable *piece)
 {
@@ -222,6 +237,9 @@ static bool take_piece(Context *cx, TableStream *stream, DataTable *piece)
     if (count) {
         const Chunk *last = &cutting.chunks.items[count - 1];
         ok = parse_piece(cx, reader, &file, cutting.chunks.items, count, piece);
+        if (ok && piece->rows)
+            ok = ended ? check_no_totals(cx, reader, &file, piece, stream->sums)
+                       : add_to_sums(cx, stream, piece);
         stream->window.length -= last->end;
         memmove(stream->window.chars, stream->window.chars + last->end, stream->window.length);
         reader->body = (RowStart){0, last->line + last->lines};
@@ -247,5 +265,6 @@ void table_stream_close(TableStream *stream)
         return;
     reader_free(&stream->reader);
     buffer_free(&stream->window);
+    mem_free(stream->sums);
     mem_free(stream);
 }

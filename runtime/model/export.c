@@ -199,7 +199,9 @@ static bool spell_body(Export *export)
         if (export->used[id] && !spell_node(speller, id))
             return false;
     buffer_puts(&speller->code, "\n");
-    if (roots->fault != NO_NODE) {
+    double fault;
+    if (roots->fault != NO_NODE &&
+        (!graph_is_number(roots->graph, roots->fault, &fault) || fault != 0)) {
         buffer_puts(&speller->code, "    if (");
         spell_first(speller, roots->fault);
         buffer_puts(&speller->code, " != 0)\n        return 1;\n");

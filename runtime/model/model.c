@@ -68,6 +68,23 @@ static NodeId add_inverse(Freezer *freezer, NodeId matrix)
                : NO_NODE;
 }
 
+/* The position of an extreme is whole and in range, so the checks on it as an index say nothing. */
+static NodeId simplify_position(Context *cx, Graph *graph, Prim prim, const NodeId *args)
+{
+    const Node *position = graph_node(graph, args[0]);
+    if ((position->op.prim != PRIM_ARGMIN && position->op.prim != PRIM_ARGMAX) ||
+        position->shape.rank > 0)
+        return NO_REWRITE;
+    size_t last = axis_view(&graph_node(graph, position->args[0])->shape, position->op.axis).length;
+    double bound;
+    if (prim == PRIM_EQ && args[0] == args[1])
+        return graph_number(cx, graph, 1);
+    bool idle = prim == PRIM_FLOOR || ((prim == PRIM_MAX || prim == PRIM_MIN) &&
+                                       graph_is_number(graph, args[1], &bound) &&
+                                       (prim == PRIM_MAX ? bound <= 1 : bound >= (double)last));
+    return idle ? args[0] : NO_REWRITE;
+}
+
 static NodeId freeze_node(Context *cx, Graph *graph, const Node *node, const NodeId *args,
                           void *data)
 {
@@ -89,7 +106,10 @@ static NodeId freeze_node(Context *cx, Graph *graph, const Node *node, const Nod
         return add_result(freezer, &node->op, args, (size_t)node->arity, node->shape);
     if (prim == PRIM_SOLVE && graph_prim(graph, args[0]) == PRIM_CONSTANT)
         return graph_binary(cx, graph, PRIM_MATMUL, add_inverse(freezer, args[0]), args[1]);
-    return node_copy(cx, graph, node, args);
+    NodeId simpler = node->arity > 0 && node->shape.rank == 0
+                         ? simplify_position(cx, graph, prim, args)
+                         : NO_REWRITE;
+    return simpler != NO_REWRITE ? simpler : node_copy(cx, graph, node, args);
 }
 
 Model *model_new(Context *cx, const Rooted *formula, const Tensor *parameters)

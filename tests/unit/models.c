@@ -404,6 +404,12 @@ Test(models, tables_are_scored_by_the_names_of_their_columns)
     REFUSED(score(verdict, "id,city,maths\n1,Kiel,7\n\n2,Kiel,\n", ids),
             "m0.csv:4: maths is missing");
     REFUSED(score(verdict, "id,city,maths\n1,Kiel,7\n2,Oslo,3\n", ids), "m0.csv:3:");
+    REFUSED(score(verdict, "id,city,maths\n1,Kiel,7\n2,Kiel,3\nTotal,Kiel,10\n", ids),
+            "m0.csv:4:1: the last row holds totals");
+    OK(score(verdict,
+             "id,city,maths,code\n1,Kiel,7,A5\n\n2,Kiel,3,B\n3,Kiel,3,1\n4,Kiel,3,2\n5,Kiel,3,3\n",
+             ids));
+    cr_assert_eq(printed_lines, 6);
     REFUSED(score(verdict, "id,city\n1,Kiel\n", ids), "maths");
     OK(score("load(\"" FIXTURE("pipeline") "\")", "a,b\n,6\n1,NA\n", (HypoTable){0}));
     cr_assert_str_eq(printed, "prediction\n8\n1.5\n");

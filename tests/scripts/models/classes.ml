@@ -75,6 +75,11 @@ let kinds = [
   ("probit", member(Probit, w = [1, -2]), plane),
   ("imputed", pipeline(impute, standardize, erm(Linear, cross_entropy, l2 = 0.1))(with_gaps), with_gaps),
   ("imputer", impute(customers), customers),
+  ("memorize", memorize(animals, "fur"), animals),
+  ("naive Bayes", naive_bayes(customers), customers),
+  ("lda", lda(iris), iris),
+  ("adaboost", adaboost(Stumps, plane, rounds = 5), plane),
+  ("rank", rank(Linear(real), line, l2 = 0.1), line),
   ("pca", pca(2, iris), iris),
   ("kmeans", kmeans(3, iris), iris),
 ]
