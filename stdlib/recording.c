@@ -143,6 +143,24 @@ static NodeId replay_node(Context *cx, Graph *target, const Node *node, const No
     return graph_apply(cx, target, &fresh, NULL, 0);
 }
 
+/* A position is used as an index later, and a file cannot be trusted to keep it in range. */
+static bool require_codes(Vm *vm, const Set *set, Value cells, size_t start)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && !set->plain && !set->coded && i < set->count;
+         start += set_part(set, i++)->cells)
+        ok = require_codes(vm, set_part(set, i), cells, start);
+    if (!set->coded)
+        return ok;
+    Value cell = value_slice(vm, cells, 0, start, 1);
+    Value parts[] = {value_binary(vm, PRIM_EQ, cell, cell), cell, number(1)}; /* unless missing */
+    Value position = value_apply(vm, &(Operation){.prim = PRIM_SELECT}, parts, COUNT_OF(parts));
+    ok = !failed(position) && require_positions(vm, position, set->count);
+    release(position);
+    release_values(parts, COUNT_OF(parts));
+    return ok;
+}
+
 static Value run_traced(Vm *vm, const Recording *recording, Value flat, Value cells)
 {
     Rooted from = recording_roots(recording), to = {.graph = vm->trace->graph};
@@ -153,7 +171,11 @@ static Value run_traced(Vm *vm, const Recording *recording, Value flat, Value ce
         !trace_require(vm,
                        trace_value(vm, graph_unary(vm->cx, to.graph, PRIM_NOT, to.fault), true)))
         return FAILED;
-    return trace_value(vm, to.output, false);
+    Value result = trace_value(vm, to.output, false);
+    if (failed(result) || require_codes(vm, recording->output, result, 0))
+        return result;
+    release(result);
+    return FAILED;
 }
 
 static Value run_at_once(Vm *vm, const Recording *recording, const Array *flat, const Array *cells)

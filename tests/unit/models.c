@@ -348,6 +348,21 @@ Test(models, a_wrong_description_with_a_right_checksum_does_no_harm)
     }
 }
 
+Test(models, a_label_outside_its_set_is_caught)
+{
+    HypoValue *h =
+        value_of("predictor(real, {\"a\", \"b\"}, fn(x) = if x > 0 { \"a\" } else { \"b\" })");
+    Path path = scratch_file(1, "model");
+    OK(hypo_save(hypo, h, path.chars));
+    hypo_release(hypo, h);
+    OK(load_with(path.chars, "output\\\":", "output\\\":0,\\\"was\\\":")); /* x itself */
+    HypoModel *model;
+    OK(hypo_model_load(hypo, scratch_file(0, "model").chars, &model));
+    cr_assert_eq(hypo_predict(model, &(double){1}, 1, &(double){0}), HYPO_OK);
+    cr_assert_eq(hypo_predict(model, &(double){9000}, 1, &(double){0}), HYPO_ERROR);
+    hypo_model_free(model);
+}
+
 /* A limit on the size of files stands for a full disk, and its signal for a kill. */
 Test(models, a_failed_save_leaves_the_old_file)
 {
