@@ -99,7 +99,7 @@ fn _label_positions(name, S) {
     error(format("{} needs a finite set of labels, not {}", name, S.labels) +
       "\nnote: declare them, as in read(path, label = \"y\", labels = 0..9)")
   }
-  _positions_in(S.labels, S)
+  _label_places(S.labels, S)
 }
 
 # The variance of each feature over all labels, from that within them; 1 for a constant feature.

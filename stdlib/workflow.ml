@@ -146,11 +146,11 @@ fn confusion(h, S) {
   if S.labels == nil { error("confusion: the sample has no labels") }
   let position = fn(x) = index(Y, h(x))
   let guesses = predict(if kind(h) == "hypothesis" { _on_domain_of(h, position) } else { position }, S)
-  reshape(_add_up(S.weights, (_positions_in(Y, S) - 1) * size(Y) + guesses, size(Y)^2), [size(Y), size(Y)])
+  reshape(_add_up(S.weights, (_label_places(Y, S) - 1) * size(Y) + guesses, size(Y)^2), [size(Y), size(Y)])
 }
 
 # The position in Y of each label of S.
-fn _positions_in(Y, S) {
+fn _label_places(Y, S) {
   let cells = _label_cells(S)
   if any(missing(cells)) {
     error(format("the label of row {} is missing", argmax(missing(cells))) + "\nnote: complete(S) keeps the rows with no missing cell")
