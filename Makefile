@@ -142,10 +142,12 @@ test-units test-scripts test-docs: $(BUILD)/hypo
 
 PYTHON ?= python3
 
-$(BUILD)/tests/bench/predict: %: %.o $(BUILD)/libhypo.a
+BENCH_HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
+
+$(BENCH_HOSTS): %: %.o $(BUILD)/libhypo.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
-bench: $(BUILD)/hypo $(BUILD)/tests/bench/predict
+bench: $(BUILD)/hypo $(BENCH_HOSTS)
 	@$(PYTHON) -B tests/bench/bench.py $(BUILD)/hypo $(BENCH)
 
 # Lint. A file is tidied again when it or any header changes.

@@ -29,9 +29,9 @@ def network() -> Callable[[Array], Array]:
     return lambda x: (np.maximum(x @ first + b, 0) @ second + c).argmax(-1) + 1
 
 
-def in_c(source: str, rows: int, folder: Path, count: int) -> Result:
-    program = Path(os.environ["HYPO"]).parent / "tests/bench/predict"
-    seconds, quality = subprocess.check_output([str(program), source, str(rows)]).split()
+def in_c(host: str, words: list[str], folder: Path, count: int) -> Result:
+    program = Path(os.environ["HYPO"]).parent / "tests/bench" / host
+    seconds, quality = subprocess.check_output([str(program), *words]).split()
     return float(seconds), float(quality)
 
 
@@ -45,7 +45,8 @@ def in_numpy(model: Callable[[Array], Array], rows: int, folder: Path, count: in
 def predicting(name: str, title: str, source: str, model: Callable[[Array], Array],
                rows: int) -> Workload:
     return Workload(name, title, lambda folder, rng, scale: 0, "NumPy",
-                    partial(in_numpy, model, rows), 1e-9, ours=partial(in_c, source, rows))
+                    partial(in_numpy, model, rows), 1e-9,
+                    ours=partial(in_c, "predict", [source, str(rows)]))
 
 
 def output_of(*words: object) -> bytes:
@@ -65,6 +66,8 @@ def read(folder: Path, count: int) -> Result:
 
 
 WORKLOADS = [
+    Workload("open", "hypo_open and hypo_close", lambda folder, rng, scale: 0, "", None, 0,
+             ours=partial(in_c, "open", [])),
     predicting("predict_logistic", "one call from C, 10 features", LOGISTIC, logistic(), 1),
     predicting("predict_network", "one call from C, a 10-32-3 network", NETWORK, network(), 1),
     predicting("predict_batch", "that network, a row of 1,024", NETWORK, network(), len(ROWS)),
