@@ -165,10 +165,12 @@ typedef struct {
 static NodeId read_reference(Reader *reader, const json_t *json)
 {
     size_t position;
-    bool ok = archive_get_count(reader->archive, json, &position) &&
-              (position < reader->made.count ||
-               archive_damaged(reader->archive, "a node refers to one that is not before it"));
-    return ok ? reader->made.items[position] : NO_NODE;
+    if (!archive_get_count(reader->archive, json, &position))
+        return NO_NODE;
+    if (position < reader->made.count)
+        return reader->made.items[position];
+    archive_damaged(reader->archive, "a node refers to one that is not before it");
+    return NO_NODE;
 }
 
 static NodeId read_constant(Reader *reader, const json_t *json)

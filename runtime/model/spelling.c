@@ -381,10 +381,10 @@ bool spell_node(Speller *speller, NodeId id)
         buffer_printf(code, "\n    %sdouble v%d[%zu]; /* %s: %s */\n", speller->storage, id,
                       shape_count(&node->shape), prim_key(prim).chars,
                       shape_text(&node->shape).chars);
-        if (prim_is_elementwise(prim))
-            spell_elements(speller, id, node, prim_spelling(prim));
-        else
+        if (spellings[prim])
             spellings[prim](speller, id, node);
+        else
+            spell_elements(speller, id, node, prim_spelling(prim));
     }
     return !code->failed;
 }

@@ -5,11 +5,14 @@ import subprocess
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from harness import Array, Result, Workload, best_of_three
 from workloads.tables import make_csv
+
+Model = Callable[[Array], Any]
 
 ROWS = np.sin(np.arange(1024 * 10.0) ** 2).reshape(1024, 10)
 WEIGHTS = np.cos(np.arange(1.0, 452) ** 2)
@@ -18,12 +21,12 @@ NETWORK = """network Net : real^10 -> 1..3 { input |> dense(32, relu) |> dense(3
              Net[cos(vector(1..451)^2)]"""
 
 
-def logistic() -> Callable[[Array], Array]:
+def logistic() -> Model:
     w, b = WEIGHTS[:10], WEIGHTS[10]
     return lambda x: x @ w + b > 0
 
 
-def network() -> Callable[[Array], Array]:
+def network() -> Model:
     first, b, second, c = np.split(WEIGHTS, [320, 352, 448])
     first, second = first.reshape(32, 10).T.copy(), second.reshape(3, 32).T.copy()
     return lambda x: (np.maximum(x @ first + b, 0) @ second + c).argmax(-1) + 1
@@ -35,14 +38,14 @@ def in_c(host: str, words: list[str], folder: Path, count: int) -> Result:
     return float(seconds), float(quality)
 
 
-def in_numpy(model: Callable[[Array], Array], rows: int, folder: Path, count: int) -> Result:
+def in_numpy(model: Model, rows: int, folder: Path, count: int) -> Result:
     calls = list(ROWS) if rows == 1 else [ROWS]
     seconds, quality = min(best_of_three(lambda: [model(x) for x in calls], np.mean)
                            for _ in range(20))
     return seconds / len(ROWS), quality
 
 
-def predicting(name: str, title: str, source: str, model: Callable[[Array], Array],
+def predicting(name: str, title: str, source: str, model: Model,
                rows: int) -> Workload:
     return Workload(name, title, lambda folder, rng, scale: 0, "NumPy",
                     partial(in_numpy, model, rows), 1e-9,
