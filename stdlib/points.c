@@ -1,12 +1,16 @@
 /* stdlib/points.c: binds the loops of runtime/points for the library's own use.
  *
  * The callers check what users give, and pass arrays of doubles whose shapes agree. */
+#include <string.h>
+
 #include "interp/list.h"
 #include "interp/native.h"
 #include "runtime/points/clusters.h"
+#include "runtime/points/duals.h"
 #include "runtime/points/neighbours.h"
 #include "runtime/points/scatter.h"
 #include "runtime/points/screen.h"
+#include "runtime/points/trees.h"
 
 static double *numbers(Value v)
 {
@@ -68,8 +72,69 @@ static Value native_neighbours(Vm *vm, const Value *args)
     double *parts[2] = {0};
     Value out =
         blanks(vm, (Shape[]){MATRIX_OF(queries.count, k), MATRIX_OF(queries.count, k)}, 2, parts);
-    return filled(out, !failed(out) &&
-                           nearest_neighbours(vm->cx, &rows, &queries, k, parts[0], parts[1]));
+    return filled(out, !failed(out) && nearest_neighbours(vm->cx, &rows, NULL, &queries, k,
+                                                          parts[0], parts[1]));
+}
+
+static Value native_neighbour_tree(Vm *vm, const Value *args)
+{
+    Points rows = points(args[0]);
+    Value out = blank(vm, VECTOR_OF(neighbour_tree_size(&rows)));
+    return filled(out, !failed(out) && neighbour_tree(vm->cx, &rows, numbers(out)));
+}
+
+static Value native_nearest(Vm *vm, const Value *args)
+{
+    return value_apply(vm, &(Operation){.prim = PRIM_NEAREST, .length = (size_t)as_scalar(args[3])},
+                       args, 3);
+}
+
+static Value native_grow_tree(Vm *vm, const Value *args)
+{
+    TreeTask task = {points(args[0]),    numbers(args[1]),
+                     points(args[2]),    (size_t)as_scalar(args[3]),
+                     as_scalar(args[4]), as_scalar(args[5])};
+    DecisionTree tree = {0};
+    Value out = FAILED;
+    if (grow_tree(vm->cx, &task, &tree)) {
+        double *parts[2];
+        Shape forks = MATRIX_OF(tree.forks.count, sizeof(Fork) / sizeof(double));
+        out = blanks(vm, (Shape[]){forks, VECTOR_OF(task.rows.count)}, 2, parts);
+        if (!failed(out)) {
+            memcpy(parts[0], tree.forks.items, tree.forks.count * sizeof(Fork));
+            memcpy(parts[1], tree.leaves, task.rows.count * sizeof(double));
+        }
+    }
+    mem_free(tree.forks.items);
+    mem_free(tree.leaves);
+    return out;
+}
+
+static Value native_descend(Vm *vm, const Value *args)
+{
+    return value_binary(vm, PRIM_DESCEND, args[0], args[1]);
+}
+
+static Value native_improve_dual(Vm *vm, const Value *args)
+{
+    Dual dual = {points(args[0]), numbers(args[1]), numbers(args[2]), numbers(args[3])};
+    Value out = vector_of(vm, numbers(args[4]), dual.gram.count);
+    return filled(out,
+                  !failed(out) && improve_dual(vm->cx, &dual, as_scalar(args[5]), numbers(out)));
+}
+
+static Value native_solve_ridge(Vm *vm, const Value *args)
+{
+    Array *gram = as_array(args[0]);
+    Value square = array_is_writable(gram) ? retain(args[0]) : array_copy(vm, &gram->tensor, false);
+    Value out = failed(square) ? FAILED : array_copy(vm, &as_array(args[2])->tensor, false);
+    bool sound = false;
+    bool ok = !failed(out) && solve_ridge(vm->cx, numbers(square), numbers(args[1]),
+                                          points(out).count, numbers(out), points(out).dim, &sound);
+    release(square);
+    if (ok && !sound)
+        replace(&out, NIL);
+    return filled(out, ok);
 }
 
 static Value native_shortest_paths(Vm *vm, const Value *args)
@@ -182,6 +247,14 @@ const Native points_natives[] = {
     {"_distances(rows, others, squared = false)", native_distances, .kind = NATIVE_PURE},
     {"_check_dissimilarities(matrix)", native_check_dissimilarities, .kind = NATIVE_PURE},
     {"_neighbours(rows, queries, k)", native_neighbours, .kind = NATIVE_PURE},
+    {"_neighbour_tree(rows)", native_neighbour_tree, .kind = NATIVE_PURE},
+    {"_nearest(rows, v, tree, k)", native_nearest, .kind = NATIVE_TRACES},
+    {"_grow_tree(rows, weights, targets, labels, depth, leaf)", native_grow_tree,
+     .kind = NATIVE_PURE},
+    {"_descend(forks, v)", native_descend, .kind = NATIVE_TRACES},
+    {"_improve_dual(gram, slopes, lows, highs, start, tolerance)", native_improve_dual,
+     .kind = NATIVE_PURE},
+    {"_solve_ridge(gram, ridge, targets)", native_solve_ridge, .kind = NATIVE_PURE},
     {"_shortest_paths(positions, lengths)", native_shortest_paths, .kind = NATIVE_PURE},
     {"_weighted_draws(weights, count)", native_weighted_draws, .kind = NATIVE_EFFECT},
     {"_screen_of(rows)", native_screen, .kind = NATIVE_PURE},

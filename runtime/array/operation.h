@@ -37,6 +37,11 @@ typedef enum {
 
     PRIM_SPECIAL, /* (x, a, b): function number `start` of special.h */
 
+    /* (A, x, ...): a vector against the rows of a matrix, in no more memory than the result. */
+    PRIM_SQUARES, /* the squared distance of x to each row */
+    PRIM_NEAREST, /* (A, x, tree): the positions of the `length` nearest rows, as in neighbours.h */
+    PRIM_DESCEND, /* the position of the leaf that x reaches, the rows being forks of trees.h */
+
     /* Only in graphs. */
     PRIM_CONSTANT,
     PRIM_PARAMETER, /* `shape` entries of the flat parameters, from `start` */

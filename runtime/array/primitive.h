@@ -36,6 +36,7 @@ Evaluator run_take, run_scatter;                                                
 Evaluator run_matmul, run_outer;                                                     /* product.c */
 Evaluator run_square;                                                                /* linalg.c */
 Evaluator run_special;                                                               /* special.c */
+Evaluator run_squares, run_nearest, run_descend; /* runtime/points/primitives.c */
 
 /* SCATTER without clearing the result first. If that has one lane, it gets the sum of all. */
 void scatter_add(const Call *call);

@@ -225,6 +225,25 @@ static bool shape_square(const Query *q)
     return true;
 }
 
+static bool shape_rows(const Query *q)
+{
+    const Shape *rows = &q->in[0].shape;
+    if (rows->rank != 2 || !shape_equal(&q->in[1].shape, &VECTOR_OF(rows->dims[1])))
+        return fail(q->cx, "cannot measure %s against the rows of %s", WORDS(1), WORDS(0));
+    *q->out = VECTOR_OF(q->op->prim == PRIM_NEAREST ? q->op->length : rows->dims[0]);
+    return q->out->dims[0] <= rows->dims[0] ||
+           fail(q->cx, "%s has fewer than %zu rows", WORDS(0), q->op->length);
+}
+
+static bool shape_descent(const Query *q)
+{
+    const Shape *forks = &q->in[0].shape, *x = &q->in[1].shape;
+    *q->out = SCALAR;
+    return (forks->rank == 2 && forks->dims[0] > 0 && forks->dims[1] == 3 && x->rank == 1 &&
+            x->dims[0] > 0) ||
+           fail(q->cx, "%s is not a tree for %s", WORDS(0), WORDS(1));
+}
+
 static bool countable(const Shape *shape)
 {
     double count = 1;

@@ -255,6 +255,8 @@ size_t step_cost(const Step *step)
                (step->kind == STEP_TOTAL_SCATTER ? step->in[0].count : step->out.count);
     if (prim == PRIM_CHOLESKY || prim == PRIM_SOLVE || prim == PRIM_DET || prim == PRIM_SPECIAL)
         return FACTORISATION * count;
+    if (prim == PRIM_DESCEND)
+        return FUNCTION * ONE_BY_ONE;
     if (prim == PRIM_MATMUL)
         return pieces_of(step->out.count, 2) * step->in[1].shape->dims[0];
     bool function = (prim >= PRIM_SQRT && prim <= PRIM_SOFTPLUS) || prim == PRIM_POW ||

@@ -116,6 +116,13 @@ static NodeId pull_prod(const Pull *p)
     return like(p, pull_halves(p, factors, dy), a);
 }
 
+static NodeId pull_squares(const Pull *p)
+{
+    NodeId rows = p->node.args[0], x = p->node.args[1];
+    NodeId dy = reshape(p, G(MUL, p->dy, N(2)), MATRIX_OF(p->node.shape.dims[0], 1));
+    return G(SCALE, dy, EACH(G(SUB, rows, x), G(SUB, x, rows)));
+}
+
 /* All goes to the first extreme, which `finder` finds. */
 static NodeId pull_extreme(const Pull *p, Prim finder)
 {

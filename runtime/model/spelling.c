@@ -331,6 +331,20 @@ static void spell_elimination(Speller *s, NodeId id, const Node *node)
                   shape_count(&node->shape) / side);
 }
 
+static void spell_against_rows(Speller *s, NodeId id, const Node *node)
+{
+    const Shape *rows = operand_shape(s, node, 0);
+    size_t count = shape_count(&node->shape);
+    if (node->op.prim == PRIM_NEAREST)
+        buffer_printf(&s->code, "    %sdouble m%d[%zu];\n", s->storage, id, count);
+    buffer_printf(&s->code, "    %s(v%d, ", prim_name(node->op.prim), id);
+    if (node->op.prim == PRIM_NEAREST)
+        buffer_printf(&s->code, "m%d, %zu, ", id, count);
+    spell_array(s, node->args[0], ", ");
+    spell_array(s, node->args[1], ", ");
+    buffer_printf(&s->code, "%zu, %zu);\n", rows->dims[0], operand_shape(s, node, 1)->dims[0]);
+}
+
 static void (*const spellings[PRIM_COUNT])(Speller *s, NodeId id, const Node *node) = {
     [PRIM_SUM] = spell_fold,
     [PRIM_PROD] = spell_fold,
@@ -351,6 +365,9 @@ static void (*const spellings[PRIM_COUNT])(Speller *s, NodeId id, const Node *no
     [PRIM_CHOLESKY] = spell_cholesky,
     [PRIM_SOLVE] = spell_elimination,
     [PRIM_DET] = spell_elimination,
+    [PRIM_SQUARES] = spell_against_rows,
+    [PRIM_NEAREST] = spell_against_rows,
+    [PRIM_DESCEND] = spell_against_rows,
     [PRIM_SPECIAL] = spell_special,
     [PRIM_UNIFORM] = spell_draw,
     [PRIM_NORMAL] = spell_draw,

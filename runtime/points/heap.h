@@ -2,6 +2,7 @@
 #ifndef HYPO_HEAP_H
 #define HYPO_HEAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -9,11 +10,17 @@ typedef struct {
     size_t item;
 } Keyed;
 
+/* Of equal keys, that of the later item comes first. */
+static inline bool keyed_before(Keyed a, Keyed b)
+{
+    return (a.key < b.key) | ((a.key == b.key) & (a.item > b.item));
+}
+
 /* Adds an entry to a heap of `count`, which has room for it. */
 static inline void heap_push(Keyed *heap, size_t count, Keyed entry)
 {
     size_t at = count;
-    for (; at > 0 && entry.key < heap[(at - 1) / 2].key; at = (at - 1) / 2)
+    for (; at > 0 && keyed_before(entry, heap[(at - 1) / 2]); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = entry;
 }
@@ -23,8 +30,8 @@ static inline void heap_replace(Keyed *heap, size_t count, Keyed entry)
 {
     size_t at = 0;
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += heap[child + (child + 1 < count)].key < heap[child].key;
-        if (!(heap[child].key < entry.key))
+        child += keyed_before(heap[child + (child + 1 < count)], heap[child]);
+        if (!keyed_before(heap[child], entry))
             break;
         heap[at] = heap[child];
     }

@@ -10,21 +10,28 @@
 #include "runtime/points/heap.h"
 #include "runtime/points/screen.h"
 
-enum { LEAF = 32, SIFTED = 4 * TARGET_GROUP, POLL_TARGETS = 256 * SIFTED };
+enum { LEAF = 32, SIFTED = 4 * TARGET_GROUP, POLL_TARGETS = 256 * SIFTED, FEW_QUERIES = 4 };
 
 /* Node n has the children 2 n and 2 n + 1, which share its run of `order` in halves. */
 typedef struct {
-    size_t axis;
-    double low, high; /* the greatest coordinate in the first half, and the least in the second */
+    double axis;        /* from 1 */
+    double low, high;   /* the greatest coordinate in the first half, and the least in the second */
+    double earliest[2]; /* the least position in each half */
 } Split;
+
+/* The parts of a tree's array. It may come from a file, so positions in it are clamped. */
+typedef struct {
+    double *members; /* the positions of the points, leaf by leaf */
+    double *leaves;  /* the points of each leaf as columns */
+    Split *splits;
+} Tree;
 
 typedef struct {
     const Points *points, *queries;
     size_t k;
     double *positions, *distances;
     uint32_t *order;
-    Split *splits;
-    double *leaves; /* the points of each leaf as columns */
+    Tree tree;
     double *frame;
     float *targets;
 } Search;
@@ -38,11 +45,22 @@ static Keyed *no_neighbours(Context *cx, size_t count)
     return nearest;
 }
 
-static bool offer(Keyed *nearest, size_t k, double square, size_t point)
+/* The distance that counts adds its terms one by one, so that ties fall the same way in every kind
+ * of search, on every processor and in exported code. `rough` is the same in any order. */
+static inline bool offer(const Search *search, Keyed *nearest, const double *query, double rough,
+                         size_t point, const double *x, size_t step)
 {
-    if (!(-square > nearest->key))
+    size_t dim = search->points->dim;
+    if (rough * (1 - 2 * DBL_EPSILON * (double)dim) > -nearest->key)
         return false;
-    heap_replace(nearest, k, (Keyed){-square, point});
+    Keyed entry = {0, point};
+    for (size_t i = 0; i < dim; i++) {
+        double gap = x[i * step] - query[i], term = gap * gap;
+        entry.key -= term;
+    }
+    if (!keyed_before(*nearest, entry))
+        return false;
+    heap_replace(nearest, search->k, entry);
     return true;
 }
 
@@ -84,12 +102,12 @@ static void halve(Keyed *run, size_t count)
 {
     ptrdiff_t left = 0, right = (ptrdiff_t)count - 1, middle = (ptrdiff_t)count / 2;
     for (uint64_t turn = count; left < right; turn++) {
-        double pivot = run[left + (ptrdiff_t)(mix_bits(turn) % (uint64_t)(right - left + 1))].key;
+        Keyed pivot = run[left + (ptrdiff_t)(mix_bits(turn) % (uint64_t)(right - left + 1))];
         ptrdiff_t i = left, j = right;
         while (i <= j) {
-            while (run[i].key < pivot)
+            while (keyed_before(run[i], pivot))
                 i++;
-            while (run[j].key > pivot)
+            while (keyed_before(pivot, run[j]))
                 j--;
             if (i <= j) {
                 Keyed held = run[i];
@@ -108,21 +126,27 @@ static bool grow(Context *cx, const Search *search, Keyed *room, size_t node, si
     const Points *points = search->points;
     uint32_t *run = search->order + first;
     if (count <= LEAF) {
-        for (size_t j = 0; j < count; j++)
+        double *leaf = search->tree.leaves + first * points->dim;
+        for (size_t j = 0; j < count; j++) {
+            search->tree.members[first + j] = run[j] + 1;
             for (size_t i = 0; i < points->dim; i++)
-                search->leaves[first * points->dim + i * count + j] = point_at(points, run[j])[i];
+                leaf[i * count + j] = point_at(points, run[j])[i];
+        }
         return true;
     }
     size_t axis = widest_axis(points, run, count), half = count / 2;
+    /* Of equal coordinates the earlier go to the first half, which is then searched first. */
     for (size_t i = 0; i < count; i++)
-        room[i] = (Keyed){point_at(points, run[i])[axis], run[i]};
+        room[i] = (Keyed){point_at(points, run[i])[axis], ~run[i]};
     halve(room, count);
-    Split split = {axis, -INFINITY, room[half].key};
+    Split split = {(double)axis + 1, -INFINITY, room[half].key, {INFINITY, INFINITY}};
     for (size_t i = 0; i < count; i++) {
-        run[i] = (uint32_t)room[i].item;
+        run[i] = ~(uint32_t)room[i].item;
         split.low = i < half && room[i].key > split.low ? room[i].key : split.low;
+        double *earliest = &split.earliest[i >= half];
+        *earliest = run[i] + 1 < *earliest ? run[i] + 1 : *earliest;
     }
-    search->splits[node] = split;
+    search->tree.splits[node] = split;
     return keep_going(cx) && grow(cx, search, room, 2 * node, first, half) &&
            grow(cx, search, room, 2 * node + 1, first + half, count - half);
 }
@@ -134,7 +158,8 @@ typedef struct {
     const ExactKernels *kernels;
     const double *query;
     Keyed *nearest;
-    double gaps[MOST_AXES]; /* along each axis, from the query to the cell that is being searched */
+    double
+        gaps[MOST_AXES]; /* squared, along each axis, from the query to the cell being searched */
 } Walk;
 
 static void walk_leaf(const Walk *walk, size_t first, size_t count)
@@ -142,10 +167,11 @@ static void walk_leaf(const Walk *walk, size_t first, size_t count)
     const Search *search = walk->search;
     size_t dim = search->points->dim;
     double squares[LEAF];
-    walk->kernels->squares(squares, 0, walk->query, 1,
-                           &(Columns){search->leaves + first * dim, dim, count, count}, false);
+    const double *leaf = search->tree.leaves + first * dim;
+    walk->kernels->squares(squares, 0, walk->query, 1, &(Columns){leaf, dim, count, count}, false);
     for (size_t j = 0; j < count; j++)
-        offer(walk->nearest, search->k, squares[j], search->order[first + j]);
+        offer(search, walk->nearest, walk->query, squares[j],
+              clamped(search->tree.members[first + j], search->points->count), leaf + j, count);
 }
 
 static void walk_node(Walk *walk, size_t node, size_t first, size_t count)
@@ -154,17 +180,21 @@ static void walk_node(Walk *walk, size_t node, size_t first, size_t count)
         walk_leaf(walk, first, count);
         return;
     }
-    const Split *split = &walk->search->splits[node];
-    double x = walk->query[split->axis], before = walk->gaps[split->axis], bound = 0;
+    const Split *split = &walk->search->tree.splits[node];
+    const Points *points = walk->search->points;
+    size_t axis = clamped(split->axis, points->dim);
+    double x = walk->query[axis], before = walk->gaps[axis];
     size_t near = x - split->low > split->high - x, far = 1 - near;
     size_t starts[] = {first, first + count / 2}, counts[] = {count / 2, count - count / 2};
     walk_node(walk, 2 * node + near, starts[near], counts[near]);
-    walk->gaps[split->axis] = near ? x - split->low : split->high - x;
-    for (size_t axis = 0; axis < walk->search->points->dim; axis++)
-        bound += walk->gaps[axis] * walk->gaps[axis];
-    if (-bound > walk->nearest->key)
+    double gap = near ? x - split->low : split->high - x;
+    walk->gaps[axis] = gap * gap;
+    Keyed best = {0, clamped(split->earliest[far], points->count)};
+    for (size_t i = 0; i < points->dim; i++)
+        best.key -= walk->gaps[i];
+    if (keyed_before(*walk->nearest, best))
         walk_node(walk, 2 * node + far, starts[far], counts[far]);
-    walk->gaps[split->axis] = before;
+    walk->gaps[axis] = before;
 }
 
 static bool tree_task(Context *cx, size_t number, void *data)
@@ -178,7 +208,7 @@ static bool tree_task(Context *cx, size_t number, void *data)
         /* In the tree's order, one query finds in the cache what the last one read. */
         bool own = search->queries->data == search->points->data &&
                    search->queries->count == search->points->count;
-        size_t query = own ? search->order[first + j] : first + j;
+        size_t query = own && search->order ? search->order[first + j] : first + j;
         Walk walk = {search, BUILD_FOR(cx, exact), point_at(search->queries, query),
                      .nearest = nearest + j * search->k};
         walk_node(&walk, 1, 0, search->points->count);
@@ -188,14 +218,60 @@ static bool tree_task(Context *cx, size_t number, void *data)
     return ok && keep_going(cx);
 }
 
-static bool plant_tree(Context *cx, Search *search)
+size_t neighbour_tree_size(const Points *points)
+{
+    if (points->dim == 0 || points->dim > MOST_AXES || points->count >> points->dim < 128)
+        return 0;
+    return points->count * (points->dim + 1) +
+           2 * pieces_of(points->count, LEAF) * sizeof(Split) / sizeof(double);
+}
+
+static Tree tree_in(const double *array, const Points *points)
+{
+    double *members = (double *)array, *leaves = members + points->count;
+    return (Tree){members, leaves, (Split *)(leaves + points->count * points->dim)};
+}
+
+static bool plant_tree(Context *cx, Search *search, double *array)
 {
     size_t count = search->points->count;
     Keyed *room = mem_alloc(cx, count, sizeof *room);
-    bool ok = room && (search->splits = NEW(cx, Split, 2 * pieces_of(count, LEAF))) &&
-              (search->leaves = mem_alloc(cx, count * search->points->dim, sizeof(double))) &&
-              grow(cx, search, room, 1, 0, count);
+    bool ok = room && (search->order = NEW(cx, uint32_t, count));
+    for (size_t i = 0; ok && i < count; i++)
+        search->order[i] = (uint32_t)i;
+    memset(array, 0, neighbour_tree_size(search->points) * sizeof *array);
+    search->tree = tree_in(array, search->points);
+    ok = ok && grow(cx, search, room, 1, 0, count);
     mem_free(room);
+    return ok;
+}
+
+bool neighbour_tree(Context *cx, const Points *points, double *tree)
+{
+    Search search = {.points = points};
+    bool ok = neighbour_tree_size(points) == 0 || plant_tree(cx, &search, tree);
+    mem_free(search.order);
+    return ok;
+}
+
+/* Every pair in turn, for so few queries that nothing is worth preparing. */
+
+static bool offer_point(const Search *search, const ExactKernels *exact, Keyed *nearest,
+                        size_t query, size_t point)
+{
+    const double *x = point_at(search->points, point), *q = point_at(search->queries, query);
+    return offer(search, nearest, q, exact->square(x, q, search->points->dim), point, x, 1);
+}
+
+static bool scan_task(Context *cx, size_t query, void *data)
+{
+    const Search *search = data;
+    const ExactKernels *exact = BUILD_FOR(cx, exact);
+    Keyed *nearest = no_neighbours(cx, search->k);
+    for (size_t point = 0; nearest && point < search->points->count; point++)
+        offer_point(search, exact, nearest, query, point);
+    bool ok = nearest && deliver(cx, search, query, nearest);
+    mem_free(nearest);
     return ok;
 }
 
@@ -205,8 +281,8 @@ static bool plant_tree(Context *cx, Search *search)
 static float limit_of(const Search *search, const Keyed *nearest, double length)
 {
     double scale = search->frame[search->points->dim], half = -nearest->key * scale * scale / 2;
-    if (nearest->key == 0 || isinf(length))
-        return nearest->key == 0 ? -INFINITY : INFINITY;
+    if (isinf(length))
+        return INFINITY;
     double slack = screen_slack(search->points->dim);
     return (float)((1 + slack) * half - (0.5 - slack) * length + SCREEN_DUST);
 }
@@ -229,9 +305,7 @@ static bool sift_all(Context *cx, const Search *search, const float *tile, size_
             if (hit->target >= targets || hit->column >= count)
                 continue;
             size_t j = hit->column, point = search->order[t + hit->target];
-            double square =
-                exact->square(point_at(points, point), point_at(search->queries, first + j), dim);
-            if (offer(nearest + j * search->k, search->k, square, point))
+            if (offer_point(search, exact, nearest + j * search->k, first + j, point))
                 limits[j] = limit_of(search, nearest + j * search->k, tile[dim * SCREEN_TILE + j]);
         }
         if (t % POLL_TARGETS == 0 && !keep_going(cx))
@@ -261,6 +335,8 @@ static bool screen_task(Context *cx, size_t number, void *data)
 static bool raise_screen(Context *cx, Search *search)
 {
     Random random = random_stream(0, 0);
+    if (!(search->order = NEW(cx, uint32_t, search->points->count)))
+        return false;
     for (size_t i = 1; i < search->points->count; i++) {
         size_t other = random_below(&random, i + 1);
         search->order[i] = search->order[other];
@@ -273,21 +349,26 @@ static bool raise_screen(Context *cx, Search *search)
     return search->targets != NULL;
 }
 
-bool nearest_neighbours(Context *cx, const Points *points, const Points *queries, size_t k,
-                        double *positions, double *distances)
+bool nearest_neighbours(Context *cx, const Points *points, const double *tree,
+                        const Points *queries, size_t k, double *positions, double *distances)
 {
-    Search search = {points,    queries,   k,
-                     positions, distances, .order = NEW(cx, uint32_t, points->count)};
-    for (size_t i = 0; search.order && i < points->count; i++)
-        search.order[i] = (uint32_t)i;
-    bool by_tree = points->dim > 0 && points->dim <= MOST_AXES &&
-                   points->count >> points->dim >= 128 && queries->count >= 16 * SCREEN_TILE;
-    bool ok = search.order && (by_tree ? plant_tree : raise_screen)(cx, &search) &&
-              parallel_for(cx, pieces_of(queries->count, SCREEN_TILE),
-                           by_tree ? tree_task : screen_task, &search);
+    Search search = {points, queries, k, positions, distances, .order = NULL};
+    size_t tiles = pieces_of(queries->count, SCREEN_TILE), size = neighbour_tree_size(points);
+    double *planted = NULL;
+    bool ok;
+    if (tree) {
+        search.tree = tree_in(tree, points);
+        ok = parallel_for(cx, tiles, tree_task, &search);
+    } else if (size > 0 && tiles >= 16) {
+        ok = (planted = mem_alloc(cx, size, sizeof *planted)) && plant_tree(cx, &search, planted) &&
+             parallel_for(cx, tiles, tree_task, &search);
+    } else if (queries->count <= FEW_QUERIES) {
+        ok = parallel_for(cx, queries->count, scan_task, &search);
+    } else {
+        ok = raise_screen(cx, &search) && parallel_for(cx, tiles, screen_task, &search);
+    }
+    mem_free(planted);
     mem_free(search.order);
-    mem_free(search.splits);
-    mem_free(search.leaves);
     mem_free(search.frame);
     mem_free(search.targets);
     return ok;

@@ -67,6 +67,9 @@ static const Case array_cases[] = {
     {{.prim = PRIM_DET}, 1, {M(3, 3)}, {DOMINANT}},
     {{.prim = PRIM_SOLVE}, 2, {M(3, 3), V(3)}, {DOMINANT, ANY}},
     {{.prim = PRIM_SOLVE}, 2, {M(3, 3), M(3, 2)}, {DOMINANT, ANY}},
+    {{.prim = PRIM_SQUARES}, 2, {M(4, 3), V(3)}, {ANY}},
+    {{.prim = PRIM_NEAREST, .length = 2}, 3, {M(4, 3), V(3), V(1)}, {ANY}},
+    {{.prim = PRIM_DESCEND}, 2, {M(3, 3), V(2)}, {POSITIONS, ANY}},
     {{.prim = PRIM_TOTAL}, 1, {V(3)}, {ANY}},
 };
 // clang-format on

@@ -1,0 +1,167 @@
+# Kernel machines. A kernel is any positive definite function of two vectors of features.
+
+## The Gaussian kernel exp(-gamma |a - b|^2).
+##     rbf(0.5)([0, 0], [1, 1])
+fn rbf(gamma) {
+  if kind(gamma) != "number" or not 0 < gamma < inf { error(format("rbf: gamma must be a number above 0, not {}", gamma)) }
+  fn(a, b) = exp(-gamma * sum((a - b)^2))
+}
+
+## Kernel ridge regression: of the functions f(x) = sum of c[i] kernel(x[i], x), the one with the
+## least mean squared error + l2 |f|^2. There is no offset. With a finite set of labels it fits 1
+## for an example's label and -1 for the others. h.coefficients is c, with a column for each score.
+##     kernel_ridge(rbf(1), examples([0, 1, 2, 3], [0, 1, 4, 9]), l2 = 1e-6)(1.5)
+algorithm kernel_ridge(kernel, S, l2 = 0.001) {
+  let rows = double(_rows(S, labelled = true))
+  let K = _kernel_on("kernel_ridge", kernel, rows, l2)
+  let (X, Y) = (S.domain, S.labels)
+  let known = _targets("kernel_ridge", S)
+  let targets = if size(Y) == inf { known } else {
+    2 * (reshape(known, [len(S), 1]) == if size(Y) == 2 { [2] } else { vector(1..size(Y)) }) - 1
+  }
+  let found = _solve_ridge(_gram(K, rows), l2 * sum(S.weights) / S.weights, targets)
+  if found == nil {
+    error("kernel_ridge: the kernel is not positive definite on S, to within rounding" +
+      "\nnote: if it is so in theory, take a larger l2 or standardize the features")
+  }
+  let f = _expansion(K, rows, found)
+  hypothesis KernelRidge : X -> Y {
+    let coefficients = found
+    fn score(x) {
+      let v = f(features(X, x))
+      if size(Y) == inf { _point(Y, v) } else if size(Y) == 2 { v[1] } else { v }
+    }
+  }
+  member(KernelRidge)
+}
+
+## The support vector machine: the score f(x) + b with the least mean hinge loss + l2 |f|^2, where f
+## is a sum of c[i] kernel(x[i], x). With more than two labels there is a machine for each pair, and
+## a label's score is the number of pairs that it wins. h.support lists the positions in S that have
+## a coefficient. It stops when no margin is wrong by more than `tolerance`.
+##     kernel_svm(rbf(0.5), dataset("iris"), l2 = 0.01).support
+algorithm kernel_svm(kernel, S, l2 = 0.001, tolerance = 1e-6) {
+  let rows = double(_rows(S, labelled = true))
+  let K = _kernel_on("kernel_svm", kernel, rows, l2)
+  if kind(tolerance) != "number" or not 0 < tolerance < 1 { error(format("kernel_svm: tolerance must be between 0 and 1, not {}", tolerance)) }
+  let (X, Y, n) = (S.domain, S.labels, size(S.labels))
+  let labels = _label_positions("kernel_svm", S)
+  let limits = S.weights / (2 * l2 * sum(S.weights))
+  let all_rows = vector(1..len(S))
+  let pairs = [(a, b, all_rows[labels == a or labels == b]) for a in 1..n for b in 1..a - 1]
+  let machines = repeat(pairs, fn(pair) {
+    let (a, b, both) = pair
+    _separate(K, rows[both], 2 * (labels[both] == a) - 1, limits[both], tolerance)
+  })
+
+  # Entry [i, b] is the coefficient of example i in the lead of its own label over b.
+  var against = zeros([len(S), n])
+  var offsets = zeros([n, n])
+  for ((a, b, both), machine) in zip(pairs, machines) {
+    against[both, b] += max(machine.coefficients, 0)
+    against[both, a] += max(-machine.coefficients, 0)
+    offsets[a, b] = machine.offset
+  }
+  let used = all_rows[max(against, axis = 2) > 0]
+  let shifts = offsets
+  let pulls = [_expansion(K, rows[own], against[own]) for own in [used[labels[used] == a] for a in 1..n]]
+  hypothesis KernelSVM : X -> Y {
+    let support = used
+    fn score(x) {
+      let v = features(X, x)
+      let halves = [pull(v) for pull in pulls] + shifts
+      if n == 2 { halves[2, 1] - halves[1, 2] } else { sum(halves > transpose(halves), axis = 2) }
+    }
+  }
+  with(member(KernelSVM), fit = {solver: "smo", converged: all([machine.converged for machine in machines]),
+    iterations: sum([machine.rounds for machine in machines])})
+}
+
+# One machine for the signs ys, from its dual. Each round solves for a few of the coefficients, so
+# only their Gram matrix is stored. The slope of the dual by a coefficient is y - f(x).
+fn _separate(K, rows, ys, limits, tolerance) {
+  var c = zeros(len(ys))
+  if all(ys == 1) or all(ys == -1) { return {coefficients: c, offset: sign(sum(ys)), converged: true, rounds: 0} }
+  let (lows, highs) = (min(ys * limits, 0), max(ys * limits, 0))
+  let points = examples(rows)
+  var slopes = ys
+  var rounds = 0
+  while true {
+    let (rising, falling) = (c < highs, c > lows)
+    let (top, bottom) = (max(slopes[rising]), min(slopes[falling]))
+    if top - bottom <= tolerance or rounds >= 2000 + len(ys) / 50 {
+      let free = slopes[rising and falling]
+      let offset = if len(free) > 0 { mean(free) } else { (top + bottom) / 2 }
+      return {coefficients: c, offset: offset, converged: top - bottom <= tolerance, rounds: rounds}
+    }
+    let few = _working_set(slopes, rising, falling)
+    let better = _improve_dual(_gram(K, rows[few]), slopes[few], lows[few], highs[few], c[few], max(tolerance / 2, (top - bottom) / 100))
+    let moved = better != c[few]
+    slopes -= _finite_kernel(K, flatten(predict(_expansion(K, rows[few[moved]], reshape((better - c[few])[moved], [sum(moved), 1])), points)))
+    c[few] = better
+    rounds += 1
+  }
+}
+
+# The coefficients that are between their bounds, unless they are too many, and the keenest others.
+fn _working_set(slopes, rising, falling) {
+  let free = sum(rising and falling)
+  var chosen = rising and falling and free <= 3000
+  let count = if free > 3000 { 1500 } else { max(128, ceil(free / 4)) }
+  let order = argsort(slopes)
+  for keenest in [reverse(order[(rising and not chosen)[order]]), order[(falling and not chosen)[order]]] {
+    chosen[keenest[1..min(count, len(keenest))]] = true
+  }
+  vector(1..len(slopes))[chosen]
+}
+
+# A checked kernel: values(block, v) has its value on each row of a matrix and v. `width` is the
+# memory that this takes for each row.
+fn _kernel_on(name, kernel, rows, l2) {
+  if kind(l2) != "number" or not 0 < l2 < inf { error(format("{}: l2 must be a number above 0, not {}", name, l2)) }
+  if kind(kernel) != "function" { error(format("{}: the kernel must be a function of two vectors, such as rbf(1), not a {}", name, kind(kernel))) }
+  fn one(a, b) {
+    let value = kernel(a, b)
+    if not kind(value) in {"number", "boolean"} and not (kind(value) == "list" and same(shape(value), [1])) {
+      error(format("{}: the kernel must give one number, not {}", name, value))
+    }
+    sum(value)
+  }
+  let (a, b) = (rows[1], rows[len(rows)])
+  if abs(one(a, b) - one(b, a)) > 1e-6 * (abs(one(a, a)) + abs(one(b, b))) {
+    error(format("{}: the kernel must be symmetric, but on examples 1 and {} it gives {} and {}", name, len(rows), one(a, b), one(b, a)))
+  }
+  let traced = _trace_kernel(kernel, len(a))
+  fn values(block, v) {
+    let together = if traced != nil { _kernel_values(traced, block, v) }
+    if together == nil { [one(row, v) for row in block] } else { together }
+  }
+  {name: name, values: values, width: if traced == nil { 1 } else { _kernel_width(traced) }}
+}
+
+# Runs of rows whose values stay in the cache, and are not so many that a formula grows long.
+fn _blocks_of(K, m) {
+  let length = ceil(max([256 / K.width, 4, m / 4096]))
+  [(i - 1) * length + 1..min(i * length, m) for i in 1..ceil(m / length)]
+}
+
+fn _gram(K, rows) {
+  let blocks = [rows[run] for run in _blocks_of(K, len(rows))]
+  _finite_kernel(K, predict(fn(v) = concat([K.values(block, v) for block in blocks]), examples(rows)))
+}
+
+fn _finite_kernel(K, values) {
+  if not abs(sum(values)) < inf { error(K.name + ": the kernel is not finite on some pair of examples") }
+  values
+}
+
+# The function that takes v to the sum of kernel(rows[i], v) * coefficients[i], a vector.
+fn _expansion(K, rows, coefficients) {
+  let terms = [(rows[run], coefficients[run]) for run in _blocks_of(K, len(rows))]
+  let none = zeros(shape(coefficients)[2])
+  fn(v) {
+    var total = none
+    for (block, factors) in terms { total += K.values(block, v) @ factors }
+    total
+  }
+}
