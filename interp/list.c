@@ -272,8 +272,7 @@ List *list_unpack(Vm *vm, Value v)
         return NULL;
     List *list = list_new(vm, length);
     for (size_t i = 0; list && i < length; i++) {
-        if ((i % 4096 == 4095 && !keep_going(vm->cx)) ||
-            !list_add(vm, list, value_item(vm, v, i))) {
+        if (!keep_going_at(vm->cx, i) || !list_add(vm, list, value_item(vm, v, i))) {
             drop(list);
             return NULL;
         }

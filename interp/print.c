@@ -157,6 +157,7 @@ static void print_axis(Layout *layout, int axis, size_t row)
              layout->indent + axis + 1, "");
     buffer_puts(printer->out, "[");
     for (size_t i = 0, shown = 0; i < count && !printer->out->failed; i++, shown++) {
+        printer->out->failed |= !keep_going_at(printer->vm->cx, i);
         separate(printer, &i, count, layout->cut || (printer->brief && count > WHOLE_UP_TO),
                  separator);
         if (is_last)
@@ -221,7 +222,8 @@ static void print_items(Printer *printer, const Value *items, size_t count, cons
 {
     bool cut = printer->brief && count > WHOLE_UP_TO;
     buffer_add(printer->out, brackets, 1);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !printer->out->failed; i++) {
+        printer->out->failed |= !keep_going_at(printer->vm->cx, i);
         separate(printer, &i, count, cut, ", ");
         if (keys) {
             print_field_name(printer, as_text(keys->items[i]));

@@ -205,6 +205,10 @@ Set *set_listed(Vm *vm, const Value *members, size_t count)
         }
     }
     for (size_t i = 0; set && i < count; i++) {
+        if (!keep_going_at(vm->cx, i)) {
+            drop(set);
+            return NULL;
+        }
         uint32_t *slot = set->table ? slot_of(set, members[i]) : NULL;
         if (slot ? *slot != 0 : set_find(set, members[i]) != NOT_FOUND)
             continue;

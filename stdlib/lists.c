@@ -175,19 +175,19 @@ static bool grow(Vm *vm, Seen *seen)
         larger.size /= 32;
     if (!(larger.slots = NEW(vm->cx, uint64_t, larger.size)))
         return false;
-    for (size_t i = 0; i < seen->size; i++)
+    bool ok = true;
+    for (size_t i = 0; i < seen->size && (ok = keep_going_at(vm->cx, i)); i++)
         if (seen->slots[i])
             *slot_for(&larger, (Value){seen->slots[i] ^ ABSENT.bits}) = seen->slots[i];
     mem_free(seen->slots);
     *seen = larger;
-    return true;
+    return ok;
 }
 
 /* Makes room for one more value, with the table at most half full. */
 static inline bool make_room(Vm *vm, Seen *seen, size_t step)
 {
-    return (2 * seen->count < seen->size || grow(vm, seen)) &&
-           (step % POLL_EVERY || keep_going(vm->cx));
+    return (2 * seen->count < seen->size || grow(vm, seen)) && keep_going_at(vm->cx, step);
 }
 
 static inline bool is_first(Seen *seen, Value key)

@@ -312,8 +312,11 @@ typedef struct {
  * of its number as fit; the runs that those leave tied are sorted again by the rest. */
 static bool rank(Context *cx, Ranking by, Key *positions, Key *spare, size_t count)
 {
-    for (size_t i = 0; i < count; i++) /* adding 0 turns -0 into 0 */
+    for (size_t i = 0; i < count; i++) { /* adding 0 turns -0 into 0 */
         spare[i] = key_of(tensor_get(&by.numbers, positions[i]) + 0.0, by.descending);
+        if (!keep_going_at(cx, i))
+            return false;
+    }
     Digit digit = leading_digit(spare, count, 64 - by.position_bits);
     if (digit.values == 1)
         return true;
@@ -334,10 +337,11 @@ bool sort_positions(Context *cx, const Tensor *numbers, bool descending, double 
 {
     size_t count = shape_count(&numbers->shape);
     Key *keys = (Key *)positions, *spare = new_spare(cx, count);
-    for (size_t i = 0; spare && i < count; i++)
+    bool ok = spare != NULL;
+    for (size_t i = 0; i < count && (ok = ok && keep_going_at(cx, i)); i++)
         keys[i] = i;
     Ranking by = {*numbers, descending, bit_width(count)};
-    bool ok = spare && (count == 0 || rank(cx, by, keys, spare, count));
+    ok = ok && (count == 0 || rank(cx, by, keys, spare, count));
     for (size_t i = 0; ok && i < count; i++)
         positions[i] = (double)(int64_t)(keys[i] + 1);
     mem_free(spare);

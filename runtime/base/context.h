@@ -88,6 +88,12 @@ bool recover(Context *cx);
 /* False after an interrupt or past the time limit. Long loops ask every few milliseconds. */
 bool keep_going(Context *cx);
 
+/* For a loop of cheap steps: asks keep_going() at every few thousandth. */
+static inline bool keep_going_at(Context *cx, size_t step)
+{
+    return step % 4096 != 4095 || keep_going(cx);
+}
+
 /* Tells the listener how far a long task is, then answers as keep_going(). */
 bool report_progress(Context *cx, Progress progress);
 

@@ -60,7 +60,7 @@ bool sort_records(Context *cx, void *records, size_t count, size_t size)
         memcpy(&keys[i], copy + i * size, sizeof *keys);
     Tensor numbers = doubles(keys, count);
     ok = ok && sort_positions(cx, &numbers, false, keys + count);
-    for (size_t i = 0; ok && i < count; i++)
+    for (size_t i = 0; i < count && (ok = ok && keep_going_at(cx, i)); i++)
         memcpy((char *)records + i * size, copy + ((size_t)keys[count + i] - 1) * size, size);
     mem_free(keys);
     mem_free(copy);
