@@ -149,13 +149,16 @@ Value fuse(Vm *vm, Prim prim, Value *operands, size_t count, bool feeds)
     if (so_far == 0)
         chain->form = *form;
     bool squares = prim == PRIM_POW && operands[1].number == 2;
-    ChainLink link = {.prim = prim};
+    int slots[3] = {0};
     for (size_t i = 0; i < count; i++) {
-        link.slots[i] = so_far && i == first ? -so_far : add_input(chain, operands[i]);
+        slots[i] = so_far && i == first ? -so_far : add_input(chain, operands[i]);
         operands[i] = NIL;
     }
-    chain->links[chain->link_count++] =
-        squares ? (ChainLink){PRIM_MUL, {link.slots[0], link.slots[0]}} : link;
+    ChainLink *link = &chain->links[chain->link_count++];
+    link->prim = squares ? PRIM_MUL : prim;
+    link->slots[0] = slots[0];
+    link->slots[1] = slots[!squares];
+    link->slots[2] = slots[2];
     if (waits)
         return pending;
     Value result = run(vm, chain);

@@ -137,6 +137,7 @@ typedef struct {
     char *regions[REGION_COUNT];
     char *row_buffers[MAX_INPUTS];
     bool looks_ahead;
+    size_t owed;                 /* the cost of the steps since the last fetch */
     Lookahead ahead[MAX_INPUTS]; /* the stored rows of the next tile */
     double pace[MAX_INPUTS];     /* the bytes of them to fetch for each unit of cost */
     Operand *operands;           /* room for the widest step */

@@ -119,11 +119,16 @@ INLINE Vec taylor(Vec x, int first, int step, int last)
                                         87178291200,
                                         1307674368000,
                                         20922789888000};
-    Vec sum = splat((Real)(1 / factorials[last]));
+    Vec square = x * x;
+    Vec high = splat((Real)(1 / factorials[last])); /* two sums, which do not wait for each other */
+    Vec low = splat((Real)(1 / factorials[last - step]));
     UNROLLED
-    for (int k = last - step; k >= first; k -= step)
-        sum = fused(sum, x, splat((Real)(1 / factorials[k])));
-    return sum;
+    for (int k = last - 2 * step; k >= first; k -= step) {
+        Vec next = fused(high, square, splat((Real)(1 / factorials[k])));
+        high = low;
+        low = next;
+    }
+    return fused(high, x, low);
 }
 
 /* exp(a) is `whole`, a power of two, times 1 plus the result. It must be a normal number. */
