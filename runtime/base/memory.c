@@ -97,7 +97,8 @@ static bool keep_spare(Spares *spares, void *block)
     }
     if (room <= SMALL || room > LARGE_SPARES / 3)
         return false;
-    while (spares->large_count == LARGE_SLOTS || spares->large_bytes + room > LARGE_SPARES)
+    while (spares->large_count == LARGE_SLOTS ||
+           (spares->large_count > 0 && spares->large_bytes + room > LARGE_SPARES))
         give_to_system(take_large(spares, 0));
     spares->large[spares->large_count++] = block;
     spares->large_bytes += room;

@@ -284,8 +284,9 @@ static void deliver(const Tile *tile, const Delivery *delivery, const Pass *summ
                     1, value.count, 0, divisor);
         return;
     }
-    size_t at = delivery->summed ? delivery->place.offset - summed->model.stage->sum_start : 0;
-    if (delivery->summed && !summed->direct && at < summed->sum_count) {
+    bool has_sums = delivery->summed && !summed->direct;
+    size_t at = has_sums ? delivery->place.offset - summed->model.stage->sum_start : 0;
+    if (has_sums && at < summed->sum_count) {
         value.data = summed->sums + at;
         value.precision = DOUBLE;
     }

@@ -137,7 +137,6 @@ typedef struct {
     char *regions[REGION_COUNT];
     char *row_buffers[MAX_INPUTS];
     bool looks_ahead;
-    size_t owed;                 /* the cost of the steps since the last fetch */
     Lookahead ahead[MAX_INPUTS]; /* the stored rows of the next tile */
     double pace[MAX_INPUTS];     /* the bytes of them to fetch for each unit of cost */
     Operand *operands;           /* room for the widest step */
@@ -152,7 +151,9 @@ static inline Operand place_operand(const Tile *tile, const Place *place)
     size_t lanes = place->region >= IN_TILE ? tile->lanes : 1;
     const void *base =
         place->region == IN_CONSTANT ? place->constant : tile->regions[place->region];
-    void *data = base ? element_at(base, place->offset * lanes, kernels->size) : NULL;
+    /* A region may have no memory, and a null pointer takes no offset. */
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    void *data = (void *)((uintptr_t)base + place->offset * lanes * kernels->size);
     return (Operand){data, kernels->precision, place->shape, place->count, lanes};
 }
 

@@ -34,20 +34,16 @@ static void aim_ahead(Tile *tile, int input, size_t following)
  * instead, so it is handed back. */
 static Lookahead fetch_ahead(Tile *tile, const Step *step)
 {
-    enum { FETCHES = 8 }; /* cheap steps pool their shares, as working one out has its cost */
+    if (!tile->looks_ahead)
+        return (Lookahead){0};
     bool is_product =
         step->kind == STEP_PRODUCT || (step->kind == STEP_TOTAL && step->out.count > 1);
-    tile->owed += step->cost;
-    if (!tile->looks_ahead || (!is_product && FETCHES * tile->owed < tile->stage->cost))
-        return (Lookahead){0};
-    size_t cost = tile->owed;
-    tile->owed = 0;
     Lookahead deferred = {0};
     for (int i = 0; i < MAX_INPUTS; i++) {
         Lookahead *ahead = &tile->ahead[i];
         if (ahead->bytes == 0)
             continue;
-        size_t share = (size_t)(int64_t)(tile->pace[i] * (double)(int64_t)cost);
+        size_t share = (size_t)(int64_t)(tile->pace[i] * (double)(int64_t)step->cost);
         share = (share / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
         if (i == INPUT_X && is_product) {
             deferred = (Lookahead){ahead->start, least_of(share, ahead->bytes)};

@@ -47,7 +47,6 @@ def adam_in_jax(X: Array, y: Array, widths: list[int], activation: Any, loss: An
             signal = (activation(signal) if depth else signal) @ W + b
         return signal
 
-    @jax.jit
     def descend(start: Any, inputs: Any, labels: Any, batches: Any) -> Any:
         def step(state: Any, turn: Any) -> Any:
             (w, m, v), (t, rows) = state, turn
@@ -63,14 +62,14 @@ def adam_in_jax(X: Array, y: Array, widths: list[int], activation: Any, loss: An
         times = 1 + jnp.arange(len(batches), dtype=jnp.float32)
         return jax.lax.scan(step, (start, rest, rest), (times, batches))[0][0]
 
-    data = jnp.asarray(X), jnp.asarray(y)
+    compiled, data = jax.jit(descend), (jnp.asarray(X), jnp.asarray(y))
 
     def work() -> Any:
         rng = np.random.default_rng(0)
         start = [(jnp.asarray(rng.uniform(-1, 1, (m, n)) * (6 / (m + n)) ** 0.5), jnp.zeros(n))
                  for m, n in pairwise(widths)]
         orders = [rng.permutation(len(X))[:len(X) // batch * batch] for _ in range(epochs)]
-        layers = jax.block_until_ready(descend(start, *data, np.reshape(orders, (-1, batch))))
+        layers = jax.block_until_ready(compiled(start, *data, np.reshape(orders, (-1, batch))))
         return lambda inputs: np.asarray(outputs(layers, inputs))
 
     return work
@@ -94,7 +93,8 @@ def tiny_mlp(folder: Path, count: int) -> Result:
     import jax
 
     X, y = load(folder, "X", "y")
-    work = adam_in_jax(X, y, [2, 32, 32, 1], jax.nn.tanh, lambda a, b: (a[:, 0] - b) ** 2, count, 32)
+    work = adam_in_jax(X, y, [2, 32, 32, 1], jax.nn.tanh, lambda a, b: (a[:, 0] - b) ** 2,
+                       count, 32)
     return best_of_three(work, lambda net: 1 - np.mean((net(X)[:, 0] - y) ** 2) / y.var())
 
 
@@ -104,22 +104,22 @@ def softmax(folder: Path, count: int) -> Result:
 
     X, y = load(folder, "X", "y")
 
-    @jax.jit
-    @jax.value_and_grad
     def objective(w: Any, inputs: Any, labels: Any) -> Any:
         W, b = w[:-10].reshape(10, -1), w[-10:]
         return cross_entropy(inputs @ W.T + b, labels).mean() + 1e-4 * (W ** 2).sum()
 
+    both = jax.jit(jax.value_and_grad(objective))
+
     def work() -> Any:
         data = jax.numpy.asarray(X), jax.numpy.asarray(y.astype(int))
-        return minimize(lambda w: [np.asarray(part, float) for part in objective(w, *data)],
+        return minimize(lambda w: [np.asarray(part, float) for part in both(w, *data)],
                         np.zeros(7850), jac=True, method="L-BFGS-B", options={"maxiter": 100})
 
     return best_of_three(work, lambda fit: fit.fun)
 
 
 def convolutions(folder: Path, count: int) -> Result:
-    """The network and the schedule of examples/fashion_convolutions.ml."""
+    """The network and the schedule of examples/fashion_convolutions.ml, for two epochs."""
     import torch
     from torch import nn
 
