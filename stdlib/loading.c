@@ -106,7 +106,7 @@ static bool restore_layer_parameters(Saved *saved, const Class *class, const jso
         ok =
             ok && ((dot && dictionary_find(&seen, 0, slice_of(dot)) == NOT_FOUND) ||
                    archive_damaged(&saved->archive, "a layer has a parameter that is not its own"));
-        ok = ok && dictionary_add(cx, &seen, 0, slice_of(dot)) != NOT_FOUND &&
+        ok = ok && dot && dictionary_add(cx, &seen, 0, slice_of(dot)) != NOT_FOUND &&
              PUSH(cx, &call->parameters, position);
     }
     dictionary_free(&seen);

@@ -1,6 +1,7 @@
 /* stdlib/scoring.c: streams a table through a hypothesis, and prints the predictions as CSV. */
 #include "interp/point.h"
 #include "runtime/base/pool.h"
+#include "runtime/data/cells.h"
 #include "runtime/data/writer.h"
 #include "stdlib/files.h"
 #include "stdlib/reading.h"
@@ -18,6 +19,7 @@ typedef struct {
     DataTable piece;
     VECTOR(double) outputs;
     CsvWriter writers[WRITERS];
+    VECTOR(Slice) labels; /* the cells for the texts of the first output, quoted once and for all */
 } Scoring;
 
 static bool fail_at_row(Scoring *scoring, size_t row)
@@ -58,14 +60,34 @@ static bool predict_piece(Scoring *scoring)
            (fail(cx, "the formula rejects this row") || fail_at_row(scoring, row));
 }
 
-static void add_output(CsvWriter *writer, const Model *model, const ModelColumn *column, double x)
+static bool quote_labels(Scoring *scoring)
 {
-    if (column->texts && x >= 1 && x <= column->high)
+    Context *cx = scoring->vm->cx;
+    const ModelRow *output = &scoring->model->output;
+    bool ok = true;
+    for (size_t i = 0; ok && output->width > 0 && i < output->columns->text_count; i++) {
+        Buffer cell = {.cx = cx};
+        cell_write(&cell, slice_of(output->columns->texts[i]));
+        Slice kept = slice_copy(cx, &scoring->reading.arena, slice_of(buffer_text(&cell)));
+        ok = !cell.failed && kept.chars && PUSH(cx, &scoring->labels, kept);
+        buffer_free(&cell);
+    }
+    return ok;
+}
+
+static void add_output(CsvWriter *writer, const Scoring *scoring, size_t i, double x)
+{
+    const Model *model = scoring->model;
+    const ModelColumn *column = &model->output.columns[i];
+    bool is_text = column->texts && x >= 1 && x <= column->high;
+    if (is_text && i == 0)
+        csv_add_cell(writer, scoring->labels.items[(size_t)x - 1]);
+    else if (is_text)
         csv_add_text(writer, slice_of(column->texts[(size_t)x - 1]));
     else if (column->boolean && !isnan(x))
-        csv_add_word(writer, x != 0 ? "true" : "false");
+        csv_add_cell(writer, slice_of(x != 0 ? "true" : "false"));
     else if (model->precision == SINGLE && !column->whole && !isnan(x))
-        csv_add_word(writer, single_text((float)x).chars);
+        csv_add_cell(writer, slice_of(single_text((float)x).chars));
     else
         csv_add_number(writer, x);
 }
@@ -82,8 +104,7 @@ static bool write_share(Context *cx, size_t share, void *data)
         for (size_t i = 0; i < piece->parts[ROLE_KEPT].width; i++)
             csv_add_text(&writer, table_kept(piece, row, i));
         for (size_t i = 0; i < output->width; i++)
-            add_output(&writer, scoring->model, &output->columns[i],
-                       scoring->outputs.items[row * output->width + i]);
+            add_output(&writer, scoring, i, scoring->outputs.items[row * output->width + i]);
         csv_end_row(&writer);
     }
     scoring->writers[share] = writer;
@@ -166,7 +187,8 @@ bool score_table(Vm *vm, const Hypothesis *h, const HypoTable *table)
     for (size_t i = 0; i < WRITERS; i++)
         scoring.writers[i] = (CsvWriter){.text = {.cx = vm->cx}, .separator = ','};
     bool ok = check_marks(vm->cx, table) && (scoring.recording = record_prediction(vm, h->class)) &&
-              (scoring.model = freeze_hypothesis(vm, h)) && make_request(&scoring, table);
+              (scoring.model = freeze_hypothesis(vm, h)) && quote_labels(&scoring) &&
+              make_request(&scoring, table);
     if (ok) {
         Feed feed;
         ok = feed_open(vm->cx, &feed, table->path, table->encoding) &&
@@ -176,6 +198,7 @@ bool score_table(Vm *vm, const Hypothesis *h, const HypoTable *table)
     for (size_t i = 0; i < WRITERS; i++)
         buffer_free(&scoring.writers[i].text);
     mem_free(scoring.outputs.items);
+    mem_free(scoring.labels.items);
     reading_free(&scoring.reading);
     model_release(scoring.model);
     drop(scoring.recording);

@@ -28,16 +28,18 @@ void csv_add_number(CsvWriter *writer, double number)
         buffer_puts(&writer->text, number_text(number).chars);
 }
 
-void csv_add_word(CsvWriter *writer, const char *word)
+void csv_add_cell(CsvWriter *writer, Slice cell)
 {
     start_cell(writer, true);
-    buffer_puts(&writer->text, word);
+    buffer_add(&writer->text, cell.chars, cell.length);
 }
 
 void csv_end_row(CsvWriter *writer)
 {
     /* A row of empty cells would be skipped by whoever reads it. */
-    buffer_puts(&writer->text, writer->filled ? "\n" : "NA\n");
+    if (!writer->filled)
+        buffer_puts(&writer->text, "NA");
+    buffer_add(&writer->text, "\n", 1);
     writer->cells = 0;
     writer->filled = false;
 }

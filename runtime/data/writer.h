@@ -15,8 +15,8 @@ typedef struct {
 void csv_add_text(CsvWriter *writer, Slice text);
 /* NaN is a missing cell. */
 void csv_add_number(CsvWriter *writer, double number);
-/* A cell that needs no quotes, such as a numeral. */
-void csv_add_word(CsvWriter *writer, const char *word);
+/* A cell that has its quotes already, or needs none. */
+void csv_add_cell(CsvWriter *writer, Slice cell);
 void csv_end_row(CsvWriter *writer);
 
 /* Writes a file by calling `add_row` for rows 0 .. count - 1, the header among them, on the calling

@@ -273,5 +273,5 @@ Test(spellings, saved_names_stay)
 Test(spellings, every_setting_is_saved)
 {
     Operation all = {PRIM_ADD, 0, 0, 0, SCALAR, false, false}; /* a missing field is a warning */
-    cr_assert_eq(offsetof(Operation, backwards) / sizeof(size_t) + 1, sizeof all / sizeof(size_t));
+    cr_assert_lt((char *)(&all + 1) - (char *)&all.backwards, (ptrdiff_t)sizeof(size_t));
 }
