@@ -1,7 +1,6 @@
 /* stdlib/scoring.c: streams a table through a hypothesis, and prints the predictions as CSV. */
 #include "interp/point.h"
 #include "runtime/base/pool.h"
-#include "runtime/data/cells.h"
 #include "runtime/data/writer.h"
 #include "stdlib/files.h"
 #include "stdlib/reading.h"
@@ -66,11 +65,11 @@ static bool quote_labels(Scoring *scoring)
     const ModelRow *output = &scoring->model->output;
     bool ok = true;
     for (size_t i = 0; ok && output->width > 0 && i < output->columns->text_count; i++) {
-        Buffer cell = {.cx = cx};
-        cell_write(&cell, slice_of(output->columns->texts[i]));
-        Slice kept = slice_copy(cx, &scoring->reading.arena, slice_of(buffer_text(&cell)));
-        ok = !cell.failed && kept.chars && PUSH(cx, &scoring->labels, kept);
-        buffer_free(&cell);
+        CsvWriter cell = {.text = {.cx = cx}};
+        csv_add_text(&cell, slice_of(output->columns->texts[i]));
+        Slice kept = slice_copy(cx, &scoring->reading.arena, slice_of(buffer_text(&cell.text)));
+        ok = !cell.text.failed && kept.chars && PUSH(cx, &scoring->labels, kept);
+        buffer_free(&cell.text);
     }
     return ok;
 }

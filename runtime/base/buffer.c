@@ -98,6 +98,13 @@ static NumberText shortest_text(double x, bool single)
         return decimal_text(x < 0, (uint64_t)fabs(x), 0);
     if (!single && fabs(x) >= 1e-4 && fabs(x) < 1e15)
         return fraction_text(x);
+    /* The product of a float and up to 10^12 is exact in a double. */
+    for (int64_t places = 1, scale = 10;
+         single && fabs(x) >= 1.1e-4 && fabs(x) < 1e7 && places <= 12; places++, scale *= 10) {
+        double nearest = rint(fabs(x) * (double)scale);
+        if ((float)(nearest / (double)scale) == fabs(x))
+            return decimal_text(x < 0, (uint64_t)nearest, (int)places);
+    }
     int digits = single ? 6 : 15;
     if (single ? !isnormal((float)x) : !isnormal(x))
         digits = 1;

@@ -80,6 +80,12 @@ let kinds = [
   ("lda", lda(iris), iris),
   ("adaboost", adaboost(Stumps, plane, rounds = 5), plane),
   ("rank", rank(Linear(real), line, l2 = 0.1), line),
+  ("knn", knn(3, iris), iris),
+  ("knn regression", knn(2, line), line),
+  ("tree", tree(customers, depth = 3), customers),
+  ("regression tree", tree(line, depth = 4), line),
+  ("kernel ridge", kernel_ridge(rbf(0.5), line, l2 = 0.1), line),
+  ("kernel svm", kernel_svm(rbf(0.5), plane, l2 = 0.01), plane),
   ("pca", pca(2, iris), iris),
   ("kmeans", kmeans(3, iris), iris),
 ]
