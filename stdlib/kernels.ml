@@ -19,11 +19,14 @@ algorithm kernel_ridge(kernel, S, l2 = 0.001) {
   let targets = if size(Y) == inf { known } else {
     2 * (reshape(known, [len(S), 1]) == if size(Y) == 2 { [2] } else { vector(1..size(Y)) }) - 1
   }
-  let found = _solve_ridge(_gram(K, rows), l2 * sum(S.weights) / S.weights, targets)
+  let gram = _gram(K, rows)
+  let largest = max(diag(gram))
+  let found = _solve_ridge(gram, l2 * sum(S.weights) / S.weights, targets)
   if found == nil {
     error("kernel_ridge: the kernel is not positive definite on S, to within rounding" +
       "\nnote: if it is so in theory, take a larger l2 or standardize the features")
   }
+  _rounding(K, largest, found / max(max(abs(targets)), 1e-300))
   let f = _expansion(K, rows, found)
   hypothesis KernelRidge : X -> Y {
     let coefficients = found
@@ -77,29 +80,38 @@ algorithm kernel_svm(kernel, S, l2 = 0.001, tolerance = 1e-6) {
     iterations: sum([machine.rounds for machine in machines])})
 }
 
-# One machine for the signs ys, from its dual. Each round solves for a few of the coefficients, so
-# only their Gram matrix is stored. The slope of the dual by a coefficient is y - f(x).
+# One machine for the signs ys, from its dual. Of many coefficients each round solves for a few,
+# so that only their Gram matrix is stored. The slope of the dual by a coefficient is y - f(x).
 fn _separate(K, rows, ys, limits, tolerance) {
   var c = zeros(len(ys))
   if all(ys == 1) or all(ys == -1) { return {coefficients: c, offset: sign(sum(ys)), converged: true, rounds: 0} }
   let (lows, highs) = (min(ys * limits, 0), max(ys * limits, 0))
   let points = examples(rows)
+  let whole = if len(ys) <= 1200 { _gram(K, rows) }
   var slopes = ys
-  var rounds = 0
+  var (rounds, largest) = (0, 0)
   while true {
     let (rising, falling) = (c < highs, c > lows)
     let (top, bottom) = (max(slopes[rising]), min(slopes[falling]))
-    if top - bottom <= tolerance or rounds >= 2000 + len(ys) / 50 {
+    if top - bottom <= max(tolerance, 8 * _rounding(K, largest, c)) or rounds >= 2000 + len(ys) / 50 {
       let free = slopes[rising and falling]
       let offset = if len(free) > 0 { mean(free) } else { (top + bottom) / 2 }
       return {coefficients: c, offset: offset, converged: top - bottom <= tolerance, rounds: rounds}
     }
+    rounds += 1
+    if whole != nil {
+      c = _improve_dual(whole, slopes, lows, highs, c, tolerance / 2)
+      slopes = ys - whole @ c
+      largest = max(diag(whole))
+      continue
+    }
     let few = _working_set(slopes, rising, falling)
-    let better = _improve_dual(_gram(K, rows[few]), slopes[few], lows[few], highs[few], c[few], max(tolerance / 2, (top - bottom) / 100))
+    let gram = _gram(K, rows[few])
+    largest = max(largest, max(diag(gram)))
+    let better = _improve_dual(gram, slopes[few], lows[few], highs[few], c[few], max(tolerance / 2, (top - bottom) / 100))
     let moved = better != c[few]
     slopes -= _finite_kernel(K, flatten(predict(_expansion(K, rows[few[moved]], reshape((better - c[few])[moved], [sum(moved), 1])), points)))
     c[few] = better
-    rounds += 1
   }
 }
 
@@ -153,6 +165,16 @@ fn _gram(K, rows) {
 fn _finite_kernel(K, values) {
   if not abs(sum(values)) < inf { error(K.name + ": the kernel is not finite on some pair of examples") }
   values
+}
+
+# How far rounding moves a sum of kernel values, up to `largest`, that should come to about 1.
+fn _rounding(K, largest, coefficients) {
+  let noise = 2^-53 * largest * norm(flatten(coefficients))
+  if not noise < 0.01 {
+    error(format("{}: the kernel's values, up to {:.3g}, cancel so far that rounding would decide the result", K.name, largest) +
+      "\nnote: standardize the features, or take a larger l2")
+  }
+  noise
 }
 
 # The function that takes v to the sum of kernel(rows[i], v) * coefficients[i], a vector.

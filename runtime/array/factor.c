@@ -14,14 +14,21 @@
 
 #include "runtime/array/kernels.h"
 #include "runtime/base/memory.h"
+#include "runtime/base/pool.h"
 
-enum { LAPACK_FROM = 64, LAPACK_BUFFER_BYTES = 128 << 20 };
+enum { LAPACK_FROM = 64, LAPACK_BUFFER_BYTES = 128 << 20, PANEL = 256 };
 
 /* Fortran passes everything by address, and then the length of each text. */
 typedef void Getrf(int *m, int *n, double *a, int *lda, int *pivots, int *info);
 typedef void Getrs(char *trans, int *n, int *columns, double *a, int *lda, int *pivots, double *b,
                    int *ldb, int *info, size_t);
 typedef void Potrf(char *uplo, int *n, double *a, int *lda, int *info, size_t);
+typedef void Trsm(char *side, char *uplo, char *trans, char *unit, int *m, int *n, double *alpha,
+                  double *a, int *lda, double *b, int *ldb, size_t, size_t, size_t, size_t);
+typedef void Gemm(char *trans_a, char *trans_b, int *m, int *n, int *k, double *alpha, double *a,
+                  int *lda, double *b, int *ldb, double *beta, double *c, int *ldc, size_t, size_t);
+typedef void Syrk(char *uplo, char *trans, int *n, int *k, double *alpha, double *a, int *lda,
+                  double *beta, double *c, int *ldc, size_t, size_t);
 typedef void Syevd(char *job, char *uplo, int *n, double *a, int *lda, double *values, double *work,
                    int *lwork, int *iwork, int *liwork, int *info, size_t, size_t);
 typedef void Syevr(char *job, char *range, char *uplo, int *n, double *a, int *lda, double *low,
@@ -139,17 +146,67 @@ bool factor_solve(Context *cx, double *a, size_t n, double *b, size_t columns, d
     return true;
 }
 
+/* A panel of columns of a Cholesky factor, whose square on the diagonal is done. */
+typedef struct {
+    Trsm *trsm;
+    Gemm *gemm;
+    Syrk *syrk;
+    double *corner; /* of that square */
+    int step;
+    size_t below; /* rows, of which a task takes PANEL */
+} Panel;
+
+static bool finish_panel_task(Context *cx, size_t number, void *data)
+{
+    Panel *p = data;
+    int width = PANEL, height = (int)least_of(PANEL, p->below - number * PANEL);
+    double *rows = p->corner + (number + 1) * PANEL * (size_t)p->step;
+    p->trsm("L", "U", "T", "N", &width, &height, &(double){1}, p->corner, &p->step, rows, &p->step,
+            1, 1, 1, 1);
+    return keep_going(cx);
+}
+
+/* The last rows have most to do, so they go first. */
+static bool subtract_panel_task(Context *cx, size_t number, void *data)
+{
+    Panel *p = data;
+    size_t first = (pieces_of(p->below, PANEL) - 1 - number) * PANEL;
+    int width = PANEL, height = (int)least_of(PANEL, p->below - first), before = (int)first;
+    double *top = p->corner + PANEL * (size_t)p->step, *rows = top + first * (size_t)p->step;
+    double one = 1, minus_one = -1;
+    p->gemm("T", "N", &before, &height, &width, &minus_one, top, &p->step, rows, &p->step, &one,
+            rows + PANEL, &p->step, 1, 1);
+    p->syrk("U", "T", &height, &width, &minus_one, rows, &p->step, &one, rows + PANEL + first,
+            &p->step, 1, 1);
+    return keep_going(cx);
+}
+
+static bool large_cholesky(Context *cx, double *a, size_t n, int *info)
+{
+    Panel p = {.step = (int)n};
+    Potrf *potrf = lapack(cx, "dpotrf_", n * n);
+    bool ok = potrf && (p.trsm = lapack(cx, "dtrsm_", 0)) && (p.gemm = lapack(cx, "dgemm_", 0)) &&
+              (p.syrk = lapack(cx, "dsyrk_", 0));
+    for (size_t k = 0; ok && *info == 0 && k < n; k += PANEL) {
+        int width = (int)least_of(PANEL, n - k);
+        p.corner = a + k * n + k;
+        p.below = n - k - (size_t)width;
+        potrf("U", &width, p.corner, &p.step, info, 1);
+        size_t tasks = pieces_of(p.below, PANEL);
+        ok = *info != 0 || (parallel_for(cx, tasks, finish_panel_task, &p) &&
+                            parallel_for(cx, tasks, subtract_panel_task, &p));
+    }
+    return ok;
+}
+
 bool factor_cholesky(Context *cx, double *a, size_t n, bool *sound)
 {
-    int side = (int)n, info;
+    int info = 0;
     if (n < LAPACK_FROM) {
         gsl_matrix matrix = gsl_matrix_view_array(a, n, n).matrix;
         info = gsl_linalg_cholesky_decomp1(&matrix);
-    } else {
-        Potrf *potrf = lapack(cx, "dpotrf_", n * n);
-        if (!potrf)
-            return false;
-        potrf("U", &side, a, &side, &info, 1);
+    } else if (!large_cholesky(cx, a, n, &info)) {
+        return false;
     }
     for (size_t i = 0; i < n; i++)
         memset(a + i * n + i + 1, 0, (n - i - 1) * sizeof *a);

@@ -285,6 +285,7 @@ static bool add_tiled(Planner *p, Step *step)
 {
     step->cost = step_cost(step);
     p->stage->cost += step->cost;
+    p->stage->searches |= step->op.prim == PRIM_NEAREST;
     for (size_t i = 0; i < step->arity; i++)
         if (lies_in_rows(&step->in[i])) {
             p->stage->inputs[step->in[i].region - IN_ROWS].products +=

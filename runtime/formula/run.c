@@ -82,6 +82,8 @@ static size_t lanes_that_fit(const Pass *pass)
     size_t bytes = entries * run->kernels->size;
     size_t enough = pass->sum_count >= LARGE_SUMS ? PRODUCT_LANES : FEW_LANES;
     size_t lanes = MOST_LANES;
+    if (stage->searches && lanes * bytes <= LARGEST_TILE)
+        return lanes;
     while (lanes > 1 && lanes * bytes > (lanes > enough         ? NEAR_CACHE
                                          : lanes > FEWEST_LANES ? FAR_CACHE
                                                                 : LARGEST_TILE))

@@ -103,6 +103,7 @@ typedef struct {
     size_t cost;      /* of all tiled steps */
     size_t rows_cost; /* the part of that which sparse rows would change */
     bool scatters;
+    bool searches; /* it prepares a search for each tile, so tiles had best be large */
 } Stage;
 
 struct Plan {

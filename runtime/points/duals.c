@@ -7,122 +7,116 @@
 
 #include "runtime/array/factor.h"
 #include "runtime/base/memory.h"
+#include "runtime/points/kernels.h"
 
-enum { STEPS_FOR_EACH = 100, SHRINK_EVERY = 64 };
+enum { STEPS_FOR_EACH = 200, LOOK_EVERY = 64, FEW_PLAYERS = 32 };
 
-/* A coefficient that takes part. A bar is 0 where it may move that way, and else infinite. */
-typedef struct {
-    double slope, diagonal, rise_bar, fall_bar;
-    size_t index;
-} Player;
-
+/* The players are those of the coefficients that still take part. */
 typedef struct {
     const Dual *dual;
     double *coefficients;
-    Player *players;
-    size_t count;
-    Player *riser;  /* of those that may rise, the steepest */
-    double highest; /* its slope */
-    double lowest;  /* the least slope of those that may fall */
+    Players players;
+    size_t *indices;    /* of each player's coefficient */
+    const double *gram; /* of the players */
+    double *room;       /* for that, once some have left */
 } Game;
 
-static void set_bars(const Game *game, Player *player)
+static const double *row_of(const Game *game, size_t player)
 {
-    size_t i = player->index;
-    player->rise_bar = game->coefficients[i] < game->dual->highs[i] ? 0 : INFINITY;
-    player->fall_bar = game->coefficients[i] > game->dual->lows[i] ? 0 : INFINITY;
+    return game->gram + player * game->players.count;
 }
 
-/* Takes step * (up - down) from the slopes, and finds the riser. */
-static void shift_slopes(Game *game, double step, const double *up, const double *down)
+static void set_bars(const Game *game, size_t player)
 {
-    double highest = -INFINITY;
-    Player *riser = game->players, *end = game->players + game->count;
-    for (Player *p = game->players; p < end; p++) {
-        p->slope -= step * (up[p->index] - down[p->index]);
-        if (__builtin_expect_with_probability(p->slope - p->rise_bar > highest, 0, 0.999)) {
-            highest = p->slope;
-            riser = p;
-        }
-    }
-    game->riser = riser;
-    game->highest = highest;
+    size_t i = game->indices[player];
+    game->players.rise_bars[player] = game->coefficients[i] < game->dual->highs[i] ? 0 : INFINITY;
+    game->players.fall_bars[player] = game->coefficients[i] > game->dual->lows[i] ? 0 : INFINITY;
 }
 
-/* It is kept above 0, so that along a flat or convex line the step goes to a bound. */
-static inline double curvature(double diagonal, const Player *other, const double *row)
+/* Gives the length of the step. */
+static double trade(const Game *game, size_t riser, size_t faller)
 {
-    double bend = diagonal + other->diagonal - 2 * row[other->index];
-    return bend > 1e-100 ? bend : 1e-100;
-}
-
-static Player *best_faller(Game *game)
-{
-    const double *row = point_at(&game->dual->gram, game->riser->index);
-    double diagonal = game->riser->diagonal, highest = game->highest, widest = 0, best = 0;
-    Player *faller = NULL, *end = game->players + game->count;
-    for (Player *p = game->players; p < end; p++) {
-        double gap = highest - p->slope - p->fall_bar, bend = curvature(diagonal, p, row);
-        widest = gap > widest ? gap : widest;
-        if (__builtin_expect_with_probability(gap * fabs(gap) > best * bend, 0, 0.999)) {
-            best = gap * gap / bend;
-            faller = p;
-        }
-    }
-    game->lowest = highest - widest;
-    return faller;
-}
-
-static void trade(Game *game, Player *riser, Player *faller)
-{
-    const Dual *dual = game->dual;
-    size_t i = riser->index, j = faller->index;
-    double *x = game->coefficients;
-    double above = dual->highs[i] - x[i], below = x[j] - dual->lows[j];
-    double step = (riser->slope - faller->slope) /
-                  curvature(riser->diagonal, faller, point_at(&dual->gram, i));
-    step = fmin(step, fmin(above, below));
+    const Players *p = &game->players;
+    size_t i = game->indices[riser], j = game->indices[faller];
+    double *x = game->coefficients, high = game->dual->highs[i], low = game->dual->lows[j];
+    double bend = p->diagonal[riser] + p->diagonal[faller] - 2 * row_of(game, riser)[faller];
+    double step = (p->slopes[riser] - p->slopes[faller]) / fmax(bend, LEAST_BEND);
+    step = fmin(step, fmin(high - x[i], x[j] - low));
     /* What rounding alone keeps off a bound would count as free, and so fix the offset. */
-    x[i] = step < above * (1 - 1e-12) ? x[i] + step : dual->highs[i];
-    x[j] = step < below * (1 - 1e-12) ? x[j] - step : dual->lows[j];
+    x[i] = step < (high - x[i]) * (1 - 1e-12) ? x[i] + step : high;
+    x[j] = step < (x[j] - low) * (1 - 1e-12) ? x[j] - step : low;
     set_bars(game, riser);
     set_bars(game, faller);
-    shift_slopes(game, step, point_at(&dual->gram, i), point_at(&dual->gram, j));
+    return step;
 }
 
-/* Those that no partner could now move leave for good. The caller looks at all of them again. */
-static void shrink(Game *game)
+/* Once half of the players have no partner that could move them, they leave for good. The caller of
+ * improve_dual looks at all of them again. `kept` is room for a list of players. */
+static bool shrink(Context *cx, Game *game, double lowest, double highest, size_t *kept)
 {
-    size_t kept = 0;
-    for (const Player *p = game->players; p < game->players + game->count; p++)
-        if (p->slope - p->rise_bar >= game->lowest || p->slope + p->fall_bar <= game->highest)
-            game->players[kept++] = *p;
-    game->count = kept;
-    shift_slopes(game, 0, game->dual->gram.data, game->dual->gram.data);
+    Players *p = &game->players;
+    size_t count = 0;
+    for (size_t i = 0; i < p->count; i++)
+        if (p->slopes[i] - p->rise_bars[i] >= lowest || p->slopes[i] + p->fall_bars[i] <= highest)
+            kept[count++] = i;
+    if (p->count <= FEW_PLAYERS || count == 0 || 2 * count > p->count)
+        return true;
+    if (!game->room && !(game->room = mem_alloc(cx, count * count, sizeof(double))))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < count; j++)
+            game->room[i * count + j] = row_of(game, kept[i])[kept[j]];
+        p->slopes[i] = p->slopes[kept[i]];
+        p->diagonal[i] = p->diagonal[kept[i]];
+        game->indices[i] = game->indices[kept[i]];
+        set_bars(game, i);
+    }
+    game->gram = game->room;
+    p->count = count;
+    return true;
+}
+
+static bool play(Context *cx, Game *game, double tolerance, size_t *kept)
+{
+    const ExactKernels *exact = BUILD_FOR(cx, exact);
+    const Players *p = &game->players;
+    for (size_t look = 0; look * LOOK_EVERY < STEPS_FOR_EACH * game->dual->gram.count; look++) {
+        size_t riser = exact->shift_slopes(p, 0, game->gram, game->gram);
+        double widest = 0, highest = 0;
+        for (size_t turn = 0; turn < LOOK_EVERY; turn++) {
+            size_t faller = exact->best_faller(p, riser, row_of(game, riser), &widest);
+            if (p->rise_bars[riser] > 0 || !(widest > tolerance))
+                return true;
+            highest = p->slopes[riser];
+            riser = exact->shift_slopes(p, trade(game, riser, faller), row_of(game, riser),
+                                        row_of(game, faller));
+        }
+        if (!keep_going(cx) || !shrink(cx, game, highest - widest, highest, kept))
+            return false;
+    }
+    return true;
 }
 
 bool improve_dual(Context *cx, const Dual *dual, double tolerance, double *coefficients)
 {
     size_t count = dual->gram.count;
-    Game game = {dual, coefficients, NEW(cx, Player, count), .count = count};
-    bool ok = game.players != NULL;
-    for (size_t i = 0; ok && i < count; i++) {
-        game.players[i] = (Player){dual->slopes[i], point_at(&dual->gram, i)[i], .index = i};
-        set_bars(&game, &game.players[i]);
+    Arena arena = {0};
+    Game game = {dual, coefficients, .players.count = count, .gram = dual->gram.data};
+    Players *p = &game.players;
+    p->slopes = ARENA_NEW(cx, &arena, double, count);
+    p->diagonal = ARENA_NEW(cx, &arena, double, count);
+    p->rise_bars = ARENA_NEW(cx, &arena, double, count);
+    p->fall_bars = ARENA_NEW(cx, &arena, double, count);
+    game.indices = ARENA_NEW(cx, &arena, size_t, 2 * count);
+    for (size_t i = 0; !arena.failed && i < count; i++) {
+        p->slopes[i] = dual->slopes[i];
+        p->diagonal[i] = row_of(&game, i)[i];
+        game.indices[i] = i;
+        set_bars(&game, i);
     }
-    if (ok)
-        shift_slopes(&game, 0, dual->gram.data, dual->gram.data);
-    for (size_t step = 1; ok && step <= STEPS_FOR_EACH * count; step++) {
-        Player *faller = best_faller(&game);
-        if (!faller || game.highest - game.lowest <= tolerance)
-            break;
-        trade(&game, game.riser, faller);
-        if (step % SHRINK_EVERY == 0) {
-            shrink(&game);
-            ok = keep_going(cx);
-        }
-    }
-    mem_free(game.players);
+    bool ok = !arena.failed && play(cx, &game, tolerance, game.indices + count);
+    mem_free(game.room);
+    arena_free(&arena);
     return ok;
 }
 

@@ -17,8 +17,17 @@ typedef struct {
  * strips do not crowd into the same sets of the cache. */
 enum { STRIPS_AT_ONCE = 3, STRIP_DEPTH = 192 };
 
+/* A curvature is kept above this, so that along a flat or convex line a step goes to a bound. */
+#define LEAST_BEND 1e-100
+
 /* The tiles of a mixture are this many columns. */
 enum { MIXTURE_TILE = 256 };
+
+/* The coefficients of a dual problem. A bar is 0 where one may move that way, and else infinite. */
+typedef struct {
+    double *slopes, *diagonal, *rise_bars, *fall_bars;
+    size_t count;
+} Players;
 
 /* In 64 bits, and from differences, so that no distance is lost to the points' own size. */
 typedef struct {
@@ -49,6 +58,13 @@ typedef struct {
      * sums[0], and those of the rows of `scaled` to the entries after it. */
     void (*weigh)(double *sums, double *gaps, double *scaled, const double *tile, size_t dim,
                   const double *origin, const double *shares);
+
+    /* Takes step * (up - down) from the slopes, and gives the steepest player that may rise. */
+    size_t (*shift_slopes)(const Players *players, double step, const double *up,
+                           const double *down);
+    /* The player whose fall gains most against the riser, whose row of the Gram matrix is given.
+     * `widest` is the most that the slope of one that may fall is below the riser's, or 0. */
+    size_t (*best_faller)(const Players *players, size_t riser, const double *row, double *widest);
 } ExactKernels;
 
 /* A tile is dim + 1 rows of SCREEN_TILE columns: the coordinates, then the squared length. A target

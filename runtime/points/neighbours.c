@@ -305,6 +305,9 @@ static bool sift_all(Context *cx, const Search *search, const float *tile, size_
             if (hit->target >= targets || hit->column >= count)
                 continue;
             size_t j = hit->column, point = search->order[t + hit->target];
+            const Keyed *farthest = nearest + j * search->k;
+            if (farthest->key == 0 && point > farthest->item) /* one of many duplicates */
+                continue;
             if (offer_point(search, exact, nearest + j * search->k, first + j, point))
                 limits[j] = limit_of(search, nearest + j * search->k, tile[dim * SCREEN_TILE + j]);
         }

@@ -229,5 +229,77 @@ static void weigh(double *sums, double *gaps, double *scaled, const double *tile
     }
 }
 
-const ExactKernels KERNELS = {square, squares,    add_gap,   WIDTH, pack,
-                              cross,  log_normal, share_out, weigh};
+/* Duals. */
+
+typedef struct {
+    Vec value, place;
+} Leaders;
+
+INLINE void challenge(Leaders *leaders, Vec value, size_t first, size_t part)
+{
+    if (part < WIDTH)
+        value = pick((Vec){LANES(SAME)} < (double)(int64_t)part, value, splat(-INFINITY));
+    Mask wins = value > leaders->value;
+    leaders->value = pick(wins, value, leaders->value);
+    leaders->place = pick(wins, splat((double)(int64_t)first), leaders->place);
+}
+
+INLINE size_t winner(const Leaders *leaders, double *value)
+{
+    size_t best = 0;
+    *value = leaders->value[0];
+    for (size_t lane = 1; lane < WIDTH; lane++)
+        if (leaders->value[lane] > *value) {
+            *value = leaders->value[lane];
+            best = lane;
+        }
+    return (size_t)(int64_t)leaders->place[best] + best;
+}
+
+INLINE void shift_part(const Players *p, double step, const double *up, const double *down,
+                       size_t i, size_t part, Leaders *steepest)
+{
+    Vec slope = fused(splat(step), load_part(down + i, part) - load_part(up + i, part),
+                      load_part(p->slopes + i, part));
+    store_part(p->slopes + i, slope, part);
+    challenge(steepest, slope - load_part(p->rise_bars + i, part), i, part);
+}
+
+static size_t shift_slopes(const Players *players, double step, const double *up,
+                           const double *down)
+{
+    const Players p = *players;
+    Leaders steepest = {splat(-INFINITY), splat(0)};
+    size_t i = 0;
+    for (; i + WIDTH <= p.count; i += WIDTH)
+        shift_part(&p, step, up, down, i, WIDTH, &steepest);
+    if (i < p.count)
+        shift_part(&p, step, up, down, i, p.count - i, &steepest);
+    return winner(&steepest, &(double){0});
+}
+
+INLINE void faller_part(const Players *p, size_t riser, const double *row, size_t i, size_t part,
+                        Leaders *gains, Leaders *gaps)
+{
+    Vec gap = p->slopes[riser] - load_part(p->slopes + i, part) - load_part(p->fall_bars + i, part);
+    Vec bend = p->diagonal[riser] + load_part(p->diagonal + i, part) - 2 * load_part(row + i, part);
+    bend = pick(bend > LEAST_BEND, bend, splat(LEAST_BEND));
+    challenge(gaps, gap, i, part);
+    challenge(gains, gap * pick(gap > 0, gap, splat(1)) / bend, i, part);
+}
+
+static size_t best_faller(const Players *players, size_t riser, const double *row, double *widest)
+{
+    const Players p = *players;
+    Leaders gains = {splat(0), splat(0)}, gaps = gains;
+    size_t i = 0;
+    for (; i + WIDTH <= p.count; i += WIDTH)
+        faller_part(&p, riser, row, i, WIDTH, &gains, &gaps);
+    if (i < p.count)
+        faller_part(&p, riser, row, i, p.count - i, &gains, &gaps);
+    winner(&gaps, widest);
+    return winner(&gains, &(double){0});
+}
+
+const ExactKernels KERNELS = {square,     squares,   add_gap, WIDTH,        pack,       cross,
+                              log_normal, share_out, weigh,   shift_slopes, best_faller};

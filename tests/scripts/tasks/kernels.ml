@@ -25,6 +25,10 @@ for kernel in kernels {
   assert_close(predict(h, queries), expected, 1e-8)
   assert_close(h(queries[1]), expected[1], 1e-8)
 }
+# So many rows that the factorisation goes by panels.
+let many = examples(draw(normal(0, 1), [600, 2]), draw(normal(0, 1), 600))
+let ridge = kernel_ridge(rbf(1), many, l2 = 0.01)
+assert_close(predict(ridge, many) + 6 * flatten(ridge.coefficients), many.y)
 let smooth = kernel_ridge(rbf(0.3), examples(rows, ys))
 assert_close(grad(fn(x) = smooth(x))([0, 0, 0])[2], (smooth([0, 1e-5, 0]) - smooth([0, -1e-5, 0])) / 2e-5, 1e-6)
 
@@ -34,8 +38,8 @@ assert_close([kernel_svm(dot, two).score(x) for x in [0, 3]], [-1, 2])
 assert_close(kernel_svm(dot, two, l2 = 5).score(3), 0.2)
 
 # Examples outside the support lie beyond the margin, and those in it do not.
-let points = draw(normal(0, 1), [1200, 2])
-let noisy = examples(points, points[:, 1] * points[:, 2] + draw(normal(0, 0.3), 1200) > 0)
+let points = draw(normal(0, 1), [1500, 2])
+let noisy = examples(points, points[:, 1] * points[:, 2] + draw(normal(0, 0.3), 1500) > 0)
 let h = kernel_svm(rbf(1), noisy, l2 = 1e-4)
 var margins = predict(fn(x) = h.score(x), noisy) * (2 * noisy.y - 1)
 assert(h.fit.converged and max(margins[h.support]) < 1 + 1e-6)
@@ -45,6 +49,10 @@ assert(min(margins) > 1 - 1e-6)
 # Each pair of labels votes, and one that the sample lacks never wins.
 let three = examples([0, 1, 4, 5, 8, 9], ["a", "a", "b", "b", "d", "d"], labels = {"a", "b", "c", "d"})
 print(predict(kernel_svm(rbf(0.2), three), [0.5, 4.5, 8.5]), kernel_svm(rbf(0.2), three).score(3.9))
+
+# Products of features near 1e9 have no digits left for what tells them apart.
+print(contains(attempt(fn() = kernel_svm(dot, examples(rows + 1e9, ys > 0))).error, "standardize"))
+print(contains(attempt(fn() = kernel_ridge(dot, examples(rows[1..2] + 1e9, [0.5, 2]))).error, "standardize"))
 
 for bad in [fn(a, b) = a - b, fn(a, b) = a[1], fn(a, b) = -dot(a, b), fn(a, b) = 1 / norm(a - b), 3] {
   print(words(attempt(fn() = kernel_ridge(bad, examples([[1, 2], [3, 5]], [1.5, 2]))).error, "\n")[1])
