@@ -23,6 +23,14 @@ fn _items(name, given) {
   {rows: rows, weights: ones(len(rows)), square: true}
 }
 
+# Long rows are slow to compare again and again. Their distances are kept if that takes no more
+# than eight times their own memory, or if they are at most `few`.
+fn _tabled(items, few) {
+  let (m, d) = (len(items.rows), len(items.rows[1]))
+  if items.square or d <= 40 or m > max(few, 8 * d) { return items }
+  with(items, rows = _distances(items.rows, items.rows), square = true)
+}
+
 # A row of dissimilarities for each of these positions.
 fn _gaps_from(items, positions) {
   if items.square { items.rows[positions] } else { _distances(items.rows[positions], items.rows) }
@@ -122,7 +130,7 @@ fn _moved_centres(rows, weights, centres, clusters, before) {
 ## item the number of its nearest. It takes a matrix of dissimilarities or a sample.
 ##     kmedoids(2, examples([0, 1, 2, 10, 11, 12]))
 algorithm kmedoids(k, distances, restarts = 5) {
-  let items = _items("kmedoids", distances)
+  let items = _tabled(_items("kmedoids", distances), 8192)
   let (m, weights) = (len(items.rows), items.weights)
   if _at_least_one("kmedoids: k", k) > m { error(format("kmedoids: k is {}, but there are only {} items", k, m)) }
   let runs = repeat(_at_least_one("kmedoids: restarts", restarts), fn() {
@@ -144,11 +152,7 @@ algorithm kmedoids(k, distances, restarts = 5) {
 algorithm linkage(distances, method = "average") {
   let methods = {"single", "complete", "average", "ward"}
   if not method in methods { error(format("linkage: method must be in {}, not {}", methods, method)) }
-  var items = _items("linkage", distances)
-  # Long rows are slow to compare again and again, so their distances are kept where that is cheap.
-  if not items.square and len(items.rows[1]) > 40 and len(items.rows) <= 8192 and method != "single" {
-    items = with(items, rows = _distances(items.rows, items.rows), square = true)
-  }
+  let items = _tabled(_items("linkage", distances), if method == "single" { 0 } else { 8192 })
   let (heights, merges) = _link(items.rows, items.square, items.weights, index(methods, method))
   {heights: heights, merges: merges}
 }
@@ -174,7 +178,7 @@ fn cut(tree, k) {
 ## sample or a matrix of dissimilarities.
 ##     silhouette(examples([0, 1, 10, 11]), [1, 1, 2, 2])
 fn silhouette(S, clusters) {
-  let items = _items("silhouette", S)
+  let items = _tabled(_items("silhouette", S), 0)
   let (m, weights) = (len(items.rows), items.weights)
   let own = _number_values(_cluster_codes("silhouette", clusters))
   if len(own) != m { error(format("silhouette: there are {} items, but clusters has {}", m, len(own))) }

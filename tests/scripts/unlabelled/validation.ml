@@ -14,6 +14,9 @@ fn width(i) {
 }
 for given in [examples(rows), D] { assert_close(silhouette(given, groups), mean(map(width, 1..150))) }
 
+let narrow = examples(rows[:, 1..3])
+assert_close(silhouette(narrow, groups), silhouette(distances(narrow), groups))
+
 # 2 pairs are together in both, 6 in the first and 3 in the second, of 15: (2 - 1.2) / (4.5 - 1.2).
 assert_close(adjusted_rand([1, 1, 1, 2, 2, 2], ["a", "a", "b", "b", "c", "c"]), 0.8 / 3.3)
 print(adjusted_rand([1, 2, 3], [-0.5, 7, 2]), adjusted_rand([4], [4]), adjusted_rand([true, true, true], [1, 2, 3]))
