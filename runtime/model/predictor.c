@@ -138,19 +138,19 @@ static bool settle_tile(Predictor *predictor)
  * touches cost nothing. */
 static bool set_aside(Predictor *predictor)
 {
-    enum { COPIES = 2, SLACK = 4096 };
+    enum { COPIES = 4, SLACK = 64 << 10 };
     const Graph *graph = predictor->model->roots.graph;
-    size_t most = 0;
+    size_t most = 0, lanes = most_of(predictor->lanes, 1);
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const Node *node = graph_node(graph, (NodeId)i);
-        size_t numbers = shape_count(&node->shape);
+        size_t numbers = shape_count(&node->shape) * lanes;
         for (int j = 0; j < node->arity; j++)
-            if (graph_node(graph, node->args[j])->varying)
-                numbers += graph_count(graph, node->args[j]);
-        if (node->arity > 0 && !prim_is_elementwise(node->op.prim))
+            numbers += graph_count(graph, node->args[j]) *
+                       (graph_node(graph, node->args[j])->varying ? lanes : 1);
+        if (node->arity > 0 && !prim_is_elementwise(node->op.prim) && node->op.prim != PRIM_MATMUL)
             most = most_of(most, numbers);
     }
-    size_t bytes = COPIES * most * most_of(predictor->lanes, 1) * sizeof(double) + SLACK;
+    size_t bytes = COPIES * most * sizeof(double) + SLACK;
     char *start = mem_alloc(&predictor->cx, bytes, 1);
     predictor->runtime.reserve = (Reserve){.start = start, .size = start ? bytes : 0};
     return start != NULL;

@@ -118,6 +118,20 @@ static void add_cases(Prim prim)
     case PRIM_DET:
         add(op, 1, (NodeId[]){square()});
         return;
+    case PRIM_SQUARES:
+        add(op, 2, (NodeId[]){part(0, MATRIX_OF(5, 3)), part(20, VECTOR_OF(3))});
+        return;
+    case PRIM_NEAREST:
+        add((Operation){prim, .length = 3}, 3,
+            (NodeId[]){part(0, MATRIX_OF(6, 3)), part(20, VECTOR_OF(3)),
+                       graph_number(cx, graph, 0)});
+        return;
+    case PRIM_DESCEND: {
+        double forks[][3] = {{2, 0, 2}, {0, 0, 0}, {1, 1, 4}, {0, 0, 0}, {0, 0, 0}};
+        add(op, 2,
+            (NodeId[]){graph_constant(cx, graph, &(Tensor){forks, DOUBLE, MATRIX_OF(5, 3)}), row});
+        return;
+    }
     case PRIM_SPECIAL:
         add_special();
         return;
@@ -260,7 +274,7 @@ Test(spellings, saved_names_stay)
         "cumsum reshape broadcast transpose slice concat take scatter matmul outer "
         "cholesky solve det special constant parameter example uniform normal "
         "normal_cdf normal_quantile gamma_cdf gamma_tail beta_cdf student_t_cdf "
-        "gamma_draw poisson_draw binomial_draw";
+        "gamma_draw poisson_draw binomial_draw tanh_back squares nearest descend";
     for (char *rest = names, *name; (name = strsep(&rest, " "));) {
         bool known = special_named(name, &(size_t){0});
         for (Prim prim = 0; prim < PRIM_COUNT; prim++)

@@ -81,6 +81,8 @@ let kinds = [
   ("adaboost", adaboost(Stumps, plane, rounds = 5), plane),
   ("rank", rank(Linear(real), line, l2 = 0.1), line),
   ("knn", knn(3, iris), iris),
+  ("knn by a k-d tree", knn(5, examples(sin(vector(1..3000)), cos(vector(1..3000)))), line),
+  ("knn by a screen", knn(5, examples(reshape(sin(vector(1..108000)^2), [3000, 6, 6]), vector(1..3000) % 3)), pictures),
   ("knn regression", knn(2, line), line),
   ("tree", tree(customers, depth = 3), customers),
   ("regression tree", tree(line, depth = 4), line),

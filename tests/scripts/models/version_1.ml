@@ -17,5 +17,10 @@ assert_close(log_density(load(here("version_1/density.model")).distribution(), 3
 let iris = load(here("version_1/iris.model"))
 print(iris.fit.converged, attempt(fn() = validate(iris, zero_one, dataset("iris")[41..60])).error)
 
+# Both learned y = floor(x / 100) at x = 1..300; there are enough points for a k-d tree.
+let (near, forks) = (load(here("version_1/knn.model")), load(here("version_1/tree.model")))
+assert_close(predict(near, vector(1..298) + 0.6), (floor(vector(1..298) / 100) + floor(vector(2..299) / 100)) / 2)
+assert_close(predict(forks, vector(1..300)), floor(vector(1..300) / 100))
+
 let sets = load(here("version_1/sets.model"))
 print(sets.class, sets.data)
