@@ -208,7 +208,7 @@ static bool draft_step(Planner *p, NodeId id, Step *step)
                    .evaluate = prim_evaluator(node->op.prim),
                    .positions = recipe->positions,
                    .offsets = recipe->offsets,
-                   .window = {&one_number, recipe->window},
+                   .window = {.shape = &one_number, .count = recipe->window},
                    .op = node->op,
                    .terms = recipe->terms,
                    .symmetric = recipe->symmetric};

@@ -167,6 +167,17 @@ static void fill_with_ones(const Kernels *kernels, void *out, size_t count)
         &(Sweep){.rows = 1, .length = count, .out = out, .in = {one}, .spread = {true}});
 }
 
+/* Chunks are whole tiles, unless those are too few to share out evenly. */
+static size_t chunk_start(const Pass *pass, size_t chunk)
+{
+    enum { FEW_TILES = 8 };
+    size_t count = pass->model.run->batch->count;
+    if (chunk == 0 || chunk == pass->chunk_count)
+        return chunk ? count : 0;
+    size_t grain = pass->tile_count < FEW_TILES ? least_of(pass->lanes, FEWEST_LANES) : pass->lanes;
+    return chunk * pieces_of(count, grain) / pass->chunk_count * grain;
+}
+
 static bool run_chunk(Context *cx, size_t chunk, void *data)
 {
     const Pass *pass = data;
@@ -180,10 +191,9 @@ static bool run_chunk(Context *cx, size_t chunk, void *data)
     }
     if (tile.stage->sum_count > 0)
         fill_with_ones(tile.run->kernels, tile.regions[IN_TILE], pass->lanes);
-    size_t end = (chunk + 1) * pass->tile_count / pass->chunk_count;
-    for (size_t i = chunk * pass->tile_count / pass->chunk_count; i < end; i++) {
-        tile.first = i * pass->lanes;
-        tile.lanes = least_of(pass->lanes, tile.run->batch->count - tile.first);
+    size_t end = chunk_start(pass, chunk + 1);
+    for (tile.first = chunk_start(pass, chunk); tile.first < end; tile.first += tile.lanes) {
+        tile.lanes = least_of(pass->lanes, end - tile.first);
         tile_load(&tile, tile.run->batch->count - tile.first - tile.lanes);
         if (!tile_take_steps(&tile, &tile.stage->tiled) || !keep_going(cx))
             return false;

@@ -2,8 +2,8 @@
  *
  * A plan is a list of stages. Each computes what all examples share, and then may pass over the
  * batch, a tile at a time, for totals and outputs. There is a second pass only if something that
- * varies depends on a total. A tile has exactly one lane for each of its examples: the last may be
- * shorter, and none is padded. */
+ * varies depends on a total. A tile has exactly one lane for each of its examples: the last of a
+ * chunk may be shorter, and none is padded. */
 #ifndef HYPO_STEPS_H
 #define HYPO_STEPS_H
 
