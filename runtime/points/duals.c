@@ -1,7 +1,9 @@
 /* runtime/points/duals.c: see duals.h. The pairs of sequential minimal optimisation are chosen by
- * second-order gain (Fan, Chen and Lin 2005). */
+ * second-order gain (Fan, Chen and Lin 2005). Pairs alone crawl where the Gram matrix is nearly
+ * singular, so about as much work again goes to Newton steps on the coefficients between bounds. */
 #include "runtime/points/duals.h"
 
+#include <float.h>
 #include <gsl/gsl_cblas.h>
 #include <math.h>
 
@@ -9,7 +11,7 @@
 #include "runtime/base/memory.h"
 #include "runtime/points/kernels.h"
 
-enum { STEPS_FOR_EACH = 200, LOOK_EVERY = 64, FEW_PLAYERS = 32 };
+enum { STEPS_FOR_EACH = 200, LOOK_EVERY = 64, FEW_PLAYERS = 32, STEPS_SAVED_FOR = 8 };
 
 /* The players are those of the coefficients that still take part. */
 typedef struct {
@@ -19,6 +21,8 @@ typedef struct {
     size_t *indices;    /* of each player's coefficient */
     const double *gram; /* of the players */
     double *room;       /* for that, once some have left */
+    size_t *list;       /* room for a list of players */
+    double credit;      /* the work of pairs less that of Newton steps, roughly in nanoseconds */
 } Game;
 
 static const double *row_of(const Game *game, size_t player)
@@ -33,29 +37,112 @@ static void set_bars(const Game *game, size_t player)
     game->players.fall_bars[player] = game->coefficients[i] > game->dual->lows[i] ? 0 : INFINITY;
 }
 
+static double room_to_move(const Game *game, size_t player, double direction)
+{
+    size_t i = game->indices[player];
+    return fabs((direction > 0 ? game->dual->highs : game->dual->lows)[i] - game->coefficients[i]);
+}
+
+/* What rounding alone keeps off a bound would count as free, and so fix the offset. */
+static void move(const Game *game, size_t player, double change)
+{
+    size_t i = game->indices[player];
+    if (fabs(change) < room_to_move(game, player, change) * (1 - 1e-12))
+        game->coefficients[i] += change;
+    else
+        game->coefficients[i] = (change > 0 ? game->dual->highs : game->dual->lows)[i];
+    set_bars(game, player);
+}
+
 /* Gives the length of the step. */
 static double trade(const Game *game, size_t riser, size_t faller)
 {
     const Players *p = &game->players;
-    size_t i = game->indices[riser], j = game->indices[faller];
-    double *x = game->coefficients, high = game->dual->highs[i], low = game->dual->lows[j];
     double bend = p->diagonal[riser] + p->diagonal[faller] - 2 * row_of(game, riser)[faller];
     double step = (p->slopes[riser] - p->slopes[faller]) / fmax(bend, LEAST_BEND);
-    step = fmin(step, fmin(high - x[i], x[j] - low));
-    /* What rounding alone keeps off a bound would count as free, and so fix the offset. */
-    x[i] = step < (high - x[i]) * (1 - 1e-12) ? x[i] + step : high;
-    x[j] = step < (x[j] - low) * (1 - 1e-12) ? x[j] - step : low;
-    set_bars(game, riser);
-    set_bars(game, faller);
+    step = fmin(step, fmin(room_to_move(game, riser, 1), room_to_move(game, faller, -1)));
+    move(game, riser, step);
+    move(game, faller, -step);
     return step;
 }
 
+static size_t list_free(const Game *game)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < game->players.count; i++)
+        if (game->players.rise_bars[i] == 0 && game->players.fall_bars[i] == 0)
+            game->list[count++] = i;
+    return count;
+}
+
+/* The change in the first n listed players; the next makes up the sum. The small ridge turns a flat
+ * direction into a long step, which a bound then cuts short. `room` is n + 1 rows of n. */
+static bool newton_direction(Context *cx, const Game *game, size_t n, double *changes, double *room,
+                             bool *sound)
+{
+    const Players *p = &game->players;
+    const size_t *list = game->list;
+    const double *last = row_of(game, list[n]);
+    changes[n] = 0;
+    for (size_t a = 0; a < n; a++) {
+        const double *row = row_of(game, list[a]);
+        for (size_t b = 0; b < n; b++)
+            room[a * n + b] = (row[list[b]] - row[list[n]]) - (last[list[b]] - last[list[n]]);
+        room[n * n + a] = 4 * DBL_EPSILON * (double)(n + 4) * (row[list[a]] + last[list[n]]);
+        changes[a] = p->slopes[list[a]] - p->slopes[list[n]];
+    }
+    if (!solve_ridge(cx, room, room + n * n, n, changes, 1, sound))
+        return false;
+    for (size_t a = 0; a < n; a++)
+        changes[n] -= changes[a];
+    *sound = *sound && isfinite(changes[n]);
+    return true;
+}
+
+/* Goes along the changes until a bound is met, and tells whether one was. */
+static bool follow(const ExactKernels *exact, const Game *game, size_t n, const double *changes)
+{
+    const size_t *list = game->list;
+    double share = 1;
+    for (size_t a = 0; a <= n; a++)
+        share = fmin(share, room_to_move(game, list[a], changes[a]) / fabs(changes[a]));
+    for (size_t a = 0; a <= n; a++) {
+        move(game, list[a], share * changes[a]);
+        exact->shift_slopes(&game->players, share * changes[a], row_of(game, list[a]),
+                            row_of(game, list[n]));
+    }
+    return share < 1;
+}
+
+static double newton_cost(const Game *game, size_t count)
+{
+    double n = (double)count;
+    return n * (n * (fmin(n, 64) / 3 + n / 50) + (double)game->players.count / 4 + 50);
+}
+
+static bool take_newton_steps(Context *cx, Game *game)
+{
+    size_t count = list_free(game);
+    if (count < 3 || game->credit < STEPS_SAVED_FOR * newton_cost(game, count))
+        return true;
+    double *changes = mem_alloc(cx, count + 1, count * sizeof *changes), debt = -game->credit;
+    bool ok = changes != NULL, blocked = true;
+    for (; ok && blocked && count >= 2 && game->credit > debt; count = list_free(game)) {
+        bool sound;
+        game->credit -= newton_cost(game, count);
+        ok = newton_direction(cx, game, count - 1, changes, changes + count, &sound);
+        blocked = ok && sound && follow(BUILD_FOR(cx, exact), game, count - 1, changes);
+    }
+    mem_free(changes);
+    return ok;
+}
+
 /* Once half of the players have no partner that could move them, they leave for good. The caller of
- * improve_dual looks at all of them again. `kept` is room for a list of players. */
-static bool shrink(Context *cx, Game *game, double lowest, double highest, size_t *kept)
+ * improve_dual looks at all of them again. */
+static bool shrink(Context *cx, Game *game, double lowest, double highest)
 {
     Players *p = &game->players;
-    size_t count = 0;
+    size_t count = 0, *kept = game->list;
     for (size_t i = 0; i < p->count; i++)
         if (p->slopes[i] - p->rise_bars[i] >= lowest || p->slopes[i] + p->fall_bars[i] <= highest)
             kept[count++] = i;
@@ -76,7 +163,7 @@ static bool shrink(Context *cx, Game *game, double lowest, double highest, size_
     return true;
 }
 
-static bool play(Context *cx, Game *game, double tolerance, size_t *kept)
+static bool play(Context *cx, Game *game, double tolerance)
 {
     const ExactKernels *exact = BUILD_FOR(cx, exact);
     const Players *p = &game->players;
@@ -91,7 +178,9 @@ static bool play(Context *cx, Game *game, double tolerance, size_t *kept)
             riser = exact->shift_slopes(p, trade(game, riser, faller), row_of(game, riser),
                                         row_of(game, faller));
         }
-        if (!keep_going(cx) || !shrink(cx, game, highest - widest, highest, kept))
+        game->credit += LOOK_EVERY * (0.7 * (double)p->count + 80);
+        if (!keep_going(cx) || !shrink(cx, game, highest - widest, highest) ||
+            !take_newton_steps(cx, game))
             return false;
     }
     return true;
@@ -107,14 +196,15 @@ bool improve_dual(Context *cx, const Dual *dual, double tolerance, double *coeff
     p->diagonal = ARENA_NEW(cx, &arena, double, count);
     p->rise_bars = ARENA_NEW(cx, &arena, double, count);
     p->fall_bars = ARENA_NEW(cx, &arena, double, count);
-    game.indices = ARENA_NEW(cx, &arena, size_t, 2 * count);
+    game.indices = ARENA_NEW(cx, &arena, size_t, count);
+    game.list = ARENA_NEW(cx, &arena, size_t, count);
     for (size_t i = 0; !arena.failed && i < count; i++) {
         p->slopes[i] = dual->slopes[i];
         p->diagonal[i] = row_of(&game, i)[i];
         game.indices[i] = i;
         set_bars(&game, i);
     }
-    bool ok = !arena.failed && play(cx, &game, tolerance, game.indices + count);
+    bool ok = !arena.failed && play(cx, &game, tolerance);
     mem_free(game.room);
     arena_free(&arena);
     return ok;

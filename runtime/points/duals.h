@@ -11,7 +11,7 @@ typedef struct {
     const double *slopes, *lows, *highs;
 } Dual;
 
-/* Moves two coefficients at a time, until no pair that could move has slopes further apart than
+/* Moves the coefficients until no pair that could move has slopes further apart than
  * `tolerance`, or for a number of steps that is in proportion to the size. */
 bool improve_dual(Context *cx, const Dual *dual, double tolerance, double *coefficients);
 

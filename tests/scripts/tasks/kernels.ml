@@ -46,6 +46,12 @@ assert(h.fit.converged and max(margins[h.support]) < 1 + 1e-6)
 margins[h.support] = inf
 assert(min(margins) > 1 - 1e-6)
 
+# Columns of very different scales make the dual nearly flat. The primal solver gives the reference.
+let skewed = examples(points[1..300] * [1, 300] + [0, 500], points[1..300, 1] + draw(normal(0, 1), 300) > 0)
+let (dual, primal) = (kernel_svm(dot, skewed), erm(Linear, hinge, skewed, l2 = 0.001))
+assert(dual.fit.converged)
+assert_close(risk(dual, hinge, skewed), risk(primal, hinge, skewed), 1e-5)
+
 # Each pair of labels votes, and one that the sample lacks never wins.
 let three = examples([0, 1, 4, 5, 8, 9], ["a", "a", "b", "b", "d", "d"], labels = {"a", "b", "c", "d"})
 print(predict(kernel_svm(rbf(0.2), three), [0.5, 4.5, 8.5]), kernel_svm(rbf(0.2), three).score(3.9))
