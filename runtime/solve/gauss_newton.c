@@ -13,7 +13,7 @@
 #define HIDDEN 1e-11            /* a decrease that the objective's rounding may hide */
 #define LEAST_RIDGE 1e-15
 #define WORK 1e10 /* in products; it sets the default number of iterations */
-enum { MOST_PARAMETERS = 300, MOST_RESIDUALS = 32, RADIUS_TRIALS = 30 };
+enum { MOST_PARAMETERS = 300, MOST_RESIDUALS = 32, RADIUS_TRIALS = 30, MOST_SHRINKINGS = 100 };
 
 typedef struct {
     Objective objective;
@@ -130,11 +130,14 @@ static bool try_step(Context *cx, Region *region, double bar, bool *taken)
     return true;
 }
 
-/* From the undamped step, shrinks the region until a step pays or nothing is left to gain. */
+/* From the undamped step, shrinks the region until a step pays or nothing is left to gain. Where
+ * the axes have left the range of doubles no radius restrains the step, so the rounds are counted.
+ */
 static bool advance(Context *cx, Region *region, double rounding, bool *moved)
 {
     double undamped_size = size_of(region, region->step), value = region->here.value;
-    for (*moved = false; !*moved;) {
+    *moved = false;
+    for (int round = 0; !*moved && round < MOST_SHRINKINGS; round++) {
         if (undamped_size > 1.1 * region->radius && !step_to_radius(cx, region, undamped_size))
             return false;
         double promised = promised_decrease(region);
