@@ -134,6 +134,50 @@ static NodeId along_scores(Context *cx, Graph *graph, const Structure *structure
     return graph_reduce(cx, graph, PRIM_SUM, products, ALL_AXES);
 }
 
+size_t block_numbers(const Structure *structure)
+{
+    size_t k = structure->score_count;
+    return k * (k + 1) / 2 * structure->width * structure->width;
+}
+
+void blocks_unpack(const Structure *structure, const double *blocks, double *matrix)
+{
+    size_t k = structure->score_count, width = structure->width, n = k * width;
+    for (size_t j = 0; j < k; j++)
+        for (size_t l = j; l < k; l++, blocks += width * width)
+            for (size_t f = 0; f < width; f++)
+                for (size_t g = j == l ? f : 0; g < width; g++) {
+                    size_t a = structure->places[j * width + f];
+                    size_t b = structure->places[l * width + g];
+                    matrix[a * n + b] = matrix[b * n + a] = blocks[f * width + g];
+                }
+}
+
+NodeId blocks_node(Context *cx, Graph *graph, NodeId pairs, NodeId features)
+{
+    bool several = pairs != NO_NODE && shape_count(&graph_node(graph, pairs)->shape) > 1;
+    NodeId scaled = graph_binary(cx, graph, several ? PRIM_OUTER : PRIM_MUL, pairs, features);
+    return total_outer(cx, graph, flattened(cx, graph, scaled), features);
+}
+
+/* Blocks take about 2 k times fewer products than the rows of A_i, which are mostly zeros. */
+static bool has_blocks(const Structure *structure)
+{
+    return structure->features != NO_NODE && structure->score_count > 1;
+}
+
+static NodeId gram_blocks_node(Context *cx, Graph *graph, const Structure *structure)
+{
+    size_t k = structure->score_count;
+    NodeId middle = graph_example(cx, graph, INPUT_EXTRA, VECTOR_OF(k * k));
+    NodeId *rows = NEW(cx, NodeId, k);
+    for (size_t j = 0; rows && j < k; j++)
+        rows[j] = graph_slice(cx, graph, middle, 0, j * k + j, k - j);
+    NodeId pairs = rows ? joined(cx, graph, rows, k) : NO_NODE;
+    mem_free(rows);
+    return blocks_node(cx, graph, pairs, structure->features);
+}
+
 static NodeId gram_node(Context *cx, Formula *formula, const Structure *structure)
 {
     Graph *graph = formula->graph;
@@ -175,7 +219,8 @@ static void *make_plan(Context *cx, Formula *formula, int job)
         NodeId total = graph_unary(cx, graph, PRIM_TOTAL, along);
         outputs[0] = graph_gradient(cx, graph, total, formula->parameter_count);
     } else if (job == JOB_GRAM) {
-        outputs[0] = gram_node(cx, formula, structure);
+        outputs[0] = has_blocks(structure) ? gram_blocks_node(cx, graph, structure)
+                                           : gram_node(cx, formula, structure);
     }
     size_t count = job == JOB_ROWS ? 2 : 1;
     for (size_t i = 0; i < count && job != JOB_TRANSPOSED && job != JOB_GRAM; i++)
@@ -230,5 +275,13 @@ bool design_transposed(Context *cx, Formula *formula, const Batch *batch, const 
 bool design_gram(Context *cx, Formula *formula, const Batch *batch, const double *middles,
                  double *gram)
 {
-    return run_job(cx, formula, batch, JOB_GRAM, middles, gram, NULL);
+    const Structure *structure = structure_of(cx, formula);
+    if (!structure || !has_blocks(structure))
+        return structure && run_job(cx, formula, batch, JOB_GRAM, middles, gram, NULL);
+    double *blocks = NEW(cx, double, block_numbers(structure));
+    bool ok = blocks && run_job(cx, formula, batch, JOB_GRAM, middles, blocks, NULL);
+    if (ok)
+        blocks_unpack(structure, blocks, gram);
+    mem_free(blocks);
+    return ok;
 }

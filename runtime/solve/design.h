@@ -27,8 +27,15 @@ bool design_transposed(Context *cx, Formula *formula, const Batch *batch, const 
 bool design_gram(Context *cx, Formula *formula, const Batch *batch, const double *middles,
                  double *gram);
 
+/* Where the structure has features, such a sum is made of blocks: a width x width matrix for each
+ * pair of scores j <= l. These count their numbers, and lay them out as the p x p matrix. */
+size_t block_numbers(const Structure *structure);
+void blocks_unpack(const Structure *structure, const double *blocks, double *matrix);
+
 /* For Derive functions. */
 
+/* The blocks, from a vector with one factor for each pair of scores. */
+NodeId blocks_node(Context *cx, Graph *graph, NodeId pairs, NodeId features);
 /* An affine node without its offset; and its offset alone. */
 NodeId linear_part(Context *cx, Graph *graph, NodeId affine);
 NodeId offset_part(Context *cx, Graph *graph, NodeId affine);

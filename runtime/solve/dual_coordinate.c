@@ -360,7 +360,7 @@ static double affordable_work(const Dual *dual)
 {
     double p = (double)dual->problem->space.count, m = (double)dual->pieces.examples;
     if (p <= MOST_DENSE_PARAMETERS)
-        return (m * (double)dual->pieces.k / 20 + p / 3) * p * p / 2;
+        return (m / 20 + p / 3) * p * p / 2;
     return fmax(FEWEST_ENTRIES, PASSES * (double)(dual->pieces.k * dual->values.count));
 }
 

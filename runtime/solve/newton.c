@@ -10,6 +10,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "runtime/solve/design.h"
 #include "runtime/solve/quadratic.h"
 #include "runtime/solve/scaling.h"
 
@@ -86,7 +87,7 @@ static bool measure_curvature(Context *cx, Newton *newton)
         if (!ok)
             return false;
     }
-    curvature_unpack(objective, &newton->curvature, newton->hessian);
+    blocks_unpack(objective->structure, newton->curvature.blocks, newton->hessian);
     return true;
 }
 
@@ -293,6 +294,19 @@ static bool leans_on_ridge(const Newton *newton)
            1e-18 * fabs(newton->here.value) + 1e-4 * fabs(newton->decrement);
 }
 
+/* Whether a column is so small that its squares vanish, and the model with them. */
+static bool loses_a_column(const Newton *newton)
+{
+    const Objective *objective = &newton->objective;
+    for (size_t j = 0; j < objective->count; j++) {
+        double slope = fabs(newton->gradient[j]);
+        if (fabs(newton->hessian[j * (objective->count + 1)]) < DBL_MIN &&
+            slope > objective->problem->l1 * objective->penalized[j] && slope < 1e-130)
+            return true;
+    }
+    return false;
+}
+
 static bool iterate(Context *cx, Newton *newton, size_t limit, Outcome *outcome)
 {
     Objective *objective = &newton->objective;
@@ -308,7 +322,7 @@ static bool iterate(Context *cx, Newton *newton, size_t limit, Outcome *outcome)
             return false;
         double decrement = newton->decrement;
         outcome->attained = !newton->blank && !newton->quadratic.at_open_end &&
-                            !leans_on_ridge(newton) &&
+                            !leans_on_ridge(newton) && !loses_a_column(newton) &&
                             (decrement <= 1e-24 * fabs(value) ||
                              (length == 1 && decrement <= FAST_CONTRACTION * last_decrement));
         outcome->converged =

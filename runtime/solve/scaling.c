@@ -77,9 +77,7 @@ static void *make_plan(Context *cx, Formula *formula, int variant)
                                         : for_each_example(cx, graph, features);
         return derived_plan(cx, formula, &output, 1, NO_NODE);
     }
-    NodeId curved = graph_binary(cx, graph, structure->score_count > 1 ? PRIM_OUTER : PRIM_MUL,
-                                 score_curvature(cx, formula, structure), features);
-    NodeId outputs[3] = {total_outer(cx, graph, flattened(cx, graph, curved), features)};
+    NodeId outputs[3] = {blocks_node(cx, graph, score_curvature(cx, formula, structure), features)};
     outputs[1] = graph_unary(cx, graph, PRIM_TOTAL, formula->output);
     outputs[2] = graph_gradient(cx, graph, outputs[1], formula->parameter_count);
     return derived_plan(cx, formula, outputs, COUNT_OF(outputs), formula->fault);
@@ -218,12 +216,6 @@ bool find_spreads(Context *cx, Objective *objective, const Centring *centring, s
     return ok;
 }
 
-static size_t block_numbers(const Structure *structure)
-{
-    size_t k = structure->score_count;
-    return k * (k + 1) / 2 * structure->width * structure->width;
-}
-
 bool curvature_init(Context *cx, Objective *objective, Curvature *curvature)
 {
     const Structure *structure = objective->structure;
@@ -250,21 +242,6 @@ bool curvature_at(Context *cx, Objective *objective, const Centring *centring, c
     for (size_t i = 0; i < numbers; i++)
         curvature->blocks[i] *= share;
     return true;
-}
-
-void curvature_unpack(const Objective *objective, const Curvature *curvature, double *hessian)
-{
-    const Structure *structure = objective->structure;
-    size_t k = structure->score_count, width = structure->width, n = objective->count;
-    const double *block = curvature->blocks;
-    for (size_t j = 0; j < k; j++)
-        for (size_t l = j; l < k; l++, block += width * width)
-            for (size_t f = 0; f < width; f++)
-                for (size_t g = j == l ? f : 0; g < width; g++) {
-                    size_t a = structure->places[j * width + f];
-                    size_t b = structure->places[l * width + g];
-                    hessian[a * n + b] = hessian[b * n + a] = block[f * width + g];
-                }
 }
 
 void pin_common_shifts(const Objective *objective, double *hessian)

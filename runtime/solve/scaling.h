@@ -31,7 +31,7 @@ typedef struct {
      * curvature. At 1 that is reweighted least squares, which makes headway from any distance. */
     double reweighting;
     double *parameters; /* room for them, the shift and the reweighting */
-    double *blocks;     /* a width x width matrix for each pair of scores j <= l */
+    double *blocks;     /* see design.h */
 } Curvature;
 static inline bool is_reweighted(const Structure *structure)
 {
@@ -42,8 +42,6 @@ bool curvature_init(Context *cx, Objective *objective, Curvature *curvature);
  * with that loss and its gradient. */
 bool curvature_at(Context *cx, Objective *objective, const Centring *centring, const Batch *batch,
                   Curvature *curvature, Point *point);
-/* The blocks as one matrix, in the order of the parameters. */
-void curvature_unpack(const Objective *objective, const Curvature *curvature, double *hessian);
 /* A softmax does not change when all scores rise together. Curvature is put along each such
  * direction, or else rounding would decide how far the steps wander in it. */
 void pin_common_shifts(const Objective *objective, double *hessian);
