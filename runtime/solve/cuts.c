@@ -51,13 +51,23 @@ static bool meets_free(const Node *node, const Role *roles, Role role)
     return (a == role && b == ROLE_FREE) || (a == ROLE_FREE && b == role);
 }
 
-static Role role_of(const Graph *graph, const Node *node, const Role *roles)
+static bool holds_any(const Node *parameter, const bool *chosen)
+{
+    for (size_t i = 0; i < shape_count(&parameter->shape); i++)
+        if (chosen[parameter->op.start + i])
+            return true;
+    return false;
+}
+
+/* Parameters other than the `chosen`, which is NULL for all, may be used in any way, as steps may.
+ */
+static Role role_of(const Graph *graph, const Node *node, const Role *roles, const bool *chosen)
 {
     Prim prim = node->op.prim;
     if (!node->parametric)
         return ROLE_FREE;
     if (prim == PRIM_PARAMETER)
-        return ROLE_CARRIER;
+        return !chosen || holds_any(node, chosen) ? ROLE_CARRIER : ROLE_STEP;
     bool steps = true;
     for (int a = 0; a < node->arity; a++)
         steps &= roles[node->args[a]] == ROLE_FREE || roles[node->args[a]] == ROLE_STEP;
@@ -134,9 +144,10 @@ static bool make_formulas(Context *cx, Formula *loss, const Role *roles, Compari
         found->sides = formula_rewrite(cx, loss, &(Rewrite){sides, NO_NODE, p, NULL, NULL});
     }
     mem_free(vectors);
-    if (found->sides)
-        found->probe =
-            formula_rewrite(cx, loss, &(Rewrite){loss->output, NO_NODE, p + 2, probe_leaf, &p});
+    if (!found->sides || !found->only_compared)
+        return found->sides != NULL;
+    found->probe =
+        formula_rewrite(cx, loss, &(Rewrite){loss->output, NO_NODE, p + 2, probe_leaf, &p});
     return found->probe != NULL;
 }
 
@@ -145,8 +156,40 @@ static void free_comparisons(void *made)
     Comparisons *found = made;
     formula_free(found->probe);
     formula_free(found->sides);
+    mem_free(found->compared);
     mem_free(found->kinds.items);
     mem_free(found);
+}
+
+static bool are_compared(const Formula *loss, const bool *needed, const bool *chosen, Role *roles)
+{
+    bool used = false;
+    for (NodeId id = 0; id <= loss->output; id++)
+        if (needed[id]) {
+            roles[id] = role_of(loss->graph, graph_node(loss->graph, id), roles, chosen);
+            used |= roles[id] == ROLE_CARRIER;
+        }
+    return used && roles[loss->output] == ROLE_STEP;
+}
+
+static bool find_compared(Context *cx, Formula *loss, const bool *needed, Role *roles,
+                          Comparisons *found)
+{
+    enum { MOST_TESTED = 256 };
+    size_t p = loss->parameter_count;
+    found->only_compared = are_compared(loss, needed, NULL, roles);
+    if (found->only_compared || p > MOST_TESTED)
+        return !found->only_compared || make_formulas(cx, loss, roles, found);
+    if (!(found->compared = NEW(cx, bool, p)))
+        return false;
+    bool one[MOST_TESTED] = {0};
+    for (size_t j = 0; j < p; j++) {
+        one[j] = true;
+        found->compared[j] = are_compared(loss, needed, one, roles);
+        one[j] = false;
+    }
+    return !are_compared(loss, needed, found->compared, roles) ||
+           make_formulas(cx, loss, roles, found);
 }
 
 static void *make_comparisons(Context *cx, Formula *loss, int variant)
@@ -155,11 +198,7 @@ static void *make_comparisons(Context *cx, Formula *loss, int variant)
     bool *needed = graph_needed(cx, loss->graph, loss->output, NO_NODE);
     Role *roles = NEW(cx, Role, (size_t)loss->output + 1);
     Comparisons *found = needed && roles ? NEW(cx, Comparisons, 1) : NULL;
-    for (NodeId id = 0; found && id <= loss->output; id++)
-        if (needed[id])
-            roles[id] = role_of(loss->graph, graph_node(loss->graph, id), roles);
-    if (found && (found->only_compared = roles[loss->output] == ROLE_STEP) &&
-        !make_formulas(cx, loss, roles, found)) {
+    if (found && !find_compared(cx, loss, needed, roles, found)) {
         free_comparisons(found);
         found = NULL;
     }

@@ -9,7 +9,8 @@
 #include "runtime/solve/solver.h"
 
 typedef struct Comparisons {
-    bool only_compared; /* if not, the rest is empty */
+    bool only_compared; /* every parameter; if not, there is no probe */
+    bool *compared; /* or else, where not NULL, which of them are; with none, the rest is empty */
     /* The loss, with two more parameters: the numbers of two entries whose values come from
      * INPUT_EXTRA instead, and so may differ between examples. It rejects no example. */
     Formula *probe;

@@ -68,6 +68,10 @@ Descent bfgs_descend, quasi_newton_descend;
 bool descend_from_starts(Context *cx, const Problem *problem, const Structure *structure,
                          Descent *descend, double *w, Fit *fit);
 
+/* Moves a start to where the sample suggests: its values for centres and levels, and their
+ * distances for widths and rates. Large problems are left as they are. */
+bool guess_from_sample(Context *cx, const Problem *problem, double *w);
+
 /* For a solver's `obstacle`. */
 const char *gradient_obstacle(const Problem *problem, const Structure *structure);
 

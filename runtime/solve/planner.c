@@ -8,9 +8,10 @@
 #define SINGLE_SLACK 1e-6
 
 static const Solver *const solvers[] = {
-    &finite_solver,        &mixed_solver,        &constant_solver,        &gap_solver,
-    &least_squares_solver, &gauss_newton_solver, &dual_coordinate_solver, &interior_point_solver,
-    &newton_solver,        &lbfgs_solver,        &halfspace_solver,       &derivative_free_solver,
+    &finite_solver,          &mixed_solver,        &constant_solver,        &gap_solver,
+    &least_squares_solver,   &gauss_newton_solver, &dual_coordinate_solver, &interior_point_solver,
+    &newton_solver,          &lbfgs_solver,        &halfspace_solver,       &level_solver,
+    &derivative_free_solver,
 };
 
 static const char *constant_obstacle(const Problem *problem, const Structure *structure)
@@ -99,6 +100,8 @@ bool erm_solve(Context *cx, const Problem *problem, double *w, Fit *fit)
         if (!(*solver)->run(cx, problem, structure, w, fit))
             return false;
     }
+    if (!fit->exact && structure && !retry_in_units(cx, problem, structure, w, fit))
+        return false;
     fit->exact &= !(structure && structure->draws);
     return vouch(cx, problem, w, fit);
 }

@@ -118,6 +118,9 @@ static bool run_starts(Context *cx, Starts *starts, Descent *descend, double *w,
             start_at_zero(&problem->space, starts->trial);
         else if (starts->runs > from_zero && !draw_start(cx, starts, starts->trial))
             return false;
+        bool guessed = starts->runs % 2 == 1 && !structure->convex && !is_linear(structure);
+        if (guessed && !guess_from_sample(cx, problem, starts->trial))
+            return false;
         if (!descend(cx, problem, structure, starts->trial, &fit))
             return false;
         keep_better(starts, &fit, w, best);

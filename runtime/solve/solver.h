@@ -32,7 +32,13 @@ extern const Solver interior_point_solver;
 extern const Solver newton_solver;
 extern const Solver lbfgs_solver;
 extern const Solver halfspace_solver;
+extern const Solver level_solver;
 extern const Solver derivative_free_solver;
+
+/* Where the squares of a linear class's columns leave the range of doubles, solves the problem
+ * again with its parameters in other units. */
+bool retry_in_units(Context *cx, const Problem *problem, const Structure *structure, double *w,
+                    Fit *fit);
 
 /* Both of a solver's tests. */
 bool solver_obstacle(Context *cx, const Solver *solver, const Problem *problem,
