@@ -11,7 +11,7 @@
 #include "runtime/solve/dense.h"
 
 #define MOST_CASES 5e4
-#define MOST_ROWS 1e9 /* cases times examples */
+#define MOST_ROWS 5e7 /* cases times examples */
 
 enum { MOST_THRESHOLDS = 4, FEWEST_CELLS = 6, CASES_AT_ONCE = 256 };
 
@@ -100,8 +100,10 @@ static bool try_cells(Context *cx, Levels *levels, size_t most, bool *all, doubl
 static bool search(Context *cx, Levels *levels, double *w, Fit *fit)
 {
     const Problem *problem = &levels->cases;
-    size_t few = (size_t)fmax(
-        FEWEST_CELLS, pow(CASES_AT_ONCE * problem_share(problem), 1 / (double)levels->count));
+    double affordable =
+        problem_share(problem) * fmin(MOST_CASES, MOST_ROWS / (double)problem->batch.count);
+    double at_once = fmin(affordable, CASES_AT_ONCE * problem_share(problem));
+    size_t few = (size_t)fmax(FEWEST_CELLS, pow(at_once, 1 / (double)levels->count));
     double cases = 1;
     for (size_t t = 0; t < levels->count; t++)
         cases *= (double)levels->thresholds[t].axis->cell_count;
@@ -111,8 +113,7 @@ static bool search(Context *cx, Levels *levels, double *w, Fit *fit)
         return false;
     if (all)
         return true;
-    if (fit->exact && cases <= problem_share(problem) *
-                                   fmin(MOST_CASES, MOST_ROWS / (double)problem->batch.count)) {
+    if (fit->exact && cases <= affordable) {
         for (Threshold *t = levels->thresholds; t < levels->thresholds + levels->count; t++)
             t->first = 0, t->last = t->axis->cell_count - 1;
         return try_cells(cx, levels, SIZE_MAX, &all, w, fit);

@@ -78,7 +78,8 @@ static bool wants_another(const Starts *starts, const Fit *best)
         return starts->runs <= problem->restarts;
     if (problem->start_given || starts->runs > MOST_RESTARTS)
         return false;
-    if (!isfinite(best->objective) || (best->iterations == 0 && !structure->convex))
+    bool stuck = best->iterations == 0 && !(structure->convex && best->converged);
+    if (!isfinite(best->objective) || stuck)
         return starts->runs < 3 || starts->work < RESTART_WORK;
     bool one_minimum =
         starts->agreeing == starts->runs && starts->runs >= (is_linear(structure) ? 3 : 6);

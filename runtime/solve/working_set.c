@@ -209,6 +209,8 @@ static bool minimize(Context *cx, const Piecewise *task, double *w, Outcome *out
     return ok;
 }
 
+#define BOTTOMLESS "the objective has no minimum: it falls without bound"
+
 /* It starts from the member nearest to 0, whatever the caller's start: the path is found from the
  * middle of the slacks, and a random start on raw columns is far from there. */
 static bool solve(Context *cx, Piecewise *task, double *w, Fit *fit)
@@ -223,7 +225,7 @@ static bool solve(Context *cx, Piecewise *task, double *w, Fit *fit)
     if (!ok)
         return false;
     if (outcome.fell)
-        return fail(cx, "the objective has no minimum: it falls without bound");
+        return fail(cx, BOTTOMLESS);
     double gap = (outcome.objective - fmax(outcome.bound, task->floor)) / outcome.unit;
     fit->objective = outcome.objective;
     fit->iterations = outcome.iterations;
@@ -244,7 +246,11 @@ static bool run(Context *cx, const Problem *problem, const Structure *structure,
     else
         fit->solver = NULL;
     pieces_free(&pieces);
-    return ok;
+    /* With no kink, wall or penalty, the multipliers cannot cancel unless the objective is level.
+     */
+    bool plane = structure->facts[problem->loss->output].form == FORM_AFFINE &&
+                 problem->l1 + problem->l2 == 0 && space_is_free(&problem->space);
+    return ok && (!plane || !fit->solver || fit->converged || fail(cx, BOTTOMLESS));
 }
 
 static const char *obstacle(const Problem *problem, const Structure *structure)
