@@ -56,6 +56,8 @@ static Value fail_operands(Vm *vm, Operator op, Value a, Value b)
              value_kind(b).chars);
     if (op == OPERATOR_ADD && (as_text(a) || as_text(b)))
         vm_note(vm, "text(v) turns a value into a text, and number(t) a text into a number");
+    else if (op == OPERATOR_SUB && as_text(a) && as_text(b))
+        vm_note(vm, "labels that are texts take a loss such as cross_entropy, hinge or zero_one");
     else if ((as_set(a) && as_set(a)->kind == SET_RANGE) ||
              (as_set(b) && as_set(b)->kind == SET_RANGE))
         vm_note(vm, "a..b is a set; vector(a..b) is the list of its members");

@@ -91,6 +91,9 @@ static bool fail_form(Vm *vm, const Set *set, Value point)
         vm_note(vm, "a point of that set is %s", shape_text(&set->shape).chars);
     else if (!set->numeric && !set->coded)
         vm_note(vm, "a point of that set has %zu part%s", set->count, set->count == 1 ? "" : "s");
+    const Array *rows = as_array(point);
+    if (rows && rows->tensor.shape.rank == (set->numeric ? set->shape.rank : 1) + 1)
+        vm_note(vm, "a hypothesis takes one point, and predict(h, xs) many");
     return false;
 }
 

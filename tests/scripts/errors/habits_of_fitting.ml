@@ -1,0 +1,5 @@
+let S = dataset("iris")
+print(attempt(fn() = erm(Linear, squared, S)).error)
+let h = erm(Linear, cross_entropy, S, l2 = 0.1)
+print(attempt(fn() = h(S.x)).error)
+print(attempt(fn() = adam(Linear, hinge, S[[]])).error)
