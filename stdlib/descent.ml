@@ -43,6 +43,7 @@ fn _one_by_one(S) {
 ##     fn by_sign(w, memory, g, rate, step, B) = (w - rate * sign(g), nil)
 ##     descend(Polynomial(1), squared, S, by_sign, fn(epoch) = [S], rate = fn(step) = 1 / step, epochs = 50)
 algorithm descend(H, L, S, rule, batches_of, rate, epochs, l2 = 0, start = nil, validation = nil, patience = 5) {
+  if len(S) == 0 { error("the sample is empty") }
   let H = class_for(H, S)
   var w = if start == nil { initial(H) } else { start }
   let rate_at = _schedule(rate, H[w], L, S)
@@ -89,18 +90,32 @@ fn _schedule(rate, h, L, S) {
   fn(step) = constant
 }
 
-# Steps are stable below 2 over the greatest curvature, which the power method finds.
+# Steps are stable below 2 over the greatest curvature. A start that saturates the scores hides that,
+# so it is measured at 0 too.
 fn _safe_rate(h, L, S) {
-  let B = shuffle(S)[1..min(len(S), 256)]
-  let w = double(params(h))
-  let g = gradient(h.class[w], L, B)
+  let (H, w, B) = (h.class, double(params(h)), shuffle(S)[1..min(len(S), 256)])
+  let at_zero = attempt(fn() = _curvature(H, 0 * w, L, B))
+  min(0.1, 0.5 / max(_curvature(H, w, L, B), if at_zero.ok and at_zero.value < inf { at_zero.value } else { 0 }))
+}
+
+# The power method, on differences of gradients. Where dropout makes those random, it is the bend of
+# the risk along one of them.
+fn _curvature(H, w, L, B) {
+  let g = gradient(H[w], L, B)
+  if not same(g, gradient(H[w], L, B)) and norm(g) > 0 {
+    let risks = [risk(H[project(H, w + t * g / norm(g))], L, B) for t in [-0.01, 0, 0.01]]
+    return 2 * abs(dot([1, -2, 1], risks)) / 0.01^2
+  }
   var turn = g
   for i in 1..10 {
-    if norm(turn) == 0 { return 0.1 }
-    turn = (gradient(h.class[project(h.class, w - 1e-4 * turn / norm(turn))], L, B) - g) / 1e-4
+    if norm(turn) == 0 { return 0 }
+    turn = (gradient(H[project(H, w - 1e-4 * turn / norm(turn))], L, B) - g) / 1e-4
   }
-  min(0.1, 0.5 / norm(turn))
+  norm(turn)
 }
+
+# A small sample needs many passes to make enough steps.
+fn _epochs(epochs, S, batch) = if epochs == nil { max(20, ceil(4000 / max(1, ceil(len(S) / batch)))) } else { epochs }
 
 fn _downhill(w, memory, g, rate, step, B) = (w - rate * g, nil)
 
@@ -112,21 +127,23 @@ algorithm gradient_descent(H, L, S, rate = nil, steps = 1000, l2 = 0, start = ni
 }
 
 ## Stochastic gradient descent on random batches, with Polyak's momentum. It yields after each
-## epoch. Without a `rate` it takes one that is stable at the start. See `descend` for the rest.
+## epoch. Without a `rate` it takes one that is stable at the start, and without `epochs` 20, or as
+## many as make 4000 steps. See `descend` for the rest.
 ##     sgd(Linear, cross_entropy, dataset("iris"), rate = 0.05, epochs = 100)
-algorithm sgd(H, L, S, rate = nil, epochs = 20, batch = 32, momentum = 0, l2 = 0, start = nil, validation = nil, patience = 5) {
+algorithm sgd(H, L, S, rate = nil, epochs = nil, batch = 32, momentum = 0, l2 = 0, start = nil, validation = nil, patience = 5) {
   fn heavy_ball(w, velocity, g, rate, step, B) {
     let velocity = if step == 1 { g } else { momentum * velocity + g }
     (w - rate * velocity, velocity)
   }
   let rule = if momentum == 0 { _downhill } else { heavy_ball }
-  descend(H, L, S, rule, fn(epoch) = batches(S, batch), rate, epochs, l2, start, validation, patience)
+  descend(H, L, S, rule, fn(epoch) = batches(S, batch), rate, _epochs(epochs, S, batch), l2, start, validation, patience)
 }
 
 ## Adam (Kingma and Ba 2015): each parameter steps by the running mean of its gradient over the root
-## of the running mean of its square. It yields after each epoch. See `descend` for the rest.
+## of the running mean of its square. It yields after each epoch, and has as many as `sgd`. See
+## `descend` for the rest.
 ##     adam(Linear, cross_entropy, dataset("iris"), rate = 0.05, epochs = 100)
-algorithm adam(H, L, S, rate = 0.001, epochs = 20, batch = 32, l2 = 0, start = nil, validation = nil, patience = 5, beta1 = 0.9, beta2 = 0.999) {
+algorithm adam(H, L, S, rate = 0.001, epochs = nil, batch = 32, l2 = 0, start = nil, validation = nil, patience = 5, beta1 = 0.9, beta2 = 0.999) {
   fn rule(w, means, g, rate, step, B) {
     let (m, v) = if step == 1 { (0, 0) } else { means }
     let m = beta1 * m + (1 - beta1) * g
@@ -134,29 +151,40 @@ algorithm adam(H, L, S, rate = 0.001, epochs = 20, batch = 32, l2 = 0, start = n
     let scale = sqrt(1 - beta2^step)
     (w - rate * scale / (1 - beta1^step) * m / (sqrt(v) + 1e-8 * scale), (m, v))
   }
-  descend(H, L, S, rule, fn(epoch) = batches(S, batch), rate, epochs, l2, start, validation, patience)
+  descend(H, L, S, rule, fn(epoch) = batches(S, batch), rate, _epochs(epochs, S, batch), l2, start, validation, patience)
 }
 
 ## Amari's natural gradient: the step is measured by the Fisher information, so it does not depend
 ## on how the parameters are scaled. A class without `distribution` is read as the softmax of its
-## scores, or as a normal around its prediction. It yields after each epoch. See `descend`.
+## scores, or as a normal around its prediction. It yields after each epoch. Without a `rate` it
+## takes 0.1, and damps each step until it lowers the batch's risk. See `descend` for the rest.
 ##     hypothesis Bell : real { param mu in real; param sd in positive; fn distribution() = normal(mu, sd) }
 ##     natural_gradient(Bell, neg_log_likelihood, examples([1, 2, 6]), rate = 0.5, epochs = 50)
-algorithm natural_gradient(H, L, S, rate = 0.1, epochs = 20, batch = 128, l2 = 0, start = nil, validation = nil, patience = 5, damping = 1e-8) {
+algorithm natural_gradient(H, L, S, rate = nil, epochs = 20, batch = 128, l2 = 0, start = nil, validation = nil, patience = 5, damping = 1e-8) {
   let H = class_for(H, S)
   let Model = if _defines(H, "distribution") { H } else { _AsModel(H, len(initial(H))) }
+  fn objective(w, B) = risk(H[project(H, w)], L, B) + l2 * dot(penalized(H), w^2)
+  let guarded = rate == nil
   fn rule(w, memory, g, rate, step, B) {
     let F = fisher(Model[w], if H.labels == nil { nil } else { B })
-    (w - rate * solve(F + diag(damping * diag(F) + (diag(F) == 0)), g), nil)
+    fn moved(extra) = w - rate * solve(F + diag(damping * diag(F) + (diag(F) == 0) + extra * (diag(F) + g^2)), g)
+    if not guarded { return (moved(0), nil) }
+    let now = objective(w, B)
+    for extra in 10^vector(-4..4) {
+      let tried = attempt(fn() = objective(moved(extra), B))
+      if tried.ok and tried.value <= now { return (moved(extra), nil) }
+    }
+    (w, nil)
   }
-  descend(H, L, S, rule, fn(epoch) = batches(S, batch), rate, epochs, l2, start, validation, patience)
+  descend(H, L, S, rule, fn(epoch) = batches(S, batch), if guarded { 0.1 } else { rate }, epochs, l2, start, validation, patience)
 }
 
-# The variance 1/2 makes the log loss the squared loss, up to a constant.
+# The variance 1/2 makes the log loss the squared loss, up to a constant. A probability that has
+# underflowed to 0 would have no logarithm.
 hypothesis _AsModel(H, count) : H.domain -> H.labels {
   param w in real^count
   fn distribution(x) {
-    if size(H.labels) < inf { categorical(probabilities(H[w], x), H.labels) } else { normal(H[w](x), sqrt(0.5)) }
+    if size(H.labels) < inf { categorical(probabilities(H[w], x) + 1e-100, H.labels) } else { normal(H[w](x), sqrt(0.5)) }
   }
 }
 
