@@ -3,7 +3,7 @@
 #include "runtime/array/primitive.h"
 #include "runtime/base/pool.h"
 
-enum { STRIP_BYTES = 2048, TASK_ELEMENTS = PARALLEL_FROM / 8 };
+enum { STRIP_BYTES = 2048, STRIPS_AHEAD = 3, TASK_ELEMENTS = PARALLEL_FROM / 8 };
 
 typedef struct {
     const Kernels *kernels;
@@ -15,13 +15,13 @@ typedef struct {
     size_t share; /* of a strip for each link to fetch, in bytes; 0 if the arrays are small */
 } Chain;
 
-/* Asks for link n's share of the next strip, so that memory is busy while the later links work. */
-static void fetch_ahead(const Chain *chain, size_t n, size_t start, size_t end)
+/* Asks for link n's share of a coming strip, so that memory is busy while the later links work. */
+static void fetch_ahead(const Chain *chain, size_t n, size_t start)
 {
     size_t size = chain->kernels->size;
     size_t share = chain->share;
-    size_t from = start * size + STRIP_BYTES + n * share;
-    if (from + share > end * size)
+    size_t from = start * size + (size_t)STRIPS_AHEAD * STRIP_BYTES + n * share;
+    if (from + share > chain->count * size)
         return;
     claim_lines(element_at(chain->result, from, 1), share);
     for (size_t i = 0; i < chain->operand_count; i++)
@@ -54,7 +54,7 @@ static void run_range(const Chain *chain, size_t start, size_t end)
                 sweep.in[i] = element_at(chain->operands[slot], sweep.spread[i] ? 0 : start, size);
             }
             if (chain->share)
-                fetch_ahead(chain, n, start, end);
+                fetch_ahead(chain, n, start);
             chain->kernels->map[link->prim](&sweep);
         }
 }

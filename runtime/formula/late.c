@@ -9,7 +9,7 @@
 #include "runtime/base/pool.h"
 #include "runtime/formula/steps.h"
 
-enum { BLOCK_HEIGHT = 64, WIDEST_BLOCK = 1024, SHARED_FROM = 1 << 20 /* multiplications */ };
+enum { BLOCK_HEIGHT = 64, WIDEST_BLOCK = 512, SHARED_FROM = 1 << 20 /* multiplications */ };
 
 bool late_delivers(const Run *run, const Delivery *delivery)
 {

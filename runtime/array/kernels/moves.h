@@ -4,7 +4,7 @@
 
 #include "runtime/array/kernels/lanes.h"
 
-enum { NARROW = 4, ROWS_AHEAD = 8, BYTES_AHEAD = 1024 };
+enum { NARROW = 4, WIDE = 128, ROWS_AHEAD = 8, BYTES_AHEAD = 1024 };
 
 /* Dealing out a square's elements, evens first, turns the bits of their index by one place. Half a
  * full turn swaps row and column. */
@@ -124,6 +124,8 @@ INLINE void widen_dense(Real *out, Rows rows, Storage storage, const Batch *batc
         if (i + ROWS_AHEAD < known)
             look_ahead(&(Lookahead){(const char *)rows.data + picks[i + ROWS_AHEAD] * bytes, bytes},
                        BYTES_AHEAD);
+        if (i + 1 < count && rows.width >= WIDE) /* another core may have read these lines */
+            claim_lines(out + rows.width, rows.width * sizeof *out);
         convert(out, rows, storage, picks[i] * rows.width, rows.width);
     }
 }

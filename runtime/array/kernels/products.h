@@ -30,7 +30,7 @@ typedef struct {
     size_t left_step, left_inner_step, right_step;
     Real *out;
     size_t out_step, depth, width;
-    bool add, absorbing;
+    bool add, absorbing, goes_deeper;
     bool scattered; /* the left factor's rows are too far apart for the processor to fetch ahead */
     Lookahead *ahead;
 } Panel;
@@ -122,10 +122,12 @@ INLINE void panel_rows(const Panel *p, size_t row, size_t end, size_t vectors)
 {
     size_t rows = vectors == PANEL_VECTORS ? BLOCK_ROWS : NARROW_BLOCK_ROWS;
     for (; row + rows <= end; row += rows) {
-        if (p->scattered && row + 2 * rows <= end)
-            for (size_t i = row + rows; i < row + 2 * rows; i++)
-                look_ahead(&(Lookahead){(const char *)(p->left + i * p->left_step), SIZE_MAX},
-                           p->depth * sizeof(Real));
+        for (size_t i = row + 2 * rows; p->scattered && i < row + 3 * rows; i++) {
+            size_t turn = i >= end; /* past the last rows come the first of the next depth */
+            const Real *coming = p->left + (i - turn * end) * p->left_step + turn * PANEL_DEPTH;
+            if (!turn || (p->goes_deeper && i < 2 * end))
+                look_ahead(&(Lookahead){(const char *)coming, SIZE_MAX}, p->depth * sizeof(Real));
+        }
         panel_block(p, row, rows, vectors);
     }
     if (row + 4 <= end) {
@@ -181,7 +183,8 @@ INLINE void sparse_term(Vec *sums, const Real *left, const Real *packed, size_t 
 }
 
 /* A packed panel of the full width, a row at a time, with two sets of sums that take turns. */
-static void run_sparse_panel(const Panel *p, const Nonzeros *nonzeros, size_t rows)
+static void run_sparse_panel(const Panel *p, const Nonzeros *nonzeros, size_t rows,
+                             const Real *next, size_t next_step)
 {
     for (size_t i = 0; i < rows; i++) {
         const Real *left = p->left + i * p->left_step;
@@ -189,6 +192,12 @@ static void run_sparse_panel(const Panel *p, const Nonzeros *nonzeros, size_t ro
         const uint8_t *end = step + nonzeros->counts[i];
         Real *out = p->out + i * p->out_step;
         Vec sums[2][PANEL_VECTORS] = {0};
+        if (next) { /* a row's share of the next panel; another core may have its memory */
+            claim_lines(out + PANEL_WIDTH, sizeof *sums);
+            for (size_t k = i; k < p->depth; k += rows)
+                look_ahead(&(Lookahead){(const char *)(next + k * next_step), SIZE_MAX},
+                           sizeof *sums);
+        }
         for (; step + 1 < end; step += 2) {
             sparse_term(sums[0], left, p->right, step[0]);
             sparse_term(sums[1], left, p->right, step[1]);
@@ -265,12 +274,15 @@ static void multiply_by_panels(const Product *product)
                 .add = product->add || k > 0,
                 .absorbing = product->absorbing,
                 .scattered = left->inner_step == 1 && left->step > PANEL_DEPTH && j == 0,
+                .goes_deeper = k + PANEL_DEPTH < product->inner,
                 .ahead = &ahead,
             };
+            const Real *next =
+                right->step == 1 && j + 2 * width <= right->count ? panel.right + width : NULL;
             if (right->step != 1 || width < WIDTH || reused || skips)
                 pack_panel(&panel, right, packed);
             if (skips && width == PANEL_WIDTH)
-                run_sparse_panel(&panel, &nonzeros, left->count);
+                run_sparse_panel(&panel, &nonzeros, left->count, next, right->inner_step);
             else
                 run_panel(&panel, product->lower ? j : 0, left->count);
         }
