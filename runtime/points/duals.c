@@ -37,6 +37,15 @@ static void set_bars(const Game *game, size_t player)
     game->players.fall_bars[player] = game->coefficients[i] > game->dual->lows[i] ? 0 : INFINITY;
 }
 
+static void set_all_bars(const Game *game)
+{
+    const Players *p = &game->players;
+    for (size_t i = 0; i < p->count; i++)
+        set_bars(game, i);
+    for (size_t i = p->count; i < p->count + SPARE_BARS; i++)
+        p->rise_bars[i] = p->fall_bars[i] = INFINITY;
+}
+
 static double room_to_move(const Game *game, size_t player, double direction)
 {
     size_t i = game->indices[player];
@@ -156,10 +165,10 @@ static bool shrink(Context *cx, Game *game, double lowest, double highest)
         p->slopes[i] = p->slopes[kept[i]];
         p->diagonal[i] = p->diagonal[kept[i]];
         game->indices[i] = game->indices[kept[i]];
-        set_bars(game, i);
     }
     game->gram = game->room;
     p->count = count;
+    set_all_bars(game);
     return true;
 }
 
@@ -167,6 +176,7 @@ static bool play(Context *cx, Game *game, double tolerance)
 {
     const ExactKernels *exact = BUILD_FOR(cx, exact);
     const Players *p = &game->players;
+    set_all_bars(game);
     for (size_t look = 0; look * LOOK_EVERY < STEPS_FOR_EACH * game->dual->gram.count; look++) {
         size_t riser = exact->shift_slopes(p, 0, game->gram, game->gram);
         double widest = 0, highest = 0;
@@ -194,15 +204,14 @@ bool improve_dual(Context *cx, const Dual *dual, double tolerance, double *coeff
     Players *p = &game.players;
     p->slopes = ARENA_NEW(cx, &arena, double, count);
     p->diagonal = ARENA_NEW(cx, &arena, double, count);
-    p->rise_bars = ARENA_NEW(cx, &arena, double, count);
-    p->fall_bars = ARENA_NEW(cx, &arena, double, count);
+    p->rise_bars = ARENA_NEW(cx, &arena, double, count + SPARE_BARS);
+    p->fall_bars = ARENA_NEW(cx, &arena, double, count + SPARE_BARS);
     game.indices = ARENA_NEW(cx, &arena, size_t, count);
     game.list = ARENA_NEW(cx, &arena, size_t, count);
     for (size_t i = 0; !arena.failed && i < count; i++) {
         p->slopes[i] = dual->slopes[i];
         p->diagonal[i] = row_of(&game, i)[i];
         game.indices[i] = i;
-        set_bars(&game, i);
     }
     bool ok = !arena.failed && play(cx, &game, tolerance);
     mem_free(game.room);

@@ -23,7 +23,9 @@ enum { STRIPS_AT_ONCE = 3, STRIP_DEPTH = 192 };
 /* The tiles of a mixture are this many columns. */
 enum { MIXTURE_TILE = 256 };
 
-/* The coefficients of a dual problem. A bar is 0 where one may move that way, and else infinite. */
+/* The coefficients of a dual problem. A bar is 0 where one may move that way, and else infinite.
+ * Infinite ones follow the last, to fill a vector. */
+enum { SPARE_BARS = 8 };
 typedef struct {
     double *slopes, *diagonal, *rise_bars, *fall_bars;
     size_t count;

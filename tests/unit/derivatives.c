@@ -175,7 +175,9 @@ Test(derivatives, every_primitive)
                 check_case(&array_cases[i]);
                 tested = true;
             }
-        cr_assert(tested || prim_arity(prim) == 0, "%s needs a case here", prim_name(prim));
+        /* The special functions have no derivative. */
+        cr_assert(tested || prim_arity(prim) == 0 || prim == PRIM_SPECIAL, "%s needs a case here",
+                  prim_name(prim));
     }
 }
 

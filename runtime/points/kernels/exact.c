@@ -235,10 +235,8 @@ typedef struct {
     Vec value, place;
 } Leaders;
 
-INLINE void challenge(Leaders *leaders, Vec value, size_t first, size_t part)
+INLINE void challenge(Leaders *leaders, Vec value, size_t first)
 {
-    if (part < WIDTH)
-        value = pick((Vec){LANES(SAME)} < (double)(int64_t)part, value, splat(-INFINITY));
     Mask wins = value > leaders->value;
     leaders->value = pick(wins, value, leaders->value);
     leaders->place = pick(wins, splat((double)(int64_t)first), leaders->place);
@@ -262,7 +260,7 @@ INLINE void shift_part(const Players *p, double step, const double *up, const do
     Vec slope = fused(splat(step), load_part(down + i, part) - load_part(up + i, part),
                       load_part(p->slopes + i, part));
     store_part(p->slopes + i, slope, part);
-    challenge(steepest, slope - load_part(p->rise_bars + i, part), i, part);
+    challenge(steepest, slope - load(p->rise_bars + i), i);
 }
 
 static size_t shift_slopes(const Players *players, double step, const double *up,
@@ -281,11 +279,11 @@ static size_t shift_slopes(const Players *players, double step, const double *up
 INLINE void faller_part(const Players *p, size_t riser, const double *row, size_t i, size_t part,
                         Leaders *gains, Leaders *gaps)
 {
-    Vec gap = p->slopes[riser] - load_part(p->slopes + i, part) - load_part(p->fall_bars + i, part);
+    Vec gap = p->slopes[riser] - load_part(p->slopes + i, part) - load(p->fall_bars + i);
     Vec bend = p->diagonal[riser] + load_part(p->diagonal + i, part) - 2 * load_part(row + i, part);
     bend = pick(bend > LEAST_BEND, bend, splat(LEAST_BEND));
-    challenge(gaps, gap, i, part);
-    challenge(gains, gap * pick(gap > 0, gap, splat(1)) / bend, i, part);
+    challenge(gaps, gap, i);
+    challenge(gains, gap * pick(gap > 0, gap, splat(1)) / bend, i);
 }
 
 static size_t best_faller(const Players *players, size_t riser, const double *row, double *widest)
