@@ -14,6 +14,9 @@ fn rbf(gamma) {
 algorithm kernel_ridge(kernel, S, l2 = 0.001) {
   let rows = double(_rows(S, labelled = true))
   let K = _kernel_on("kernel_ridge", kernel, rows, l2)
+  if len(S) >= 2^14 {
+    error(format("kernel_ridge takes at most 16383 examples, not {}, since it factorises their Gram matrix", len(S)))
+  }
   let (X, Y) = (S.domain, S.labels)
   let known = _targets("kernel_ridge", S)
   let targets = if size(Y) == inf { known } else {

@@ -41,7 +41,9 @@ algorithm tree(S, depth = inf, leaf = 0) {
   let (X, Y, weights, m) = (S.domain, S.labels, S.weights, len(S))
   let targets = _targets("tree", S)
   let labels = if size(Y) < inf { size(Y) } else { 0 }
-  let (table, leaves) = _grow_tree(rows, weights, reshape(targets, [m, if labels > 0 { 1 } else { dim(Y) }]), labels, depth, leaf)
+  # A power of 2 keeps the squares of real labels in range, and changes no digit.
+  let scaled = if labels > 0 { reshape(targets, [m, 1]) } else { targets / 2^floor(log2(max(max(abs(targets)), 1e-300))) }
+  let (table, leaves) = _grow_tree(rows, weights, scaled, labels, depth, leaf)
   let n = len(table)
   let sums = if labels > 0 {
     reshape(_add_up(weights, (leaves - 1) * labels + targets, n * labels), [n, labels])

@@ -1,8 +1,6 @@
 /* stdlib/points.c: binds the loops of runtime/points for the library's own use.
  *
  * The callers check what users give, and pass arrays of doubles whose shapes agree. */
-#include <string.h>
-
 #include "interp/list.h"
 #include "interp/native.h"
 #include "runtime/points/clusters.h"
@@ -97,13 +95,12 @@ static Value native_grow_tree(Vm *vm, const Value *args)
     DecisionTree tree = {0};
     Value out = FAILED;
     if (grow_tree(vm->cx, &task, &tree)) {
-        double *parts[2];
-        Shape forks = MATRIX_OF(tree.forks.count, sizeof(Fork) / sizeof(double));
-        out = blanks(vm, (Shape[]){forks, VECTOR_OF(task.rows.count)}, 2, parts);
-        if (!failed(out)) {
-            memcpy(parts[0], tree.forks.items, tree.forks.count * sizeof(Fork));
-            memcpy(parts[1], tree.leaves, task.rows.count * sizeof(double));
-        }
+        Shape shape = MATRIX_OF(tree.forks.count, sizeof(Fork) / sizeof(double));
+        Value parts[] = {array_copy(vm, &(Tensor){tree.forks.items, DOUBLE, shape}, false),
+                         vector_of(vm, tree.leaves, task.rows.count)};
+        if (!failed(parts[0]) && !failed(parts[1]))
+            out = tuple_new(vm, NULL, parts, COUNT_OF(parts));
+        release_values(parts, COUNT_OF(parts));
     }
     mem_free(tree.forks.items);
     mem_free(tree.leaves);

@@ -60,6 +60,14 @@ print(predict(kernel_svm(rbf(0.2), three), [0.5, 4.5, 8.5]), kernel_svm(rbf(0.2)
 print(contains(attempt(fn() = kernel_svm(dot, examples(rows + 1e9, ys > 0))).error, "standardize"))
 print(contains(attempt(fn() = kernel_ridge(dot, examples(rows[1..2] + 1e9, [0.5, 2]))).error, "standardize"))
 
+fn checked(a, b) {
+  assert(all(a >= 0 and b >= 0), "a count is negative")
+  sum(min(a, b))
+}
+let counted = kernel_ridge(checked, examples([1, 2], [0.5, 2]))
+for xs in [[-1], [1, -1]] { assert(contains(attempt(fn() = predict(counted, xs)).error, "negative")) }
+assert(contains(attempt(fn() = kernel_ridge(dot, examples(zeros(20000), zeros(20000) + 0.5))).error, "at most"))
+
 for bad in [fn(a, b) = a - b, fn(a, b) = a[1], fn(a, b) = -dot(a, b), fn(a, b) = 1 / norm(a - b), 3] {
   print(words(attempt(fn() = kernel_ridge(bad, examples([[1, 2], [3, 5]], [1.5, 2]))).error, "\n")[1])
 }

@@ -29,4 +29,5 @@ for (S, ys) in [(examples(rows, labels, labels = 1..3), (reshape(labels, [60, 1]
 # Alternating labels make a path as long as the sample; neighbouring numbers can be told apart.
 let comb = examples(vector(1..2000), vector(1..2000) % 2)
 print(risk(tree(comb), zero_one, comb), predict(tree(examples([1, 1 + 2^-52], [0, 1])), [1, 1 + 2^-52]))
+for unit in [1e-200, 1e200] { assert(tree(examples([1, 2, 3], [1, 2, 9] * unit), 1).forks[1, 2] == 2.5) }
 print(attempt(fn() = tree(steps, depth = 1.5)).error)
