@@ -14,7 +14,12 @@
 
 #include "runtime/base/memory.h"
 
-enum { WORKER_STACK = 8 << 20, SPINS_PER_YIELD = 64, SPINS_BEFORE_SLEEP = 8192 };
+enum {
+    WORKER_STACK = 8 << 20,
+    SPINS_BEFORE_YIELD = 4096,
+    SPINS_PER_YIELD = 64,
+    SPINS_BEFORE_SLEEP = 8192
+};
 
 typedef struct {
     Context cx;
@@ -44,9 +49,10 @@ typedef struct Pool {
     Worker workers[];
 } Pool;
 
+/* On a busy machine a yield loses the core for milliseconds, so a short wait has none. */
 static void spin(unsigned turn)
 {
-    if (turn % SPINS_PER_YIELD == 0)
+    if (turn >= SPINS_BEFORE_YIELD && turn % SPINS_PER_YIELD == 0)
         sched_yield();
 #ifdef __x86_64__
     __builtin_ia32_pause();

@@ -58,7 +58,7 @@ static NodeId joint_weight(Context *cx, Graph *graph, const Integrand *integrand
                 continue;
             if (!reaches(cx, graph, all, variable->node, &matters[i]))
                 return NO_NODE;
-            if (matters[i] |= variable->count == 1) {
+            if ((matters[i] |= variable->count == 1)) {
                 weight = graph_binary(cx, graph, PRIM_SCALE, weight, variable->weight);
                 grew = true;
             }
