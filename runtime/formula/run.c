@@ -172,7 +172,7 @@ static size_t chunk_start(const Pass *pass, size_t chunk)
 {
     enum { FEW_TILES = 8 };
     size_t count = pass->model.run->batch->count;
-    if (chunk == 0 || chunk == pass->chunk_count)
+    if (pass->chunk_count <= 1 || chunk == pass->chunk_count)
         return chunk ? count : 0;
     size_t grain = pass->tile_count < FEW_TILES ? least_of(pass->lanes, FEWEST_LANES) : pass->lanes;
     return chunk * pieces_of(count, grain) / pass->chunk_count * grain;
