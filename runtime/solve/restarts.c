@@ -87,6 +87,16 @@ static bool wants_another(const Starts *starts, const Fit *best)
            starts->work * (1 + 1 / (double)starts->runs) < RESTART_WORK;
 }
 
+/* A likelihood grows for ever as a width shrinks around one value. A descent that is on its way
+ * there has the lower objective, but the fit that is wanted is one that came to rest. */
+static bool may_spike(const Objective *objective)
+{
+    const Space *space = &objective->problem->space;
+    return objective->structure->smooth && !objective->structure->convex &&
+           !loss_is_nonnegative(objective->problem, objective->structure) &&
+           (space_has(space, BLOCK_POSITIVE) || space_has(space, BLOCK_DEFINITE));
+}
+
 static void keep_better(Starts *starts, const Fit *fit, double *w, Fit *best)
 {
     const Problem *problem = starts->objective.problem;
@@ -95,6 +105,9 @@ static void keep_better(Starts *starts, const Fit *fit, double *w, Fit *best)
         (double)(fit->iterations + 1) * (rows * (count + 30) * 4 + 20 * count * count + 1e4);
     starts->runs++;
     double gain = best->objective - fit->objective;
+    if (may_spike(&starts->objective) && fit->converged != best->converged && isfinite(gain) &&
+        fit->objective > BOTTOMLESS)
+        gain = fit->converged ? INFINITY : -INFINITY;
     bool same = fabs(gain) <= SAME_MINIMUM * fabs(fit->objective) && isfinite(gain);
     if (same ? fit->converged && !best->converged : gain > 0) {
         *best = *fit;

@@ -14,3 +14,7 @@ hypothesis Growth : real -> real {
 }
 let years = linspace(1790, 2000, 22)
 print(round(erm(Growth, squared, examples(years, predict(Growth[[300, 1950, 30]], years))).b))
+
+# Many eruptions are of equal length, and a component could shrink around one of those.
+let lengths = examples(dataset("faithful").x[:, 1])
+print(all([min(erm(Pair, neg_log_likelihood, lengths).widths) > 0.1 for trial in 1..4]))
