@@ -464,7 +464,8 @@ static bool newton_descend(Context *cx, const Problem *problem, const Structure 
 static bool run_newton(Context *cx, const Problem *problem, const Structure *structure, double *w,
                        Fit *fit)
 {
-    return descend_from_starts(cx, problem, structure, newton_descend, w, fit);
+    return descend_from_starts(cx, problem, structure, newton_descend, w, fit) &&
+           (fit->exact || retry_in_basis(cx, problem, structure, newton_descend, w, fit));
 }
 
 /* The most parameters for which the Hessian pays. It pays better under l1 and constraints, which
