@@ -54,8 +54,8 @@ static double inner_product(const Columns *columns, const Replaced *a, const Rep
 
 /* Takes from column j what the strong and the replaced columns span. Gives the norm of the rest,
  * or 0 if that is only rounding. */
-static bool reduce_column(Context *cx, const Columns *columns, const Factor *strong,
-                          const Replaced *own, double *norm)
+static bool reduce_column(Context *cx, Columns *columns, const Factor *strong, const Replaced *own,
+                          double *norm)
 {
     size_t p = columns->p;
     memset(own->direction, 0, p * sizeof(double));
@@ -68,6 +68,8 @@ static bool reduce_column(Context *cx, const Columns *columns, const Factor *str
             size += fabs(own->direction[j]) * columns->raw_norms[j];
         *norm = sqrt(inner_product(columns, own, own));
         *norm = *norm > NOISE * size ? *norm : 0;
+        columns->faint += round == 3 && *norm > 0 && *norm < FAINT_COLUMN * size;
+        columns->spanned |= *norm == 0;
         if (round == 3 || *norm == 0)
             return true;
         if (!design_transposed(cx, columns->formula, columns->batch, own->column, columns->spare))

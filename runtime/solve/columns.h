@@ -26,8 +26,16 @@ typedef struct {
     double *norms, *raw_norms; /* in the new coordinates, with holds; and as they came */
     Replaced *replaced;
     size_t replaced_count;
+    size_t faint; /* how many of them: see FAINT_COLUMN */
+    bool spanned; /* some column counts as a combination of the others */
     double *spare, *spare_column;
 } Columns;
+
+/* What is left of a column beside a faint one may be no more than the rounding of that. */
+static inline bool columns_are_blurred(const Columns *columns)
+{
+    return columns->faint + columns->spanned > 1;
+}
 
 /* A symmetric matrix, factored with a unit diagonal and the least ridge that lets it. */
 typedef struct {

@@ -289,7 +289,7 @@ static bool iterate(Context *cx, Interior *ip)
         bool stationary = false;
         if (gap <= fmax(tolerance, INTERIOR_PROVED) && !is_stationary(cx, ip, &stationary))
             return false;
-        if (stationary)
+        if (stationary && !columns_are_blurred(&ip->columns))
             outcome->bound = fmax(outcome->bound, ip->now.objective - full_gap(ip));
         near += gap <= fmin(tolerance * 100, INTERIOR_PROVED);
         if ((stationary && gap <= tolerance) || near > PATIENCE || outcome->iterations == most ||
@@ -396,7 +396,7 @@ bool interior_minimize(Context *cx, const Piecewise *task, double *w, Outcome *o
               (falls_freely(&ip) || iterate(cx, &ip));
     if (ok) {
         dense_copy(w, ip.w, ip.p);
-        outcome->unit = gap_unit(&ip);
+        outcome->unit = columns_are_blurred(&ip.columns) ? fabs(ip.now.objective) : gap_unit(&ip);
     }
     ok = ok && (outcome->fell || polish(cx, &ip, w));
     arena_free(&arena);

@@ -176,6 +176,9 @@ static bool solve(Context *cx, Direct *direct, double *w, Fit *fit)
         (double)problem->batch.count * (double)(layout->depth * problem->space.count) <= FEW_CELLS;
     bool done = !small && condition <= WELL_CONDITIONED && direct->basis.rounds == 1;
     fit->exact = fit->converged = !underflows(direct);
+    fit->exact &= direct->basis.nullity == 0 ||
+                  direct->basis.rank >= problem->batch.count * layout->depth ||
+                  condition * FAINT_COLUMN * FAINT_COLUMN < 1;
     fit->iterations = 1;
     if (!done && !refine(cx, direct, small || condition > ILL_CONDITIONED, size, fit))
         return false;

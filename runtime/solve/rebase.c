@@ -68,6 +68,7 @@ static bool retry(Context *cx, Arena *arena, const Problem *problem, Descent *de
     Fit second = {fit->solver, .objective = INFINITY};
     if (!descend_in_basis(cx, arena, problem, &columns, descend, v, &second))
         return false;
+    second.exact &= !columns_are_blurred(&columns);
     columns_expand(&columns, v);
     if (!problem_objective(cx, problem, v, &objective))
         return recover(cx);

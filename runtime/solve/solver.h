@@ -51,6 +51,11 @@ static inline bool loss_is_nonnegative(const Problem *problem, const Structure *
     return structure && structure->facts[problem->loss->output].nonnegative;
 }
 
+/* Where a design keeps a column of which the others leave less than this share, one that counts as
+ * their combination may just be fainter still, as the next power of a year is. Nothing is exact
+ * then. */
+#define FAINT_COLUMN 1e-11
+
 /* Whether a is below b by more than the rounding of a sum. NaN is below nothing. */
 static inline bool clearly_less(double a, double b)
 {
