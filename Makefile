@@ -10,6 +10,7 @@
 #   make format    lays the code out
 #
 # CC=clang picks the compiler. SANITIZE=1 builds under ASan and UBSan, in build/sanitize.
+# STRICT=1 makes every warning an error, as .ci/run does.
 
 ifdef SANITIZE
 BUILD ?= build/sanitize
@@ -19,7 +20,7 @@ endif
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-WARNINGS := -Wall -Wextra -Werror -Wmissing-prototypes -Wstrict-prototypes -Wshadow
+WARNINGS := -Wall -Wextra $(if $(STRICT),-Werror) -Wmissing-prototypes -Wstrict-prototypes -Wshadow
 LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -I$(BUILD)
 ALL_CFLAGS = $(LANGUAGE) -pthread -fPIC -fvisibility=hidden -fno-math-errno $(WARNINGS) $(CFLAGS)
 LDLIBS = -Wl,--as-needed -lgsl -lgslcblas -lsleef -lglpk -ljansson -lz -ldl -lm -pthread
@@ -31,7 +32,6 @@ endif
 
 .PHONY: all deps demo test test-units test-scripts test-docs bench lint format clean FORCE
 .DELETE_ON_ERROR:
-.SECONDARY:
 
 all: $(BUILD)/hypo
 

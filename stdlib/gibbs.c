@@ -22,7 +22,7 @@ static Value native_gibbs_chain(Vm *vm, const Value *args)
         return FAILED;
     EnergyTable *tables = NEW(vm->cx, EnergyTable, model.table_count);
     for (size_t i = 0; tables && i < model.table_count; i++) {
-        const Value *parts = as_tuple(factors->values.items[i])->items;
+        const Value *parts = ((Tuple *)as_object(factors->values.items[i]))->items;
         tables[i] = (EnergyTable){length_of(parts[0]), doubles_of(parts[0]), doubles_of(parts[1])};
     }
     model.tables = tables;

@@ -1,5 +1,7 @@
 # The kernels are one source file, compiled once for each instruction set and precision.
-KERNEL_ISAS := portable $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+# `make deps` may have yet to install the compiler when this is read.
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)
+KERNEL_ISAS := portable $(if $(filter x86_64%,$(MACHINE)),avx2 avx512)
 KERNEL_BUILDS := $(foreach isa,$(KERNEL_ISAS),$(isa)_double $(isa)_single)
 KERNEL_OBJECTS := $(KERNEL_BUILDS:%=$(BUILD)/runtime/array/kernels/%.o)
 OBJECTS += $(KERNEL_OBJECTS)

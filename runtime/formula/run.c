@@ -175,7 +175,7 @@ static size_t chunk_start(const Pass *pass, size_t chunk)
     if (pass->chunk_count <= 1 || chunk == pass->chunk_count)
         return chunk ? count : 0;
     size_t grain = pass->tile_count < FEW_TILES ? least_of(pass->lanes, FEWEST_LANES) : pass->lanes;
-    return chunk * pieces_of(count, grain) / pass->chunk_count * grain;
+    return grain ? chunk * pieces_of(count, grain) / pass->chunk_count * grain : 0;
 }
 
 static bool run_chunk(Context *cx, size_t chunk, void *data)
