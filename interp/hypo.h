@@ -311,8 +311,8 @@ HYPO_API HypoStatus hypo_model_clone(const HypoModel *model, HypoModel **clone);
 HYPO_API void hypo_model_free(HypoModel *model);
 
 /* Reads `count` input rows from `xs` and writes as many output rows to `out`, on the calling thread
- * and without allocating. HYPO_ERROR, with `out` undefined, if the formula rejects a row or a number
- * is outside the range of its field; NaN is a missing cell, which only some models take. */
+ * and without allocating. HYPO_ERROR, with `out` undefined, if the formula rejects a row or a
+ * number is outside the range of its field. NaN is a missing cell, which only some models take. */
 HYPO_API HypoStatus hypo_predict(HypoModel *model, const double *xs, size_t count, double *out);
 /* Why hypo_predict() last failed on this handle. */
 HYPO_API const char *hypo_model_error(const HypoModel *model);
