@@ -8,29 +8,40 @@ algorithm perceptron(H, S, epochs = 1000) {
   let H = class_for(H, S)
   var w = zeros_like(initial(H))
   var updates = 0
+  let rows = _repeated_by_weight(S)
   for epoch in 1..epochs {
-    let before = updates
-    for example in _one_by_one(S) {
-      let (lead, direction) = risk_and_gradient(H[w], _margin, example)
-      if lead <= 0 {
-        w += direction
-        updates += 1
-        yield H[w]
-      }
+    var i = _next_mistake(H[w], rows, 1)
+    if i == nil { return with(H[w], fit = {updates: updates, converged: true}) }
+    while i != nil {
+      w += gradient(H[w], _margin, rows[i..i])
+      updates += 1
+      yield H[w]
+      i = _next_mistake(H[w], rows, i + 1)
     }
-    if updates == before { return with(H[w], fit = {updates: updates, converged: true}) }
   }
   with(H[w], fit = {updates: updates, converged: false})
 }
 
 loss _margin(h, x, y) = margin(h, x, y)
 
-# Each example as a sample of its own, as often as its weight says.
-fn _one_by_one(S) {
+# The first row from `start` on without a positive margin, or nil. The rows are scored in stretches
+# that double, so the work stays in proportion to the way gone.
+fn _next_mistake(h, S, start) {
+  var from = start
+  while from <= len(S) {
+    let to = min(len(S), from + (from - start) + 31)
+    let wrong = losses(h, _margin, S[from..to]) <= 0
+    if any(wrong) { return from + argmax(wrong) - 1 }
+    from = to + 1
+  }
+  nil
+}
+
+fn _repeated_by_weight(S) {
   let times = S.weights
   if len(S) == 0 { error("the sample is empty") }
   if any(times != round(times)) { error("the perceptron takes only whole weights, which repeat an example") }
-  [S[i..i] for i in 1..len(S) for turn in 1..times[i]]
+  if all(times == 1) { S } else { S[[i for i in 1..len(S) for turn in 1..times[i]]] }
 }
 
 ## The loop of the descent methods, for one of your own. In each epoch it takes a step on every
