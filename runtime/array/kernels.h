@@ -130,6 +130,8 @@ typedef struct {
     void (*widen)(void *out, const Rows *rows, const Batch *batch, size_t first, size_t count);
     bool (*finite)(const void *in, size_t count);
     void (*accumulate)(double *sums, const void *in, size_t count);
+    /* uniforms[i] is the first random_uniform() of random_stream(key, first + i). */
+    void (*first_uniforms)(uint64_t key, uint64_t first, size_t count, double *uniforms);
 } Kernels;
 
 extern const Kernels kernels_portable_double, kernels_portable_single;

@@ -9,14 +9,20 @@ typedef struct {
     uint64_t state[4];
 } Random;
 
-Random random_stream(uint64_t key, uint64_t repetition);
-
 /* Scrambles the bits of x, one to one: the output function of SplitMix64. */
 static inline uint64_t mix_bits(uint64_t x)
 {
     x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
     x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
     return x ^ (x >> 31);
+}
+
+static inline Random random_stream(uint64_t key, uint64_t repetition)
+{
+    const uint64_t golden = 0x9e3779b97f4a7c15;
+    uint64_t counter = mix_bits(key + golden) ^ mix_bits(repetition * golden + 1);
+    return (Random){{mix_bits(counter + golden), mix_bits(counter + 2 * golden),
+                     mix_bits(counter + 3 * golden), mix_bits(counter + 4 * golden)}};
 }
 
 static inline uint64_t rotate_bits(uint64_t x, int by)

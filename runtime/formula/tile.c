@@ -1,5 +1,5 @@
 /* runtime/formula/tile.c: the steps of a plan, taken for one tile of examples. */
-#include "runtime/base/streams.h"
+
 #include "runtime/formula/steps.h"
 
 static bool stays_sparse(const Rows *rows, const Intake *intake)
@@ -106,7 +106,7 @@ static void draw(const Tile *tile, const Step *step, const Operand *out)
     uint64_t key = mix_bits(tile->run->key + step->op.start);
     if (step->op.prim != PRIM_NORMAL && out->count == 1 && out->precision == DOUBLE &&
         out->lanes >= tile->lanes) {
-        first_uniforms(key, tile->first, tile->lanes, out->data);
+        tile->run->kernels->first_uniforms(key, tile->first, tile->lanes, out->data);
         return;
     }
     for (size_t lane = 0; lane < tile->lanes; lane++) {

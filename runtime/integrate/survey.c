@@ -198,14 +198,26 @@ double gauge_at(const Tape *tape, double *slots, uint32_t step)
     return step_value(gauge_prim(turning->prim), a, b, b);
 }
 
+/* The side of a - b where their ranges alone settle it, as they mostly do; else 0. */
+static int plain_side(const Bound *a, const Bound *b)
+{
+    if (is_broken(a) || is_broken(b) || isnan(a->at[0] - b->at[0]))
+        return 0;
+    Range ours = range_of(a), theirs = range_of(b);
+    return ours.high <= theirs.low ? -1 : ours.low >= theirs.high;
+}
+
 static void apply_comparison(Surveyor *s, uint32_t step, Prim prim, const Bound *const in[static 3],
                              Bound *out)
 {
-    Bound gap;
-    apply_smooth(s, PRIM_SUB, in[0], in[1], &gap);
     bool equality = prim == PRIM_EQ || prim == PRIM_NE,
          extreme = prim == PRIM_MIN || prim == PRIM_MAX;
-    int side = equality ? has_one_truth(&gap) : side_of(s, &gap, step, 0);
+    int side = equality ? 0 : plain_side(in[0], in[1]);
+    if (!side) {
+        Bound gap;
+        apply_smooth(s, PRIM_SUB, in[0], in[1], &gap);
+        side = equality ? has_one_truth(&gap) : side_of(s, &gap, step, 0);
+    }
     record_side(s, side);
     if (side && !extreme) {
         make_flat(out, step_value(prim, in[0]->at[0], in[1]->at[0], 0));

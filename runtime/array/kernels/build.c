@@ -1,5 +1,6 @@
 /* runtime/array/kernels/build.c: one build of the kernels. kernels.mk compiles it for each
  * instruction set and precision, and names the table through KERNELS. */
+#include "runtime/array/kernels/draws.h"
 #include "runtime/array/kernels/products.h"
 
 #ifndef KERNELS
@@ -28,4 +29,5 @@ const Kernels KERNELS = {
     .widen = widen,
     .finite = all_finite,
     .accumulate = accumulate,
+    .first_uniforms = first_uniforms,
 };
