@@ -45,6 +45,7 @@ enum {
  * grains, and holds the link to the next. Others are used again at exactly their size. */
 typedef struct Spares {
     void *keeper;
+    char apart[2 * CACHE_LINE]; /* other threads read `keeper` at each allocation */
     void *small[SMALL / GRAIN + 1];
     void *large[LARGE_SLOTS]; /* the oldest first */
     size_t small_bytes, large_bytes, large_count;
