@@ -3,9 +3,12 @@
  *     Hypo *hypo = hypo_open(NULL);
  *     HypoValue *value;
  *     double risk;
- *     if (hypo_eval(hypo, "fit", "let S = dataset(\"iris\")\n"
- *                   "risk(erm(Linear, cross_entropy, S, l2 = 0.01), zero_one, S)", &value) ==
- * HYPO_OK) { hypo_to_number(hypo, value, &risk); hypo_release(hypo, value); } else {
+ *     const char *fit = "let S = dataset(\"iris\")\n"
+ *                       "risk(erm(Linear, cross_entropy, S, l2 = 0.01), zero_one, S)";
+ *     if (hypo_eval(hypo, "fit", fit, &value) == HYPO_OK) {
+ *         hypo_to_number(hypo, value, &risk);
+ *         hypo_release(hypo, value);
+ *     } else {
  *         fputs(hypo_error(hypo), stderr);
  *     }
  *     hypo_close(hypo);
