@@ -6,6 +6,7 @@
 #   make test      runs test-units, test-scripts and test-docs
 #   make install   also uninstall, deb, dist and test-install: see docs/installing.md
 #   make bench     races Hypo against its peers; PYTHON has them, and BENCH names workloads
+#   make fuzz      fuzzes each of PARSERS for SECONDS, with clang's libFuzzer
 #   make lint      checks the layout of the code, and runs clang-tidy, flake8 and mypy
 #   make format    lays the code out
 #
@@ -30,7 +31,7 @@ ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
-.PHONY: all deps demo test test-units test-scripts test-docs bench lint format clean FORCE
+.PHONY: all deps demo test test-units test-scripts test-docs bench fuzz lint format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/hypo
@@ -150,10 +151,27 @@ $(BENCH_HOSTS): %: %.o $(BUILD)/libhypo.a
 bench: $(BUILD)/hypo $(BENCH_HOSTS)
 	@$(PYTHON) -B tests/bench/bench.py $(BUILD)/hypo $(BENCH)
 
+# Fuzzing has a build of its own. The kernels parse nothing, so their paths are not followed.
+
+PARSERS ?= script csv libsvm npy idx model
+SECONDS ?= 600
+
+fuzz:
+	@$(MAKE) CC=clang SANITIZE=1 BUILD=build/fuzz CPPFLAGS=-fsanitize=fuzzer-no-link \
+	    $(PARSERS:%=fuzz-%)
+
+fuzz-%: $(BUILD)/tests/fuzz/target
+	@tests/fuzz/run $(BUILD) $* $(SECONDS)
+
+$(KERNEL_OBJECTS): private override CPPFLAGS := $(filter-out -fsanitize=fuzzer%,$(CPPFLAGS))
+
+$(BUILD)/tests/fuzz/target: %: %.o $(BUILD)/libhypo.a
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LDLIBS) -o $@
+
 # Lint. A file is tidied again when it or any header changes.
 
 C_FILES := $(sort $(shell find $(wildcard grammar runtime interp stdlib tests examples) -name '*.[ch]'))
-SHELL_FILES := .ci/run tests/run tests/install stdlib/embed.sh
+SHELL_FILES := .ci/run tests/run tests/install tests/fuzz/run stdlib/embed.sh
 
 $(BUILD)/can-lint: $(SETTINGS)
 	$(call require,$(TEST_NEEDS) $(LINT_NEEDS),deps lint)
