@@ -321,7 +321,8 @@ bool class_seal(Vm *vm, Class *class)
     if (!check_formulas(vm, class))
         return false;
     class->sealed = true;
-    class->space.blocks = class->blocks.items;
+    static const Block none; /* loops add the count to the pointer, which NULL does not allow */
+    class->space.blocks = class->blocks.count ? class->blocks.items : &none;
     class->space.block_count = class->blocks.count;
     return gather_history(vm, class);
 }
