@@ -80,9 +80,9 @@ static int count_of(const char *text, const char *part)
 /* The column of the screen in which `part` starts, at the given one of its appearances. */
 static int column_of(const char *part, int appearance)
 {
-    const char *at = printed - 1;
+    const char *at = printed;
     for (int i = 0; i < appearance; i++)
-        cr_assert_not_null(at = strstr(at + 1, part), "%s in\n%s", part, printed);
+        cr_assert_not_null(at = strstr(at + (i > 0), part), "%s in\n%s", part, printed);
     int column = 0;
     while (at > printed && *--at != '\n')
         column += (*at & 0xc0) != 0x80;
