@@ -145,6 +145,8 @@ PYTHON ?= python3
 
 BENCH_HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 
+$(BUILD)/tests/bench/limits.o: private override CFLAGS += -march=native -ffp-contract=fast
+
 $(BENCH_HOSTS): %: %.o $(BUILD)/libhypo.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 

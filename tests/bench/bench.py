@@ -1,6 +1,7 @@
 """Races Hypo against the best peer of each workload, in turns, and prints one table."""
 
 import argparse
+import functools
 import importlib
 import os
 import statistics
@@ -11,9 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import Result, Workload, process
+from harness import Result, Work, Workload, process
 
 FOLDER = Path(__file__).resolve().parent / "workloads"
+UNITS = {"s": 1.0, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
 
 
 def all_workloads() -> dict[str, Workload]:
@@ -40,21 +42,42 @@ def run_peer(workload: Workload, data: Path, count: int) -> Result | None:
     return (float(words[0]), float(words[1])) if words else None
 
 
+@functools.cache
+def machine_limits(hypo: str) -> tuple[float, float]:
+    """Operations in 64 bits, and bytes read, in a second."""
+    operations, traffic = subprocess.check_output(Path(hypo).parent / "tests/bench/limits").split()
+    return float(operations), float(traffic)
+
+
+def least_seconds(hypo: str, work: Work) -> float:
+    operations, traffic = machine_limits(hypo)
+    return max(work.operations * work.bits / 64 / operations, work.traffic / traffic)
+
+
+def duration(seconds: float) -> str:
+    unit, size = next((unit, size) for unit, size in UNITS.items()
+                      if seconds >= 0.9995 * size or unit == "ns")
+    return f"{seconds / size:.3g} {unit}"
+
+
 def race(workload: Workload, options: argparse.Namespace) -> bool:
     with tempfile.TemporaryDirectory() as name:
         data = Path(name)
         count = workload.make(data, np.random.default_rng(options.seed), options.scale)
         rounds = [(run_hypo(options.hypo, workload, data, count), run_peer(workload, data, count))
                   for _ in range(options.rounds)]
+        work = workload.work(data, count) if workload.work else None
+    best = min(ours[0] for ours, _ in rounds)
     raced = [(ours, theirs) for ours, theirs in rounds if theirs]
     agree = all(abs(ours[1] - theirs[1]) <= workload.slack * abs(theirs[1])
                 for ours, theirs in raced)
-    cells = [workload.name, workload.title, f"{min(ours[0] for ours, _ in rounds):.3g} s",
-             workload.peer_name, "not installed" if workload.peer else "", ""]
+    cells = [workload.name, workload.title, duration(best), workload.peer_name,
+             "not installed" if workload.peer else "", "",
+             f"{least_seconds(options.hypo, work) / best:.0%}" if work else ""]
     if raced:
         ratio = statistics.median(theirs[0] / ours[0] for ours, theirs in raced)
-        cells[4:] = [f"{min(theirs[0] for _, theirs in raced):.3g} s",
-                     f"{ratio:.1f}" if agree else "the answers differ"]
+        cells[4:6] = [duration(min(theirs[0] for _, theirs in raced)),
+                      f"{ratio:.1f}" if agree else "the answers differ"]
     print("|", " | ".join(cells), "|", flush=True)
     return agree
 
@@ -79,7 +102,10 @@ def main() -> int:
             pass
         return 0
     os.environ["HYPO"] = options.hypo  # for a peer that is Hypo with other settings
-    print("| Workload | Problem | Hypo | Peer | Its time | Ratio |\n|---|---|---|---|---|---|")
+    operations, traffic = machine_limits(options.hypo)
+    print(f"The limits are {operations / 1e9:.0f} GFLOP/s in 64 bits and {traffic / 1e9:.0f} GB/s.")
+    print("\n| Workload | Problem | Hypo | Peer | Its time | Ratio | Share of the limit |")
+    print("|---" * 7 + "|")
     return int(not all([race(workloads[name], options) for name in options.names or workloads]))
 
 

@@ -15,6 +15,15 @@ Result = tuple[float, float]  # seconds, and the quality of the answer
 
 
 @dataclass(frozen=True)
+class Work:
+    """What a method cannot do without. A multiplication and an addition are two operations."""
+
+    operations: float = 0
+    traffic: float = 0  # bytes to or from memory, beyond the caches
+    bits: int = 64
+
+
+@dataclass(frozen=True)
 class Workload:
     """Hypo's side is the script workloads/NAME.ml, run with the folder and the count."""
 
@@ -26,6 +35,7 @@ class Workload:
     slack: float  # by which the two qualities may differ, relatively
     whole_process: bool = False
     ours: Callable[[Path, int], Result] | None = None  # stands in for the script
+    work: Callable[[Path, int], Work] | None = None  # None where neither limit is the bound
 
 
 def save(folder: Path, **arrays: Array) -> int:
@@ -36,6 +46,10 @@ def save(folder: Path, **arrays: Array) -> int:
 
 def load(folder: Path, *names: str) -> list[Array]:
     return [np.load(folder / f"{name}.npy") for name in names]
+
+
+def shape(folder: Path, name: str = "X") -> tuple[int, ...]:
+    return tuple(np.load(folder / f"{name}.npy", mmap_mode="r").shape)
 
 
 def best_of_three(work: Callable[[], Any], quality: Callable[[Any], Any]) -> Result:

@@ -1,4 +1,4 @@
-"""Fitting a model to a table: cold, ols, logistic and custom."""
+"""Fitting a model to a table: cold, ols, logistic, custom and small_fits."""
 
 import importlib
 import sys
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from harness import Array, Result, Workload, best_of_three, load, process, save
+from harness import Array, Result, Work, Workload, best_of_three, load, process, save, shape
 
 COLD_PEER = """
 import sys, numpy
@@ -23,6 +23,11 @@ def correlated(rng: np.random.Generator, rows: float, columns: int, rho: float) 
     index = np.arange(columns)
     factor = np.linalg.cholesky(rho ** np.abs(index[:, None] - index))
     return np.asarray(rng.standard_normal((round(rows), columns)) @ factor.T)
+
+
+def gram_matrix(folder: Path, count: int) -> Work:
+    rows, columns = shape(folder)
+    return Work(rows * columns * (columns + 1), 8 * rows * (columns + 1))
 
 
 def make_cold(folder: Path, rng: np.random.Generator, scale: float) -> int:
@@ -109,12 +114,51 @@ def custom(folder: Path, count: int) -> Result:
                          lambda results: results[:, 0].mean())
 
 
+def custom_work(folder: Path, count: int) -> Work:
+    """A point takes exp, sin and cos, at 20 operations each, and 25 more."""
+    return Work(shape(folder, "thetas")[0] * shape(folder)[0] * 85)
+
+
+def make_small_fits(folder: Path, rng: np.random.Generator, scale: float) -> int:
+    X = rng.standard_normal((round(2000 * scale), 100, 5))
+    scores = np.einsum("pij,pj->pi", X, 0.7 * rng.standard_normal((len(X), 5)))
+    return save(folder, X=X, y=(rng.logistic(size=scores.shape) < scores).astype(float))
+
+
+def small_fits(folder: Path, count: int) -> Result:
+    """Newton's method on all the problems at once, which is far ahead of a loop of fits."""
+    X, y = load(folder, "X", "y")
+    penalty = 0.005 * np.diag([1, 1, 1, 1, 1, 0])
+
+    def work() -> tuple[Array, Array]:
+        design = np.dstack([X, np.ones(y.shape)])
+        averaging = design.transpose(0, 2, 1).copy() / y.shape[1]
+        w = np.zeros((len(X), 6, 1))
+        while True:
+            chance = 1 / (1 + np.exp(-(design @ w)))
+            slope = averaging @ (chance - y[..., None]) + 2 * penalty @ w
+            if np.abs(slope).max() < 1e-4:
+                return design, w
+            curvature = averaging @ (design * (chance * (1 - chance))) + 2 * penalty
+            w -= np.linalg.solve(curvature, slope)
+
+    def objective(fit: tuple[Array, Array]) -> Any:
+        design, w = fit
+        score = (design @ w)[..., 0]
+        return np.mean(np.logaddexp(0, score) - y * score) + np.sum(w * (penalty @ w)) / len(w)
+
+    return best_of_three(work, objective)
+
+
 WORKLOADS = [
     Workload("cold", "a whole process: read 150 rows, fit a softmax", make_cold, "scikit-learn",
              cold, 0.01, whole_process=True),
-    Workload("ols", "least squares, 1,000,000 x 50", make_ols, "scikit-learn-intelex", ols, 1e-9),
+    Workload("ols", "least squares, 1,000,000 x 50", make_ols, "scikit-learn-intelex", ols, 1e-9,
+             work=gram_matrix),
     Workload("logistic", "logistic regression, 500,000 x 100", make_logistic,
-             "scikit-learn, Newton in 32 bits", logistic, 1e-5),
+             "scikit-learn, Newton in 32 bits", logistic, 1e-5, work=gram_matrix),
     Workload("custom", "risk and gradient of a user's formula, 20 x 1,000,000 points",
-             make_custom, "Numba", custom, 1e-9),
+             make_custom, "Numba", custom, 1e-9, work=custom_work),
+    Workload("small_fits", "2,000 logistic regressions of 100 x 5", make_small_fits,
+             "NumPy, Newton by hand in one batch", small_fits, 1e-5),
 ]

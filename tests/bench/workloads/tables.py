@@ -4,15 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import Result, Workload, best_of_three
+from harness import Result, Work, Workload, best_of_three
 
 COLUMNS = [f"x{j}" for j in range(20)]
 
 
 def make_csv(folder: Path, rng: np.random.Generator, scale: float) -> int:
-    np.savetxt(folder / "data.csv", rng.standard_normal((round(1_000_000 * scale), len(COLUMNS))),
-               "%.6f", delimiter=",", header=",".join(COLUMNS), comments="")
-    return 0
+    table = rng.standard_normal((round(1_000_000 * scale), len(COLUMNS)))
+    np.savetxt(folder / "data.csv", table, "%.6f", delimiter=",", header=",".join(COLUMNS),
+               comments="")
+    return len(table)
 
 
 def csv(folder: Path, count: int) -> Result:
@@ -24,4 +25,9 @@ def csv(folder: Path, count: int) -> Result:
         lambda table: np.abs(np.asarray(table)).mean())
 
 
-WORKLOADS = [Workload("csv", "read 1,000,000 x 20 numbers", make_csv, "Polars", csv, 1e-9)]
+def csv_work(folder: Path, rows: int) -> Work:
+    return Work(traffic=(folder / "data.csv").stat().st_size + 8 * rows * len(COLUMNS))
+
+
+WORKLOADS = [Workload("csv", "read 1,000,000 x 20 numbers", make_csv, "Polars", csv, 1e-9,
+                      work=csv_work)]

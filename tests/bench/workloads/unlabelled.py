@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import Array, Result, Workload, best_of_three, load, save
+from harness import Array, Result, Work, Workload, best_of_three, load, save, shape
+from workloads.fitting import gram_matrix
 
 
 def blobs(rng: np.random.Generator, rows: float, columns: int, count: int) -> Array:
@@ -59,10 +60,22 @@ def gmm(folder: Path, steps: int) -> Result:
         return best_of_three(lambda: model.fit(X), lambda fit: -fit.score(X))
 
 
+def kmeans_work(folder: Path, steps: int) -> Work:
+    rows, columns = shape(folder)
+    return Work(steps * 2 * rows * columns * 64, steps * 4 * rows * columns, bits=32)
+
+
+def gmm_work(folder: Path, steps: int) -> Work:
+    """A row and a component take a triangular product, an exp, and a symmetric update."""
+    rows, columns = shape(folder)
+    return Work(steps * rows * 8 * (2 * columns * (columns + 3) + 20))
+
+
 WORKLOADS = [
     Workload("kmeans", "30 steps of k-means, 500,000 x 32, k = 64", make_kmeans,
-             "scikit-learn, in 32 bits", kmeans, 1e-4),
-    Workload("pca", "50 principal components of 60,000 x 784", make_pca, "scikit-learn", pca, 1e-9),
+             "scikit-learn, in 32 bits", kmeans, 1e-4, work=kmeans_work),
+    Workload("pca", "50 principal components of 60,000 x 784", make_pca, "scikit-learn", pca, 1e-9,
+             work=gram_matrix),
     Workload("gmm", "30 steps of EM, 200,000 x 8, 8 components", make_gmm, "scikit-learn", gmm,
-             1e-9),
+             1e-9, work=gmm_work),
 ]
