@@ -123,7 +123,7 @@ def softmax(folder: Path, count: int) -> Result:
 
 
 def convolutions(folder: Path, count: int) -> Result:
-    """The network and the schedule of examples/fashion_convolutions.ml, for two epochs."""
+    """The network and the schedule of examples/6_networks/fashion_convolutions.ml, for two epochs."""
     import torch
     from torch import nn
 

@@ -1,5 +1,5 @@
 # Two spirals, and a small network that learns to part them. The picture goes to the terminal, or
-# to the file that is named: hypo examples/boundary.ml boundary.png
+# to the file that is named: hypo examples/6_networks/boundary.ml boundary.png
 
 distribution Spirals {
   arm ~ uniform({"first arm", "second arm"})
