@@ -123,7 +123,7 @@ def softmax(folder: Path, count: int) -> Result:
 
 
 def convolutions(folder: Path, count: int) -> Result:
-    """The network and the schedule of examples/6_networks/fashion_convolutions.ml, for two epochs."""
+    """Two epochs of the network and schedule of examples/6_networks/fashion_convolutions.ml."""
     import torch
     from torch import nn
 
