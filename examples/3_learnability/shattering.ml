@@ -1,0 +1,31 @@
+# Intervals shatter two points but never three, so their VC dimension is 2.
+#
+# A class shatters a set of points if it can label them in every way. The VC dimension is the size
+# of the largest set that it shatters. An interval that holds two points holds all between them, so
+# 1, 0, 1 is out of its reach. Beyond the VC dimension, the number of labellings stops doubling and
+# grows only as a polynomial: that is Sauer's lemma.
+
+hypothesis Segments : real -> {0, 1} {
+  param a in real
+  param b in real
+  fn predict(x) = a <= x <= b
+}
+
+fn interval_for(points, ys) {
+  let S = examples(points, ys, real, {0, 1})
+  let h = erm(Segments, zero_one, S)
+  if risk(h, zero_one, S) > 0 { "none" } else if any(ys == 1) { format("from {:.3g} to {:.3g}", h.a, h.b) } else { "an empty one" }
+}
+
+for points in [[1, 2], [1, 2, 3]] {
+  print(format("The points {} are {}.", points, if shatters(Segments, points) { "shattered" } else { "not shattered" }))
+  print(table([{labels: ys, interval: interval_for(points, ys)} for ys in {0, 1}^len(points)]))
+}
+
+let rows = [{points: m, "all labellings": 2^m, "by intervals": growth(Segments, 1..m)} for m in 1..10]
+plot(rows, log = "y", title = "Intervals fall behind from three points on")
+
+assert(vc_dim(Segments) == 2)
+assert(interval_for([1, 2, 3], [1, 0, 1]) == "none")
+# Choose two of the m + 1 gaps, or the empty interval. This meets Sauer's bound exactly.
+for row in rows { assert(row["by intervals"] == 1 + row.points * (row.points + 1) / 2) }
