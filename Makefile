@@ -5,6 +5,7 @@
 #   make demo      learns from the iris data
 #   make test      runs test-units, test-scripts and test-docs
 #   make install   also uninstall, deb, dist and test-install: see docs/installing.md
+#   make coverage  runs the tests under gcov, and fails if they reach under 90% of the C lines
 #   make bench     races Hypo against its peers; PYTHON has them, and BENCH names workloads
 #   make fuzz      fuzzes each of PARSERS for SECONDS, with clang's libFuzzer
 #   make lint      checks the layout of the code, and runs clang-tidy, flake8 and mypy
@@ -31,7 +32,8 @@ ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
-.PHONY: all deps demo test test-units test-scripts test-docs bench fuzz lint format clean FORCE
+.PHONY: all deps demo test test-units test-scripts test-docs coverage bench fuzz lint format clean
+.PHONY: FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/hypo
@@ -48,6 +50,7 @@ BUILD_NEEDS := gcc:$(firstword $(CC)) libc6-dev:stdio.h bison:bison flex:flex m4
 TEST_NEEDS := libcriterion-dev:criterion/criterion.h gnuplot-nox:gnuplot
 LINT_NEEDS := clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck flake8:/usr/bin/flake8 \
               mypy:/usr/bin/mypy python3-numpy:/usr/bin/f2py3
+COVERAGE_NEEDS := gcovr:gcovr
 PACKAGE_NEEDS := dpkg-dev:dpkg-shlibdeps
 INSTALL_TEST_NEEDS := g++:c++ pkgconf:pkg-config valgrind:valgrind locales:/usr/sbin/locale-gen
 
@@ -63,6 +66,7 @@ APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 deps:
 	@set -- $(call missing,$(BUILD_NEEDS) $(TEST_NEEDS) \
 	                       $(if $(filter lint format,$(MAKECMDGOALS)),$(LINT_NEEDS)) \
+	                       $(if $(filter coverage,$(MAKECMDGOALS)),$(COVERAGE_NEEDS)) \
 	                       $(if $(filter deb test-install,$(MAKECMDGOALS)),$(PACKAGE_NEEDS)) \
 	                       $(if $(filter test-install,$(MAKECMDGOALS)),$(INSTALL_TEST_NEEDS))); \
 	test -z "$$*" || { $(APT) update && $(APT) install -y --no-install-recommends "$$@"; }
@@ -140,6 +144,21 @@ test: $(UNITS) $(BUILD)/hypo
 test-units: $(UNITS)
 test-units test-scripts test-docs: $(BUILD)/hypo
 	@tests/run $(BUILD) $(@:test-%=%)
+
+# Coverage has a build of its own. Counters are atomic, since a lost count can make a line seem run.
+
+COVERED := grammar runtime interp stdlib
+COUNTS := build/coverage
+
+coverage: $(SETTINGS)
+	$(call require,$(COVERAGE_NEEDS),deps coverage)
+	@mkdir -p $(COUNTS) && find $(COUNTS) -name '*.gcda' -delete
+	@$(MAKE) CC=gcc BUILD=$(COUNTS) CFLAGS='-O1 --coverage -fprofile-update=atomic' test
+	@gcovr $(COVERED:%=--filter %/) --json $(COUNTS)/lines.json --txt $(COUNTS)/missed.txt $(COUNTS)
+	@for folder in $(COVERED); do printf '%-8s ' $$folder && \
+	    gcovr -a $(COUNTS)/lines.json --filter $$folder/ -s -o /dev/null | grep ^lines; done
+	@printf '%-8s ' all && gcovr -a $(COUNTS)/lines.json -s -o /dev/null | grep ^lines
+	@gcovr -a $(COUNTS)/lines.json --fail-under-line 90 -o /dev/null
 
 PYTHON ?= python3
 
