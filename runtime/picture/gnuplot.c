@@ -14,6 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runtime/base/signals.h"
+
 /* The first four are gnuplot's descriptors of the same numbers. */
 enum { COMMANDS, PICTURE, LOG, DATA, READING_END, CHANNELS };
 enum { POLL_MILLISECONDS = 20, LOG_TAIL = 400 };
@@ -39,13 +41,12 @@ static int raised(int descriptor)
 
 static bool write_all(int descriptor, const void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
-        if (written < 0)
-            return false;
-        done += (size_t)written;
-    }
-    return true;
+    HeldSignals held = hold_write_signals(); /* RLIMIT_FSIZE holds for memory files too */
+    ssize_t written = 0;
+    for (size_t done = 0; written >= 0 && done < size; done += (size_t)written)
+        written = write(descriptor, (const char *)bytes + done, size - done);
+    drop_write_signals(&held);
+    return written >= 0;
 }
 
 static bool open_channels(int *channels, const char *commands, const void *data, size_t size)
@@ -64,9 +65,24 @@ static bool open_channels(int *channels, const char *commands, const void *data,
            lseek(channels[COMMANDS], 0, SEEK_SET) == 0;
 }
 
+/* The commands are named as a file, since on its standard input gnuplot goes on after an error. It
+ * must not inherit the mask of a worker, which blocks every signal. */
+static int spawn(pid_t *child, const posix_spawn_file_actions_t *actions)
+{
+    char *words[] = {"gnuplot", "--default-settings", "/dev/fd/0", NULL};
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int error = posix_spawnp(child, words[0], actions, &attributes, words, environ);
+    posix_spawnattr_destroy(&attributes);
+    return error;
+}
+
 static bool start(Context *cx, const int *channels, pid_t *child)
 {
-    char *words[] = {"gnuplot", "--default-settings", NULL};
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (error)
@@ -74,7 +90,7 @@ static bool start(Context *cx, const int *channels, pid_t *child)
     for (int i = 0; i <= DATA && !error; i++)
         error = posix_spawn_file_actions_adddup2(&actions, channels[i], i);
     if (!error)
-        error = posix_spawnp(child, words[0], &actions, NULL, words, environ);
+        error = spawn(child, &actions);
     posix_spawn_file_actions_destroy(&actions);
     if (error == ENOENT)
         return fail(cx, "plot needs the program gnuplot, which is not on the PATH\n"
@@ -90,13 +106,32 @@ static bool collect(Context *cx, int descriptor, Buffer *picture)
             continue;
         ssize_t length = read(descriptor, block, sizeof block);
         if (length == 0)
-            return keep_going(cx); /* Ctrl-C reaches gnuplot too, and may have ended it */
+            return true;
         if (length > 0)
             buffer_add(picture, block, (size_t)length);
         else if (errno != EINTR)
             return fail_to_run(cx, errno);
     }
     return false;
+}
+
+/* It may hang after closing its output, so this wait too can be interrupted. */
+static bool await_end(Context *cx, pid_t child, int *status)
+{
+    enum { NAP_MICROSECONDS = 200 };
+    while (keep_going(cx)) {
+        if (waitpid(child, status, WNOHANG) != 0)
+            return true;
+        usleep(NAP_MICROSECONDS);
+    }
+    return false;
+}
+
+static void put_down(pid_t child)
+{
+    kill(child, SIGKILL);
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
 }
 
 static bool check_finished(Context *cx, int log, int status)
@@ -128,12 +163,11 @@ bool gnuplot_run(Context *cx, const char *commands, const void *data, size_t siz
     if (ok) {
         close(channels[PICTURE]);
         channels[PICTURE] = -1;
-        ok = collect(cx, channels[READING_END], picture);
+        ok = collect(cx, channels[READING_END], picture) && await_end(cx, child, &status);
         if (!ok)
-            kill(child, SIGKILL);
-        while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-            continue;
-        ok = ok && check_finished(cx, channels[LOG], status);
+            put_down(child);
+        /* Ctrl-C reaches gnuplot too, and may be what ended it. */
+        ok = ok && keep_going(cx) && check_finished(cx, channels[LOG], status);
     }
     for (int i = 0; i < CHANNELS; i++)
         if (channels[i] >= 0)
