@@ -222,5 +222,5 @@ bool vm_write(Vm *vm, const char *chars, size_t length)
     pthread_mutex_lock(&vm->hypo->lock);
     int error = options->write ? options->write(options->host, chars, length) : 0;
     pthread_mutex_unlock(&vm->hypo->lock);
-    return !error || fail(vm->cx, "cannot print: %s", strerror(error));
+    return !error || (keep_going(vm->cx) && fail(vm->cx, "cannot print: %s", strerror(error)));
 }

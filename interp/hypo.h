@@ -15,7 +15,8 @@
  *
  * One thread at a time may use an interpreter; different interpreters are independent. The library
  * never prints, exits or installs a signal handler. Texts are UTF-8 and are borrowed for the call.
- * hypo_open() turns off GSL's error handler, which is shared by the whole process. */
+ * hypo_open() turns off GSL's error handler, which is shared by the whole process; one that you set
+ * later must return. */
 #ifndef HYPO_H
 #define HYPO_H
 
@@ -206,6 +207,9 @@ typedef struct {
 
 /* Checks syntax and names, and fails as hypo_eval() would. Nothing runs, and nothing is bound. */
 HYPO_API HypoStatus hypo_outline(Hypo *hypo, const char *source, HypoOutline *outline);
+
+/* Writes a file as a script's `write` does: after a failure, an old one is as it was. */
+HYPO_API HypoStatus hypo_write_file(Hypo *hypo, const char *path, const char *bytes, size_t length);
 
 /* The name and the value are borrowed for the call, which may show the value but run no code. */
 typedef void HypoEach(void *data, const char *name, const HypoValue *value);

@@ -1,7 +1,8 @@
-/* interp/prompt.c: what a prompt asks about values, bindings and unfinished text. */
+/* interp/prompt.c: what a prompt asks about values, bindings and unfinished text, and its files. */
 #include <string.h>
 
 #include "interp/stepper/stepper.h"
+#include "runtime/data/file.h"
 
 HypoStatus hypo_show(Hypo *hypo, const HypoValue *value, int one_line, HypoValue **text)
 {
@@ -29,6 +30,15 @@ HypoStatus hypo_outline(Hypo *hypo, const char *source, HypoOutline *outline)
     sweep_cells(hypo);
     HypoStatus status = api_leave(hypo, hosts, !failed(main));
     return incomplete ? HYPO_INCOMPLETE : status;
+}
+
+HypoStatus hypo_write_file(Hypo *hypo, const char *path, const char *bytes, size_t length)
+{
+    locale_t hosts = api_enter(hypo);
+    Context *cx = hypo->serving->cx;
+    OutputFile file;
+    bool ok = output_open(cx, &file, path) && output_write(cx, &file, bytes, length);
+    return api_leave(hypo, hosts, output_close(cx, &file, ok));
 }
 
 void hypo_bindings(Hypo *hypo, HypoEach *each, void *data)

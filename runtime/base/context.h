@@ -37,6 +37,7 @@ typedef struct Runtime {
     atomic_size_t memory_used; /* counted only under a limit */
     size_t memory_limit;       /* 0: none */
     atomic_long doomed_in;     /* for tests: the allocation that counts this down to 0 fails */
+    bool doom_interrupts;      /* for tests: it succeeds, and an interrupt comes just then */
     atomic_bool interrupted;
     double deadline; /* on clock_seconds(); 0: none */
     bool no_files;

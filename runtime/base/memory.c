@@ -129,8 +129,11 @@ bool mem_charge(Context *cx, size_t bytes)
 {
     Runtime *runtime = cx->runtime;
     if (atomic_load_explicit(&runtime->doomed_in, memory_order_relaxed) > 0 &&
-        atomic_fetch_sub(&runtime->doomed_in, 1) == 1)
-        return fail_no_memory(cx, bytes);
+        atomic_fetch_sub(&runtime->doomed_in, 1) == 1) {
+        if (!runtime->doom_interrupts)
+            return fail_no_memory(cx, bytes);
+        runtime->interrupted = true;
+    }
     if (!runtime->memory_limit ||
         atomic_fetch_add(&runtime->memory_used, bytes) + bytes <= runtime->memory_limit)
         return true;
