@@ -53,13 +53,13 @@ typedef struct {
     /* out = level - |lower @ (x - mean)|^2 / 2 for a tile. `room` is as large as the tile. */
     void (*log_normal)(double *out, const double *tile, size_t dim, const double *mean,
                        const double *lower, double level, double *room);
-    /* Turns `count` rows of logarithms into shares of each column's weight. It gives the weighted
-     * sum of the logarithms of the columns' totals. */
+    /* Turns `count` rows of logarithms into the square roots of shares of each column's weight. It
+     * gives the weighted sum of the logarithms of the columns' totals. */
     double (*share_out)(double *logs, size_t count, const double *weights);
-    /* gaps = x - origin and scaled = shares * gaps, for a tile. The sum of the shares is added to
-     * sums[0], and those of the rows of `scaled` to the entries after it. */
-    void (*weigh)(double *sums, double *gaps, double *scaled, const double *tile, size_t dim,
-                  const double *origin, const double *shares);
+    /* scaled = roots * (x - origin), for a tile. The sum of the shares is added to sums[0], and
+     * those of the shares times x - origin to the entries after it. */
+    void (*weigh)(double *sums, double *scaled, const double *tile, size_t dim,
+                  const double *origin, const double *roots);
 
     /* Takes step * (up - down) from the slopes, and gives the steepest player that may rise. */
     size_t (*shift_slopes)(const Players *players, double step, const double *up,

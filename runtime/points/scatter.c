@@ -106,14 +106,14 @@ typedef struct {
     double *results;
 } Mixture;
 
-/* `room` has three tiles, a row for the weights, and one for each component. */
+/* `room` has two tiles, a row for the weights, and one for each component. */
 static void mixture_tile(const Context *cx, const Mixture *job, size_t first, size_t count,
                          double *room, double *result)
 {
     const ExactKernels *kernels = BUILD_FOR(cx, exact);
     const Normals *normals = job->normals;
     size_t dim = job->points->dim, cells = dim * MIXTURE_TILE;
-    double *tile = room, *gaps = tile + cells, *scaled = gaps + cells, *weights = scaled + cells;
+    double *tile = room, *gaps = tile + cells, *weights = gaps + cells;
     double *shares = weights + MIXTURE_TILE;
     points_to_columns(cx, job->points, first, count, tile, MIXTURE_TILE);
     memcpy(weights, job->weights + first, count * sizeof *weights);
@@ -133,10 +133,9 @@ static void mixture_tile(const Context *cx, const Mixture *job, size_t first, si
     result[normals->count * job->part] += kernels->share_out(shares, normals->count, weights);
     for (size_t c = 0; c < normals->count; c++, result += job->part) {
         look_ahead(&ahead, portion);
-        kernels->weigh(result, gaps, scaled, tile, dim, job->origins + c * dim,
-                       shares + c * MIXTURE_TILE);
+        kernels->weigh(result, gaps, tile, dim, job->origins + c * dim, shares + c * MIXTURE_TILE);
         kernels_for(cx, DOUBLE)
-            ->multiply(&(Product){.left = {scaled, dim, MIXTURE_TILE, 1},
+            ->multiply(&(Product){.left = {gaps, dim, MIXTURE_TILE, 1},
                                   .right = {gaps, dim, MIXTURE_TILE, 1},
                                   .inner = MIXTURE_TILE,
                                   .out = result + 1 + dim,
@@ -150,7 +149,7 @@ static bool mixture_task(Context *cx, size_t chunk, void *data)
 {
     const Mixture *job = data;
     size_t end = least_of((chunk + 1) * job->run, job->points->count);
-    size_t rows = 3 * job->points->dim + 1 + job->normals->count;
+    size_t rows = 2 * job->points->dim + 1 + job->normals->count;
     double *room = mem_alloc(cx, rows * MIXTURE_TILE, sizeof *room);
     bool ok = room != NULL;
     for (size_t first = chunk * job->run; ok && first < end; first += MIXTURE_TILE) {

@@ -192,11 +192,11 @@ static double share_out(double *logs, size_t count, const double *weights)
         for (double *at = column; at < end; at += MIXTURE_TILE) {
             Vec below = load(at) - top;
             Mask nothing = below < LEAST_LOG_SHARE;
-            Vec share = unless(nothing, MATH(exp, u10, unless(nothing, below)));
-            store(at, share);
-            total += share;
+            Vec half = unless(nothing, MATH(exp, u10, unless(nothing, 0.5 * below)));
+            store(at, half);
+            total = fused(half, half, total);
         }
-        Vec factor = weight / total;
+        Vec factor = root_of(weight / total);
         for (double *at = column; at < end; at += MIXTURE_TILE)
             store(at, load(at) * factor);
         likelihood = fused(weight, top + MATH(log, u35, total), likelihood);
@@ -204,12 +204,12 @@ static double share_out(double *logs, size_t count, const double *weights)
     return total_of(likelihood);
 }
 
-static void weigh(double *sums, double *gaps, double *scaled, const double *tile, size_t dim,
-                  const double *origin, const double *shares)
+static void weigh(double *sums, double *scaled, const double *tile, size_t dim,
+                  const double *origin, const double *roots)
 {
     Vec mass = splat(0);
     for (size_t j = 0; j < MIXTURE_TILE; j += WIDTH)
-        mass += load(shares + j);
+        mass = fused(load(roots + j), load(roots + j), mass);
     sums[0] += total_of(mass);
     for (size_t i = 0; i < dim; i++) {
         Vec centre = splat(origin[i]), parts[VECTORS] = {0};
@@ -217,10 +217,9 @@ static void weigh(double *sums, double *gaps, double *scaled, const double *tile
             UNROLLED
         for (size_t v = 0; v < VECTORS; v++) {
             size_t at = i * MIXTURE_TILE + j + v * WIDTH;
-            Vec gap = load(tile + at) - centre, product = gap * load(shares + j + v * WIDTH);
-            store(gaps + at, gap);
-            store(scaled + at, product);
-            parts[v] += product;
+            Vec factor = load(roots + j + v * WIDTH), gap = (load(tile + at) - centre) * factor;
+            store(scaled + at, gap);
+            parts[v] = fused(gap, factor, parts[v]);
         }
         UNROLLED
         for (size_t v = 1; v < VECTORS; v++)
