@@ -26,7 +26,11 @@ typedef struct {
 
 static bool loses_last_owner(Object *object)
 {
-    return has_one_owner(object) || add_owners(object, (size_t)-1, memory_order_acq_rel) == 1;
+    size_t owners = atomic_load_explicit(&object->owners, memory_order_acquire);
+    if (owners > 1 && !__libc_single_threaded)
+        return shared_remove_owner(object);
+    atomic_store_explicit(&object->owners, owners - 1, memory_order_relaxed);
+    return owners == 1;
 }
 
 static void reap(Visitor *visitor, Value child)

@@ -82,15 +82,20 @@ struct Type {
 
 extern const Type text_type, tuple_type, record_type;
 
-/* Gives the count before. Until the process has a second thread, that needs no locked instruction.
- */
-static inline size_t add_owners(Object *object, size_t change, memory_order order)
+/* In purse.c. The second tells whether the owner was the last. */
+void shared_add_owner(Object *object);
+bool shared_remove_owner(Object *object);
+bool shared_has_one_owner(Object *object);
+
+/* Until the process has a second thread, a count needs no locked instruction. */
+static inline void add_owner(Object *object)
 {
-    if (!__libc_single_threaded)
-        return atomic_fetch_add_explicit(&object->owners, change, order);
-    size_t before = atomic_load_explicit(&object->owners, memory_order_relaxed);
-    atomic_store_explicit(&object->owners, before + change, memory_order_relaxed);
-    return before;
+    if (__libc_single_threaded)
+        atomic_store_explicit(&object->owners,
+                              atomic_load_explicit(&object->owners, memory_order_relaxed) + 1,
+                              memory_order_relaxed);
+    else
+        shared_add_owner(object);
 }
 
 static inline bool identical(Value a, Value b)
@@ -201,7 +206,7 @@ static inline Value boxed_or_nil(const void *object)
 static inline Value retain(Value v)
 {
     if (is_object(v))
-        add_owners(((Object *)as_object(v)), 1, memory_order_relaxed);
+        add_owner(as_object(v));
     return v;
 }
 
@@ -226,7 +231,8 @@ static inline void drop(const void *object)
 
 static inline bool has_one_owner(const void *object)
 {
-    return atomic_load_explicit(&((Object *)object)->owners, memory_order_acquire) == 1;
+    return atomic_load_explicit(&((Object *)object)->owners, memory_order_acquire) == 1 ||
+           (!__libc_single_threaded && shared_has_one_owner((Object *)object));
 }
 
 /* Stores `v`, which it takes, over what the slot held. False if `v` is FAILED, leaving the slot. */

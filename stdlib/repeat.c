@@ -5,6 +5,7 @@
 #include <locale.h>
 
 #include "interp/native.h"
+#include "interp/purse.h"
 #include "interp/report.h"
 #include "runtime/base/pool.h"
 
@@ -18,6 +19,7 @@ typedef struct {
 
 typedef struct {
     Vm vm;
+    Purse purse;
     size_t failed_piece;
     char apart[64]; /* from the next worker's cache line */
 } Worker;
@@ -91,6 +93,7 @@ static bool run_piece(Context *cx, size_t number, void *data)
     Vm *vm = &worker->vm;
     Piece *piece = &repetition->pieces[number];
     locale_t before = uselocale(vm->hypo->c_locale);
+    Purse *outer = purse_use(&worker->purse);
     piece->printed.cx = cx;
     vm->held_output = &piece->printed;
     size_t first = number * repetition->piece_length;
@@ -102,6 +105,7 @@ static bool run_piece(Context *cx, size_t number, void *data)
     if (runtime->on_progress && cx == repetition->caller->cx && !repetition->nested)
         runtime->on_progress(runtime->listener,
                              &(Progress){"repeat", first, repetition->count, NAN});
+    purse_use(outer);
     uselocale(before);
     worker->failed_piece = ok ? worker->failed_piece : number;
     return ok;
@@ -138,8 +142,10 @@ static bool run_all(Vm *vm, Repetition *repetition)
     vm->cx->random = own;
     if (repetition->workers && !ok)
         report_failure(repetition, width);
-    for (int i = 0; repetition->workers && i < width; i++)
+    for (int i = 0; repetition->workers && i < width; i++) {
+        purse_empty(&repetition->workers[i].purse);
         vm_destroy(&repetition->workers[i].vm);
+    }
     for (size_t i = 0; repetition->pieces && i < repetition->piece_count; i++)
         buffer_free(&repetition->pieces[i].printed);
     mem_free(repetition->workers);
