@@ -336,7 +336,6 @@ static Value native_covering(Vm *vm, const Value *args)
         subject_covering(vm->cx, &study.subject, radius, &covering)) {
         Field fields[] = {{"log_number", number(covering.log_number)},
                           {"convex", boolean(covering.convex)},
-                          {"prediction_range", range_of(vm, &study, study.compiled, NULL)},
                           {"reason", text_of(vm, covering.reason)}};
         result = record_of(vm, fields, COUNT_OF(fields));
     }

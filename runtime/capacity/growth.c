@@ -86,31 +86,75 @@ typedef struct {
     double *row;
 } Listing;
 
-static bool find_stops(const Listing *l, bool *complete)
+static bool find_stops(const Listing *l, bool *exact)
 {
     const Space *space = &l->search->subject->parameters;
     for (size_t j = 0; j < space->count; j++) {
         l->stops[j].values.count = l->stops[j].at = 0;
         l->stops[j].rises = l->stops[j].falls = false;
     }
-    bool ok = add_cuts(l->search, l->points, l->stops, l->row, complete);
-    double members = 1;
-    for (size_t j = 0; ok && *complete && j < space->count; j++) {
+    bool ok = add_cuts(l->search, l->points, l->stops, l->row, exact);
+    for (size_t j = 0; ok && *exact && j < space->count; j++) {
         const Block *block = block_at(space, j);
-        if (block_is_finite(block))
-            continue;
-        if ((ok = finish_stops(l->search->cx, &l->stops[j], block_extent(block))))
-            l->search->w[j] = l->stops[j].values.items[0];
-        members *= (double)l->stops[j].values.count;
+        if (!block_is_finite(block))
+            ok = finish_stops(l->search->cx, &l->stops[j], block_extent(block));
     }
-    *complete &= members <= l->allowance;
     return ok;
+}
+
+static void go_to_first_stops(const Listing *l)
+{
+    for (size_t j = 0; j < l->search->subject->parameters.count; j++)
+        if (l->stops[j].values.count)
+            l->search->w[j] = l->stops[j].values.items[0];
+}
+
+/* From each member that is found, moves one parameter to each of its stops. */
+static bool visit_neighbours(const Listing *l)
+{
+    Search *search = l->search;
+    Labellings *found = l->found;
+    go_to_first_stops(l);
+    bool ok = search_try(search, l->points, found);
+    for (size_t k = 0; ok && k < found->count && (double)found->count < l->most; k++) {
+        for (size_t j = 0; j < found->width; j++) {
+            memcpy(search->w, found->members.items + k * found->width,
+                   found->width * sizeof *search->w);
+            for (size_t at = 0; ok && at < l->stops[j].values.count; at++) {
+                search->w[j] = l->stops[j].values.items[at];
+                ok = search_try(search, l->points, found);
+            }
+        }
+    }
+    return ok;
+}
+
+/* Where the members far outnumber their labellings, as with unions of intervals, neighbours alone
+ * may reach as many as there can be, and then no list is needed. */
+static bool prepare_stops(const Listing *l, bool *complete)
+{
+    if (!find_stops(l, complete))
+        return false;
+    const Space *space = &l->search->subject->parameters;
+    double members = 1, neighbours = 0;
+    for (size_t j = 0; *complete && j < space->count; j++) {
+        members *= fmax(1, (double)l->stops[j].values.count);
+        neighbours += (double)l->stops[j].values.count;
+    }
+    bool worth_it = *complete && l->found->width && space_log_cases(space) == 0 &&
+                    neighbours * l->most < fmin(members, l->allowance);
+    if (worth_it && !visit_neighbours(l))
+        return false;
+    *complete &= members <= l->allowance || (double)l->found->count >= l->most;
+    if (*complete)
+        go_to_first_stops(l);
+    return true;
 }
 
 static bool list_case(const Listing *l, bool *complete)
 {
     bool finite = space_is_finite(&l->search->subject->parameters);
-    bool ok = finite || find_stops(l, complete);
+    bool ok = finite || prepare_stops(l, complete);
     for (bool more = true; ok && *complete && more && (double)l->found->count < l->most;
          more = !finite && advance(l->search, l->stops)) {
         ok = search_label(l->search, l->points, NULL) &&
@@ -187,7 +231,8 @@ static bool count_by_proof(Search *search, Points *points, Growth *growth)
     return true;
 }
 
-/* Longer and longer walks, until all that they have not found is ruled out. */
+/* Longer and longer walks, until all that they have not found is ruled out, or a long one finds
+ * nothing new. */
 static bool count_by_walk(Search *search, Points *points, Ask ask, Labellings *found,
                           Growth *growth)
 {
@@ -199,6 +244,8 @@ static bool count_by_walk(Search *search, Points *points, Ask ask, Labellings *f
          round++) {
         ok = search_wander(search, points, found, growth->most,
                            search_limit(search, ldexp(5e6, 3 * round)));
+        if (round >= 2 && found->count == tried)
+            break;
         if (ok && (double)found->count < growth->most && found->count > tried)
             ok = lifted_rule_out(search, points, found, growth);
         tried = found->count;
@@ -210,14 +257,11 @@ static bool count_by_list(Search *search, Points *points, Ask ask, Labellings *f
                           Growth *growth)
 {
     bool complete = false, ok = true;
-    double glance = fmin(1e8, 300 * growth->most * search_price(search, points->count));
     if (ask == ASK_WHETHER_ALL && search->halfspace && !growth->not_all)
         ok = linear_labellings(search, points, found, &growth->not_all, &complete);
     if (!ok || (ask == ASK_WHETHER_ALL && growth->not_all))
         return ok;
-    if (!complete && search->cuts && search->tests.count > 3)
-        ok = search_wander(search, points, found, growth->most, search_limit(search, glance));
-    if (ok && !complete && (double)found->count < growth->most &&
+    if (!complete && (double)found->count < growth->most &&
         !(ask == ASK_WHETHER_ALL && search->halfspace))
         ok = search_list(search, points, found, growth->most, &complete);
     ok = ok && (complete || count_by_walk(search, points, ask, found, growth));

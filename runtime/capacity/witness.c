@@ -124,7 +124,18 @@ static bool hunt_exhaustively(Hunt *hunt, bool *complete)
     return offer(hunt, &points, ok);
 }
 
-/* The labellings that a walk finds on random points, at each of a few scales. */
+/* Takes the points, and offers those that the labellings of a walk shatter. */
+static bool walk_on(Hunt *hunt, Points *points, bool ok, double labellings, double steps)
+{
+    Search *search = hunt->search;
+    Labellings found = {.points = points->count, .width = search->subject->parameters.count};
+    ok = ok && search_wander(search, points, &found, labellings, search_limit(search, steps)) &&
+         shatter_table(hunt, points, &found, 2e7, &(Shattered){0});
+    labellings_free(&found);
+    return offer(hunt, points, ok);
+}
+
+/* Random points, at each of a few scales. */
 static bool hunt_in_pools(Hunt *hunt)
 {
     static const double scales[] = {1, 16, 0.0625, 1024};
@@ -132,17 +143,24 @@ static bool hunt_in_pools(Hunt *hunt)
     bool ok = true;
     for (size_t k = 0; ok && !is_over(hunt) && k < COUNT_OF(scales); k++) {
         Points points;
-        Labellings found = {.points = POOL, .width = search->subject->parameters.count};
         ok = points_new(search->cx, search->subject, POOL, &points);
         for (size_t i = 0; ok && i < POOL; i++)
             ok = space_draw(search->cx, &search->subject->domain, &search->random, scales[k],
                             point_cells(&points, i));
-        ok = ok && search_wander(search, &points, &found, 4096, search_limit(search, 2e7)) &&
-             shatter_table(hunt, &points, &found, 2e7, &(Shattered){0});
-        labellings_free(&found);
-        ok = offer(hunt, &points, ok);
+        ok = walk_on(hunt, &points, ok, 4096, 2e7);
     }
     return ok;
+}
+
+/* The corners of a simplex, which round classes such as balls shatter. */
+static bool hunt_in_simplex(Hunt *hunt)
+{
+    double corners = (double)hunt->search->subject->domain.count + 1;
+    if (is_over(hunt) || hunt->upper > fmin(corners, MOST_CLIMBED))
+        return true;
+    Points points;
+    bool ok = points_wanted(hunt, corners, &points) && arrange(hunt->search, &points, ONE_UP);
+    return walk_on(hunt, &points, ok, exp2((double)points.count), 5e8);
 }
 
 static bool move_point(Search *search, Points *points, size_t i)
@@ -217,10 +235,11 @@ bool search_witness(Search *search, double goal, Points *witness, double *upper)
     Hunt hunt = {search, witness, fmin(goal, search->ceiling->vc)};
     double aim = hunt.upper;
     bool complete = false;
-    bool ok = points_new(search->cx, search->subject, 0, witness) &&
-              (is_over(&hunt) || hunt_by_rank(&hunt)) && hunt_by_switches(&hunt) &&
-              (is_over(&hunt) || hunt_exhaustively(&hunt, &complete)) &&
-              (complete || (hunt_in_pools(&hunt) && hunt_by_climbing(&hunt)));
+    bool ok =
+        points_new(search->cx, search->subject, 0, witness) &&
+        (is_over(&hunt) || hunt_by_rank(&hunt)) && hunt_by_switches(&hunt) &&
+        (is_over(&hunt) || hunt_exhaustively(&hunt, &complete)) &&
+        (complete || (hunt_in_pools(&hunt) && hunt_in_simplex(&hunt) && hunt_by_climbing(&hunt)));
     *upper = hunt.upper < aim ? hunt.upper : search->ceiling->vc;
     return ok;
 }

@@ -37,3 +37,6 @@ for Y in [1..3, {"a", "b", "c"}, {7, 2, 5}] {
   assert(bound(three, 24) == 14196869 and growth_bound(three, 24).mistakes_only)
 }
 print(growth_bound(Polynomial(2), 10).value)
+
+# Unions of k intervals meet Sauer's bound: here the sum of C(12, i) for i up to 6.
+assert(growth(IntervalUnions(3), 1..12) == 1 + 12 + 66 + 220 + 495 + 792 + 924)
