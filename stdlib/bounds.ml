@@ -33,21 +33,29 @@ fn sample_complexity(H, L, epsilon, delta = 0.05, realizable = false, notes = tr
   if realizable and L != zero_one { error(who + ": the bound for a realizable problem needs the loss zero_one") }
   let range = _bounded_range(who, H, L)
   let width = range.high - range.low
-  var assumptions = range.assumptions
-  var m = nil
-  if log_size(H) < inf {
-    let enough = if realizable { (log_size(H) - log(delta)) / epsilon } else { 2 * (log_size(H) + log(2 / delta)) * (width / epsilon)^2 }
-    m = max(1, ceil(_round_up(enough)))
+  let needed = if log_size(H) < inf {
+    _examples_by_size(H, epsilon / width, delta, realizable)
   } else {
-    m = _least_size(if realizable {
-      fn(m) = _consistent_bound(_needed_growth(who, H, L, 2 * m).value, m, delta) <= epsilon
-    } else {
-      fn(m) = 2 * width * _by_growth(_needed_growth(who, H, L, m).value, m, delta) <= epsilon
-    })
-    assumptions = concat(assumptions, _growth_for(H, L, if realizable { 2 * m } else { m }).assumptions)
+    _examples_by_growth(H, L, epsilon / width, delta, realizable)
   }
-  if notes { _print_assumptions(who, concat(assumptions, _minimizer_assumptions(H))) }
-  m
+  if notes { _print_assumptions(who, concat(range.assumptions, needed.assumptions, _minimizer_assumptions(H))) }
+  needed.m
+}
+
+# This and the next give {m, assumptions}, for a loss from 0 to 1. Unless the problem is realizable,
+# erm is within epsilon of the best once the deviation is epsilon / 2.
+fn _examples_by_size(H, epsilon, delta, realizable) {
+  let m = if realizable { (log_size(H) - log(delta)) / epsilon } else { 2 * (log_size(H) + log(2 / delta)) / epsilon^2 }
+  {m: max(1, ceil(_round_up(m))), assumptions: []}
+}
+
+fn _examples_by_growth(H, L, epsilon, delta, realizable) {
+  fn growth_at(m) = _needed_growth("sample_complexity", H, L, if realizable { 2 * m } else { m })
+  fn excess(m) {
+    if realizable { _consistent_bound(growth_at(m).value, m, delta) } else { 2 * _by_growth(growth_at(m).value, m, delta) }
+  }
+  let m = _least_size(fn(m) = excess(m) <= epsilon)
+  {m: m, assumptions: growth_at(m).assumptions}
 }
 
 ## A number of examples with which exact least squares in H comes within epsilon of the best in H,
@@ -93,23 +101,6 @@ fn cucker_smale(H, epsilon, delta, bound, variance = nil, convex = false, notes 
     ))
   }
   ceil(_round_up(enough))
-}
-
-# The theorems, for a loss from 0 to 1.
-
-# Hoeffding's inequality for each member, on both sides.
-fn _by_size(log_members, m, delta) = _round_up(sqrt((log_members + log(2 / delta)) / (2 * m)))
-
-# Massart's lemma and McDiarmid's inequality, on both sides.
-fn _by_growth(log_growth, m, delta) = _round_up(sqrt(2 * log_growth / m) + sqrt(log(2 / delta) / (2 * m)))
-
-# The risk of a member with no mistake (Blumer and others 1989). The growth is at 2 m points.
-fn _consistent_bound(log_growth, m, delta) = _round_up(max(8, 2 * (log_growth + log(2 / delta)) / log(2)) / m)
-
-# The risk by relative deviation (Anthony and Shawe-Taylor 1993). The growth is at 2 m points.
-fn _relative_bound(empirical, log_growth, m, delta) {
-  let c = 4 * (log_growth + log(4 / delta)) / m
-  _round_up(empirical + c / 2 + sqrt(c^2 / 4 + c * empirical))
 }
 
 # {value, range, growth, assumptions}, where growth is nil if the size of H does better. The choice
@@ -184,9 +175,6 @@ fn _least_size(is_enough) {
   }
   enough
 }
-
-# Covers the rounding of the few operations that gave x.
-fn _round_up(x) = x + abs(x) * 1e-14
 
 fn _unless(proved, assumption) = if proved { [] } else { [assumption] }
 

@@ -63,8 +63,6 @@ fn _stump_dimension(d) {
   v
 }
 
-fn _log_choose(n, k) = lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
-
 ## 1 where each of d bits is as its literal asks: 1 for set, -1 for clear, 0 for either. With
 ## `possible` at 0 it is always 0. As for Boxes, erm is exact on noisy labels only within a budget.
 ##     erm(Conjunctions(3), zero_one, examples([[1, 0, 1], [1, 0, 0], [0, 0, 1]], [1, 1, 0])).literals

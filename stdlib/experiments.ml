@@ -85,11 +85,20 @@ fn no_free_lunch(A, X, m) {
   }
   let n = 2 * m
   let points = _some_points(X, n)
+  fn learn(rows, labels) = A(examples(points[rows], labels, X, _bits))
   fn risks_for(ys, choices) {
     let whole = examples(points, ys, X, _bits)
-    repeat(choices, fn(rows) = risk(A(examples(points[rows], ys[rows], X, _bits)), zero_one, whole))
+    repeat(choices, fn(rows) = risk(learn(rows, ys[rows]), zero_one, whole))
   }
-  fn worst(labellings, choices) = labellings[argmax([mean(risks_for(ys, choices)) for ys in labellings])]
+  # Labellings that agree on a sample look the same to A, so it runs once for them all.
+  fn worst(labellings, choices) {
+    let mistakes = repeat(choices, fn(rows) {
+      let shown = set([ys[rows] for ys in labellings])
+      let guesses = [predict(learn(rows, labels), points) for labels in shown]
+      [sum(guesses[index(shown, ys[rows])] != ys) for ys in labellings]
+    })
+    labellings[argmax(sum(mistakes, axis = 1))]
+  }
   fn report(ys, risks, exact) = {
     distribution: _Labelled(X, points, ys), failure_rate: mean(risks >= 1 / 8), expected_risk: mean(risks), exact: exact,
   }

@@ -5,7 +5,7 @@
 ##     naive_bayes(dataset("iris")).means
 algorithm naive_bayes(S) {
   let by = _by_label("naive_bayes", S)
-  let levels = [if coded { size(part) } else { 0 } for (_, part, coded) in _cell_sets(S.domain) for _ in 1..(if coded { size(part) } else { 1 })]
+  let levels = _levels(S.domain)
   let totals = reshape(by.totals, [len(by.totals), 1])
   let spreads = _add_up(by.weigh(by.gaps^2), by.labels, len(totals)) / where(totals > 0, totals, 1)
   member(NaiveBayes(S.domain, S.labels), priors = by.totals / sum(totals),
@@ -13,12 +13,15 @@ algorithm naive_bayes(S) {
     variances = spreads + 1e-9 * _total_variances(by, by.totals @ spreads / sum(totals)))
 }
 
+# For each feature, the size of the set of texts that it codes; 0 for a number.
+fn _levels(X) = flatten([if coded { size(part) * ones(size(part)) } else { [0] } for (_, part, coded) in _cell_sets(X)])
+
 ## The classifiers that `naive_bayes` chooses from. For a one-hot feature, `means` is its probability.
 ##     size(NaiveBayes(real^2, {"a", "b"}))
 hypothesis NaiveBayes(X, Y) : X -> Y {
   let parts = _cell_sets(X)
   let ends = cumsum([if coded { size(part) } else { 1 } for (_, part, coded) in parts])
-  let texts = [coded for (_, part, coded) in parts for _ in 1..(if coded { size(part) } else { 1 })]
+  let texts = _levels(X) > 0
   param priors in simplex(size(Y))
   param means in real^(size(Y), dim(X))
   param variances in positive^(size(Y), dim(X))
@@ -32,10 +35,13 @@ hypothesis NaiveBayes(X, Y) : X -> Y {
   fn joint() {
     fn cell(k, i) {
       let (_, part, coded) = parts[i]
-      if coded { categorical(means[k, ends[i] - size(part) + 1..ends[i]]) } else { normal(means[k, ends[i]], sqrt(variances[k, ends[i]])) }
+      let last = ends[i]
+      if coded { categorical(means[k, last - size(part) + 1..last]) } else { normal(means[k, last], sqrt(variances[k, last])) }
     }
     distribution Mixed(k) { _point(X, [draw(cell(k, i)) for i in 1..len(parts)]) }
-    fn given_label(k) = if any(texts) { Mixed(k) } else if len(parts) == 1 { cell(k, 1) } else { normal(means[k], sqrt(variances[k])) }
+    fn given_label(k) {
+      if any(texts) { Mixed(k) } else if len(parts) == 1 { cell(k, 1) } else { normal(means[k], sqrt(variances[k])) }
+    }
     _joint(Y, priors, given_label)
   }
 }

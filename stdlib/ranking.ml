@@ -18,6 +18,14 @@ algorithm rank(H, S, l2 = 0, iterations = 500) {
     {w: w, scores: scores, leads: leads, objective: pairs.weights @ softplus(-leads) + decay @ w^2}
   }
   fn at_both_ends(high, low) = _add_up(high, pairs.high, len(S)) + _add_up(low, pairs.low, len(S))
+  fn towards(aim, now) {
+    var next = judged(aim)
+    for halving in 1..20 {
+      if next.objective <= now.objective { break }
+      next = judged(project(H, (now.w + next.w) / 2))
+    }
+    next
+  }
 
   # Each step fits H by least squares to where Newton's method would move each score by itself.
   var now = judged(params(erm(H, squared, T, l2 = l2)))
@@ -27,11 +35,7 @@ algorithm rank(H, S, l2 = 0, iterations = 500) {
     let firmness = 0.6 * at_both_ends(bends, bends) + 1e-9 * mean(bends) + 1e-300
     let targets = now.scores + at_both_ends(slopes, -slopes) / (2 * firmness)
     let aim = params(erm(H, squared, weighted(_relabelled(T, targets), firmness), l2 = l2 / sum(firmness), start = now.w))
-    var next = judged(aim)
-    for halving in 1..20 {
-      if next.objective <= now.objective { break }
-      next = judged(project(H, (now.w + next.w) / 2))
-    }
+    let next = towards(aim, now)
     let gain = now.objective - next.objective
     if gain > 0 { now = next }
     yield H[now.w]
@@ -50,6 +54,8 @@ fn _ordered_pairs(ys, weights) {
   let below = (ties.ends - ties.sizes)[ties.group]
   if sum(below) == 0 { error("rank: all the labels are the same") }
   let share = min(1, max(2^20, 8 * len(ys)) / sum(below))
+
+  # Each example has `counts` partners, at even strides from a random start among those below it.
   let counts = ceil(share * below)
   let before = cumsum(counts) - counts
   let high = cumsum(_add_up(ones(len(ys)), before + 1, sum(counts)))

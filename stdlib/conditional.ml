@@ -1,0 +1,118 @@
+# Declared distributions, and how their y depends on x: the conditional, and the Bayes risk.
+
+# What a `distribution` declaration makes. `input` says when its x is drawn: "first", "later" than
+# something else, or "never" as such. The body takes nil, or an observation {x, weighs}.
+fn _declared(name, arguments, body, input) = _distribution(name, _declared_law, {body: body, input: input}, arguments)
+
+let _declared_law = {draw: fn(D) = D.body()}
+
+# A `~` that draws x, or with a `part` above 0 that part of it.
+fn _draw_input(D, observation, part) {
+  if observation == nil { return _draw(D) }
+  let x = observation.x
+  let value = if part == 0 { x } else if kind(x) == "record" { x[fields(x)[part]] } else { x[part] }
+  if observation.weighs {
+    _weigh(exp(log_density(D, value)))
+  } else if _law(D, "log_density") != nil and not _is_traced((D, value)) and log_density(D, value) == -inf {
+    error(format("conditional: {} is no outcome of {}", value, D))
+  }
+  value
+}
+
+fn _label_of(z) {
+  if not _is_pair(z) { error("an outcome must be a pair (x, y), not a " + kind(z)) }
+  z[2]
+}
+
+fn _draws_input(D) = _law(D) == _declared_law and D.input != "never"
+
+# The list of (y, weight) at x, with `nodes` outcomes standing for each continuous draw; or nil.
+fn _labels_at(D, x, nodes) = _replay(fn() = D.body({x: x, weighs: D.input == "later"})[2], nodes)
+
+## The distribution of y at x, for a distribution of pairs (x, y). Either it draws x first, or its
+## other draws are finite.
+##     distribution Line { x ~ uniform(0, 1); y ~ normal(2 * x, 1); (x, y) }
+##     expectation(conditional(Line, 0.25))
+fn conditional(D, x) {
+  if _law(D, "conditional") != nil { return _law(D).conditional(D, x) }
+  if _draws_input(D) and D.input == "first" {
+    return _distribution("conditional", _conditional_law, {base: D, x: x})
+  }
+  let rows = if _draws_input(D) { _labels_at(D, x, 0) } else {
+    _replay(fn() { let z = _draw(D); let y = _label_of(z); _weigh(same(z[1], x) + 0); y })
+  }
+  if rows == nil { _fail_hidden_input("conditional", D) }
+  if len(rows) == 0 { error(format("conditional: {} never gives the x {}", D, x)) }
+  let merged = _merged(rows)
+  categorical([weight for (_, weight) in merged], [y for (y, _) in merged])
+}
+
+let _conditional_law = {draw: fn(D) = D.base.body({x: D.x, weighs: false})[2]}
+
+fn _fail_hidden_input(name, D) {
+  error(format("{}: cannot tell how y depends on x in {}", name, D) +
+    "\nnote: start it with `x ~ ...`, and end it with (x, y)")
+}
+
+## The least risk that any predictor has under D, for zero_one, squared or cross_entropy. For
+## another loss one of the values of y must be the best prediction. Only squared allows y to depend
+## on a continuous draw besides x.
+##     distribution Two { y ~ bernoulli(0.5); x ~ normal(2 * y - 1, 1); (x, y) }
+##     bayes_risk(zero_one, Two)
+fn bayes_risk(L, D) {
+  if kind(L) != "loss" { error("bayes_risk: L must be a loss, not a " + kind(L)) }
+  if not (L == squared or L == zero_one or L == cross_entropy) and _favours_between(L, D) {
+    error(format("bayes_risk: under {} the best prediction lies between the labels, where it is not looked for", L))
+  }
+  let rows = _replay(fn() { let z = _draw(D); (z[1], _label_of(z)) })
+  if rows != nil { return _finite_bayes_risk(L, rows) }
+  if not _draws_input(D) { _fail_hidden_input("bayes_risk", D) }
+  let finite = _labels_at(D, _draw_aside(D)[1], 0) != nil
+  if finite { return expectation(D, fn(z) = _least_loss(L, z[1], _labels_at(D, z[1], 0))) }
+  if L != squared {
+    error("bayes_risk: y depends on a continuous draw, which only `squared` allows" +
+      "\nnote: draw a noisy label by its chance, as in `y ~ bernoulli(cdf(normal(0, 1), x))`")
+  }
+  # The risk of the mean of y on a grid is too large by just the square of the grid's error.
+  let (coarse, fine) = (_risk_of_mean(D, 401), _risk_of_mean(D, 1000))
+  if abs(coarse.value - fine.value) > 1e-7 * fine.value + 4 * (coarse.error + fine.error) {
+    error(format("bayes_risk: the mean of y at x in {} is too rough to be found", D))
+  }
+  fine.value
+}
+
+# Whether, for two equally likely labels, a number between them does better than either.
+fn _favours_between(L, D) {
+  let drawn = _draws(D, 256)
+  let ys = map(_label_of, drawn)
+  if not _is_array(ys) or len(shape(ys)) > 1 { return false }
+  let (x, a, b) = (drawn[1][1], min(ys) + 0, max(ys) + 0)
+  fn cost(guess) = L(fn(_) = guess, x, a) + L(fn(_) = guess, x, b)
+  let gain = attempt(fn() = min(cost(a), cost(b)) - min([cost(a + t * (b - a)) for t in [0.01, 0.5, 0.99]]))
+  gain.ok and gain.value > 1e-12 * cost(a)
+}
+
+fn _draw_aside(D) = _draws(D, 1)[1]
+
+fn _risk_of_mean(D, nodes) {
+  let trial = _labels_at(D, _draw_aside(D)[1], 9)
+  if trial == nil or len(trial) > 4 * 9 {
+    error(format("bayes_risk: y depends on too many draws besides x in {}", D))
+  }
+  estimate(fn(x) = _weighted_mean(_labels_at(D, x, nodes)), squared, D)
+}
+
+fn _finite_bayes_risk(L, rows) {
+  let inputs = set([x for ((x, _), _) in rows])
+  var groups = [[] for _ in inputs]
+  for ((x, y), mass) in rows { groups[index(inputs, x)] = push(groups[index(inputs, x)], (y, mass)) }
+  sum([sum([mass for (_, mass) in group]) * _least_loss(L, x, _merged(group)) for (x, group) in zip(vector(inputs), groups)])
+}
+
+# The least expected loss at x, where y has these (value, weight).
+fn _least_loss(L, x, rows) {
+  fn expected(f) = _weighted_mean([(f(y), weight) for (y, weight) in rows])
+  if L == cross_entropy { return expected(fn(y) = -log(expected(fn(other) = same(other, y)))) }
+  let guesses = if L == squared { [expected(identity)] } else { [y for (y, _) in rows] }
+  min([expected(fn(y) = L(fn(_) = guess, x, y)) for guess in guesses])
+}
