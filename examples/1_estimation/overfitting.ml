@@ -14,6 +14,7 @@ distribution Measurements {
   (x, y)
 }
 
+seed(7)    # most samples of ten leave a gap, in which degree 9 swings too far to draw
 let S = sample(Measurements, 10)
 let fits = [erm(Polynomial(degree), squared, S) for degree in 0..9]
 let on_sample = [risk(h, squared, S) for h in fits]
