@@ -154,11 +154,11 @@ coverage: $(SETTINGS)
 	$(call require,$(COVERAGE_NEEDS),deps coverage)
 	@mkdir -p $(COUNTS) && find $(COUNTS) -name '*.gcda' -delete
 	@$(MAKE) CC=gcc BUILD=$(COUNTS) CFLAGS='-O1 --coverage -fprofile-update=atomic' test
-	@gcovr $(COVERED:%=--filter %/) --json $(COUNTS)/lines.json --txt $(COUNTS)/missed.txt $(COUNTS)
+	@gcovr $(COVERED:%=--filter %/) --json $(COUNTS)/lines.json $(COUNTS)
 	@for folder in $(COVERED); do printf '%-8s ' $$folder && \
-	    gcovr -a $(COUNTS)/lines.json --filter $$folder/ -s -o /dev/null | grep ^lines; done
-	@printf '%-8s ' all && gcovr -a $(COUNTS)/lines.json -s -o /dev/null | grep ^lines
-	@gcovr -a $(COUNTS)/lines.json --fail-under-line 90 -o /dev/null
+	    gcovr -a $(COUNTS)/lines.json --filter $$folder/ --print-summary | grep ^lines: || exit; done
+	@gcovr -a $(COUNTS)/lines.json --print-summary --fail-under-line 90 >$(COUNTS)/report.txt; \
+	    status=$$?; sed -n 's/^lines:/all      &/p' $(COUNTS)/report.txt; exit $$status
 
 PYTHON ?= python3
 
