@@ -9,7 +9,8 @@
 #include "runtime/base/pool.h"
 #include "runtime/points/kernels.h"
 
-enum { ENOUGH_TASKS = 8, BANDS_FROM = 256 };
+/* A chunk of wide points has a result of megabytes, which is worth clearing only for many rows. */
+enum { WIDE_FROM = 256, ROWS_A_COLUMN = 16 };
 
 /* A task takes one chunk of the points and every `bands`th group of strips. A chunk's result has
  * `side` rows of products, of which the lower half is filled, a row of sums, and the weight. */
@@ -77,8 +78,11 @@ bool points_covariance(Context *cx, const Points *points, const double *weights,
     Scatter job = {points, weights, mean, .side = group * pieces_of(dim, group)};
     job.size = job.side * (job.side + 1) + group;
     size_t chunks = points_chunks(points->count, job.size / 2, job.size);
+    while (dim >= WIDE_FROM && chunks > 1 && points->count / chunks < ROWS_A_COLUMN * dim)
+        chunks /= 2;
     job.run = pieces_of(points->count, chunks);
-    job.bands = dim < BANDS_FROM ? 1 : pieces_of(ENOUGH_TASKS, chunks);
+    /* Bands share no sum, so their number may depend on the threads. */
+    job.bands = dim < WIDE_FROM ? 1 : pieces_of((size_t)parallel_width(cx), chunks);
     job.results = NEW(cx, double, chunks *job.size);
     points_middle(points, weights, mean);
     bool ok = job.results && parallel_for(cx, chunks * job.bands, scatter_task, &job);

@@ -1,5 +1,5 @@
 /* runtime/points/kernels/exact.c: one build of the loops over points in 64 bits. */
-#include "runtime/array/kernels/lanes.h"
+#include "runtime/array/kernels/functions.h"
 #include "runtime/points/kernels.h"
 
 #ifndef KERNELS
@@ -14,17 +14,6 @@ INLINE double total_of(Vec a)
     for (int count = WIDTH; count > 1; count /= 2)
         a = evens(a, a) + odds(a, a);
     return a[0];
-}
-
-INLINE Vec root_of(Vec a)
-{
-#ifdef X86
-    return X86(sqrt)(a);
-#else
-    for (size_t lane = 0; lane < WIDTH; lane++)
-        a[lane] = sqrt(a[lane]);
-    return a;
-#endif
 }
 
 /* Distances. */
@@ -43,7 +32,7 @@ static double square(const double *a, const double *b, size_t dim)
 /* Every entry adds its terms in the same order, so a matrix of distances is symmetric. */
 INLINE void square_block(double *out, size_t out_step, const double *rows, size_t height,
                          const Columns *columns, size_t first, size_t vectors, size_t part,
-                         bool root)
+                         bool rooted)
 {
     Vec sums[ROWS][VECTORS];
     size_t dim = columns->dim, step = columns->step;
@@ -62,30 +51,30 @@ INLINE void square_block(double *out, size_t out_step, const double *rows, size_
     UNROLLED
     for (size_t n = 0; n < height * vectors; n++) {
         size_t r = n / vectors, v = n % vectors;
-        store_part(out + r * out_step + first + v * WIDTH, root ? root_of(sums[r][v]) : sums[r][v],
+        store_part(out + r * out_step + first + v * WIDTH, rooted ? root(sums[r][v]) : sums[r][v],
                    part);
     }
 }
 
 INLINE void square_rows(double *out, size_t out_step, const double *rows, size_t height,
-                        const Columns *columns, bool root)
+                        const Columns *columns, bool rooted)
 {
     size_t j = 0;
     for (; j + VECTORS * WIDTH <= columns->count; j += VECTORS * WIDTH)
-        square_block(out, out_step, rows, height, columns, j, VECTORS, WIDTH, root);
+        square_block(out, out_step, rows, height, columns, j, VECTORS, WIDTH, rooted);
     for (; j < columns->count; j += WIDTH)
         square_block(out, out_step, rows, height, columns, j, 1,
-                     least_of(columns->count - j, WIDTH), root);
+                     least_of(columns->count - j, WIDTH), rooted);
 }
 
 static void squares(double *out, size_t out_step, const double *rows, size_t count,
-                    const Columns *columns, bool root)
+                    const Columns *columns, bool rooted)
 {
     size_t i = 0;
     for (; i + ROWS <= count; i += ROWS)
-        square_rows(out + i * out_step, out_step, rows + i * columns->dim, ROWS, columns, root);
+        square_rows(out + i * out_step, out_step, rows + i * columns->dim, ROWS, columns, rooted);
     for (; i < count; i++)
-        square_rows(out + i * out_step, out_step, rows + i * columns->dim, 1, columns, root);
+        square_rows(out + i * out_step, out_step, rows + i * columns->dim, 1, columns, rooted);
 }
 
 static void add_gap(double *sum, double weight, const double *x, const double *origin, size_t dim)
@@ -192,11 +181,11 @@ static double share_out(double *logs, size_t count, const double *weights)
         for (double *at = column; at < end; at += MIXTURE_TILE) {
             Vec below = load(at) - top;
             Mask nothing = below < LEAST_LOG_SHARE;
-            Vec half = unless(nothing, MATH(exp, u10, unless(nothing, 0.5 * below)));
+            Vec half = unless(nothing, exponential(unless(nothing, 0.5 * below)));
             store(at, half);
             total = fused(half, half, total);
         }
-        Vec factor = root_of(weight / total);
+        Vec factor = root(weight / total);
         for (double *at = column; at < end; at += MIXTURE_TILE)
             store(at, load(at) * factor);
         likelihood = fused(weight, top + MATH(log, u35, total), likelihood);
