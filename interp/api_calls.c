@@ -1,6 +1,7 @@
 /* interp/api_calls.c: the host's calls into scripts, and scripts' calls of the host's functions. */
 #include "interp/api.h"
 #include "interp/call.h"
+#include "interp/purse.h"
 #include "interp/trace.h"
 
 enum { FEW_ARGUMENTS = 8 };
@@ -43,7 +44,9 @@ static Value call_host(Vm *vm, const HostFunction *host, HypoValue *const *args,
     vm->cx->in_job |= vm->shares_globals; /* a worker that it started could not get the lock */
     vm->cx->fault.status = STATUS_OK;
     locale_t own = uselocale(hypo->host_locale);
+    Purse *purse = purse_use(NULL); /* it must not come to hold another interpreter's objects */
     HypoStatus status = host->function(hypo, host->data, args, count, &result);
+    purse_use(purse);
     uselocale(own);
     vm->cx->in_job = in_job;
     hypo->serving = outer;

@@ -1,7 +1,27 @@
-/* interp/purse.c: counting owners in a process that has several threads. See purse.h. */
+/* interp/purse.c: counting owners while threads share objects. See purse.h. */
 #include "interp/purse.h"
 
+atomic_int sharing_jobs;
 static _Thread_local Purse *own;
+
+Purse *purses_open(Context *cx, size_t count)
+{
+    Purse *purses = NEW(cx, Purse, count);
+    sharing_jobs += purses != NULL;
+    return purses;
+}
+
+void purses_close(Purse *purses, size_t count)
+{
+    if (!purses)
+        return;
+    sharing_jobs--;
+    for (size_t i = 0; i < count; i++)
+        for (Spare *spare = purses[i].spares; spare < purses[i].spares + (1 << PURSE_BITS); spare++)
+            for (; spare->count > 0; spare->count--)
+                drop(spare->object);
+    mem_free(purses);
+}
 
 Purse *purse_use(Purse *purse)
 {
@@ -55,11 +75,4 @@ bool shared_has_one_owner(Object *object)
 {
     Spare *spare = spare_of(object);
     return spare && settle(object, spare);
-}
-
-void purse_empty(Purse *purse)
-{
-    for (Spare *spare = purse->spares; spare < purse->spares + COUNT_OF(purse->spares); spare++)
-        for (; spare->count > 0; spare->count--)
-            drop(spare->object);
 }

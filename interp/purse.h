@@ -19,9 +19,12 @@ typedef struct {
     Spare spares[1 << PURSE_BITS];
 } Purse;
 
+/* Threads may share objects from the first of these calls to the second, which releases all that
+ * the purses hold and frees them. It takes NULL. */
+Purse *purses_open(Context *cx, size_t count);
+void purses_close(Purse *purses, size_t count);
+
 /* Sets the purse of this thread, which may be NULL, and gives the one before. */
 Purse *purse_use(Purse *purse);
-/* Releases all that it holds. No thread may be using it. */
-void purse_empty(Purse *purse);
 
 #endif

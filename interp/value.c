@@ -27,7 +27,7 @@ typedef struct {
 static bool loses_last_owner(Object *object)
 {
     size_t owners = atomic_load_explicit(&object->owners, memory_order_acquire);
-    if (owners > 1 && !__libc_single_threaded)
+    if (owners > 1 && may_be_shared())
         return shared_remove_owner(object);
     atomic_store_explicit(&object->owners, owners - 1, memory_order_relaxed);
     return owners == 1;

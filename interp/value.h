@@ -9,7 +9,6 @@
 #define HYPO_VALUE_H
 
 #include <math.h>
-#include <sys/single_threaded.h>
 
 #include "runtime/base/buffer.h"
 
@@ -82,15 +81,23 @@ struct Type {
 
 extern const Type text_type, tuple_type, record_type;
 
+/* Only `repeat` shares objects among threads. While none is running, in any interpreter, a count
+ * needs no locked instruction. */
+extern atomic_int sharing_jobs __attribute__((visibility("hidden")));
+
+static inline bool may_be_shared(void)
+{
+    return atomic_load_explicit(&sharing_jobs, memory_order_relaxed) > 0;
+}
+
 /* In purse.c. The second tells whether the owner was the last. */
 void shared_add_owner(Object *object);
 bool shared_remove_owner(Object *object);
 bool shared_has_one_owner(Object *object);
 
-/* Until the process has a second thread, a count needs no locked instruction. */
 static inline void add_owner(Object *object)
 {
-    if (__libc_single_threaded)
+    if (!may_be_shared())
         atomic_store_explicit(&object->owners,
                               atomic_load_explicit(&object->owners, memory_order_relaxed) + 1,
                               memory_order_relaxed);
@@ -232,7 +239,7 @@ static inline void drop(const void *object)
 static inline bool has_one_owner(const void *object)
 {
     return atomic_load_explicit(&((Object *)object)->owners, memory_order_acquire) == 1 ||
-           (!__libc_single_threaded && shared_has_one_owner((Object *)object));
+           (may_be_shared() && shared_has_one_owner((Object *)object));
 }
 
 /* Stores `v`, which it takes, over what the slot held. False if `v` is FAILED, leaving the slot. */

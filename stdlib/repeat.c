@@ -19,7 +19,6 @@ typedef struct {
 
 typedef struct {
     Vm vm;
-    Purse purse;
     size_t failed_piece;
     char apart[64]; /* from the next worker's cache line */
 } Worker;
@@ -33,6 +32,7 @@ typedef struct {
     Value *results;
     Piece *pieces;
     Worker *workers;
+    Purse *purses; /* NULL where one thread does all */
 } Repetition;
 
 static Worker *worker_for(Repetition *repetition, Context *cx)
@@ -93,19 +93,20 @@ static bool run_piece(Context *cx, size_t number, void *data)
     Vm *vm = &worker->vm;
     Piece *piece = &repetition->pieces[number];
     locale_t before = uselocale(vm->hypo->c_locale);
-    Purse *outer = purse_use(&worker->purse);
     piece->printed.cx = cx;
     vm->held_output = &piece->printed;
     size_t first = number * repetition->piece_length;
     bool ok = true;
+    Purse *outer = purse_use(NULL);
+    purse_use(repetition->purses ? &repetition->purses[worker - repetition->workers] : outer);
     for (size_t i = first; ok && i < first + repetition->piece_length && i < repetition->count; i++)
         ok = call_once(repetition, vm, i);
+    purse_use(outer);
     ok = print_in_order(repetition, vm, piece, ok) && ok;
     Runtime *runtime = cx->runtime;
     if (runtime->on_progress && cx == repetition->caller->cx && !repetition->nested)
         runtime->on_progress(runtime->listener,
                              &(Progress){"repeat", first, repetition->count, NAN});
-    purse_use(outer);
     uselocale(before);
     worker->failed_piece = ok ? worker->failed_piece : number;
     return ok;
@@ -137,15 +138,15 @@ static bool run_all(Vm *vm, Repetition *repetition)
     repetition->pieces = NEW(vm->cx, Piece, repetition->piece_count);
     repetition->workers = repetition->pieces ? NEW(vm->cx, Worker, (size_t)width) : NULL;
     Random own = vm->cx->random;
-    bool ok =
-        repetition->workers && parallel_for(vm->cx, repetition->piece_count, run_piece, repetition);
+    bool ok = repetition->workers &&
+              (width == 1 || (repetition->purses = purses_open(vm->cx, (size_t)width))) &&
+              parallel_for(vm->cx, repetition->piece_count, run_piece, repetition);
+    purses_close(repetition->purses, (size_t)width);
     vm->cx->random = own;
     if (repetition->workers && !ok)
         report_failure(repetition, width);
-    for (int i = 0; repetition->workers && i < width; i++) {
-        purse_empty(&repetition->workers[i].purse);
+    for (int i = 0; repetition->workers && i < width; i++)
         vm_destroy(&repetition->workers[i].vm);
-    }
     for (size_t i = 0; repetition->pieces && i < repetition->piece_count; i++)
         buffer_free(&repetition->pieces[i].printed);
     mem_free(repetition->workers);
