@@ -43,12 +43,25 @@ static double gamma_side(double x, double a, double side)
     return erfc(side * eta * sqrt(a / 2)) / 2 + side * rest;
 }
 
+/* GSL computes with the count as an int, which overflows near its limit, so a large one is first
+ * halved: the middle one of n uniform draws is a beta draw, and p falls on one side of it. */
+static double binomial_draw(const gsl_rng *rng, double n, double p)
+{
+    double successes = 0;
+    while (n > 1 << 24) {
+        double rank = floor(n / 2) + 1, middle = gsl_ran_beta(rng, rank, n + 1 - rank);
+        successes += middle < p ? rank : 0;
+        n = middle < p ? n - rank : rank - 1;
+        p = middle < p ? (p - middle) / (1 - middle) : p / middle;
+    }
+    return successes + gsl_ran_binomial(rng, p, (unsigned)n);
+}
+
 /* X(name, value). GSL's loops do not end on bad parameters, which an arm not taken may have. */
 #define SAMPLERS(X)                                                                                \
     X(gamma_draw, a > 0 && a < INFINITY ? gsl_ran_gamma(&rng, a, 1) : NAN)                         \
     X(poisson_draw, a >= 0 && a <= INT32_MAX ? gsl_ran_poisson(&rng, a) : NAN)                     \
-    X(binomial_draw,                                                                               \
-      a >= 0 && a <= INT32_MAX && b >= 0 && b <= 1 ? gsl_ran_binomial(&rng, b, (unsigned)a) : NAN)
+    X(binomial_draw, a >= 0 && a <= INT32_MAX && b >= 0 && b <= 1 ? binomial_draw(&rng, a, b) : NAN)
 #define FUNCTIONS(X)                                                                               \
     X(normal_cdf, gsl_cdf_ugaussian_P(x))                                                          \
     X(normal_quantile, gsl_cdf_ugaussian_Pinv(x))                                                  \
