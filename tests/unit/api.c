@@ -46,14 +46,23 @@ Test(api, arrays_arguments_and_texts)
     hypo_close(hypo);
 }
 
-Test(api, limits_cannot_be_caught_and_leave_it_usable)
+/* Only what never ends runs under the limit, so a slow machine changes nothing. */
+Test(api, the_time_limit_cannot_be_caught_and_is_for_each_call)
 {
-    Hypo *hypo =
-        hypo_open(&(HypoOptions){.memory_limit = 32 << 20, .time_limit = 0.2, .no_files = 1});
+    Hypo *hypo = hypo_open(&(HypoOptions){.time_limit = 0.05});
     const char *endless[] = {"while true { attempt(fn() { while true {} }) }", "for i in 1..inf {}",
                              "fn f(n) = if n == 0 { 0 } else { f(n - 1) + f(n - 1) }; f(99)"};
     for (size_t i = 0; i < COUNT_OF(endless); i++)
         cr_assert_eq(hypo_eval(hypo, "spin", endless[i], NULL), HYPO_INTERRUPTED);
+    cr_assert_not_null(strstr(hypo_error(hypo), "the time limit has passed"));
+    hypo->options.time_limit = 1000;
+    cr_assert_eq(evaluate(hypo, "sum([i for i in 1..10000])"), 50005000);
+    hypo_close(hypo);
+}
+
+Test(api, other_limits_cannot_be_caught_and_leave_it_usable)
+{
+    Hypo *hypo = hypo_open(&(HypoOptions){.memory_limit = 32 << 20, .no_files = 1});
     cr_assert_eq(hypo_eval(hypo, "huge", "attempt(fn() = ones(1e8))", NULL), HYPO_NO_MEMORY);
     cr_assert_eq(hypo_eval(hypo, "files", "import \"/dev/null\"", NULL), HYPO_ERROR);
     int status = 0;
@@ -247,7 +256,7 @@ static HypoStatus run_text(Hypo *hypo, void *data, HypoValue *const *args, size_
 Test(api, calls_go_both_ways)
 {
     size_t calls = 0;
-    Hypo *hypo = hypo_open(&(HypoOptions){.threads = 3, .time_limit = 60});
+    Hypo *hypo = hypo_open(&(HypoOptions){.threads = 3, .time_limit = 1000});
     cr_assert_eq(hypo_register(hypo, "twice", 2, twice, &calls), HYPO_OK);
     cr_assert_eq(hypo_register(hypo, "run", HYPO_ANY_COUNT, run_text, NULL), HYPO_OK);
     cr_assert_eq(evaluate(hypo, "twice(fn(x) = twice(fn(y) = y + 1, x), 0)"), 4);

@@ -199,6 +199,12 @@ Test(pictures, a_failing_gnuplot_is_an_error_and_leaves_the_old_file)
     refuse(plot, "gnuplot died");
     stand_in_for_gnuplot("#!/bin/sh\n");
     refuse(plot, "gnuplot stopped");
+    write_file("gnuplot",
+               "#!/bin/sh\nPATH=/usr/bin:/bin\nsed 's/^plot /plot unheard_of(x), /' >changed\n"
+               "exec gnuplot \"$@\" <changed\n");
+    refuse(plot, "undefined function: unheard_of");
+    cr_assert_eq(chmod("gnuplot", 0600), 0);
+    refuse(plot, "cannot run gnuplot: Permission denied");
     load("old.png");
     cr_assert_str_eq(contents, "old");
 }
@@ -209,12 +215,17 @@ static void interrupt(int signal_number)
     hypo_interrupt(hypo); // NOLINT(bugprone-signal-handler,cert-sig30-c)
 }
 
-Test(pictures, an_interrupt_ends_gnuplot)
+Test(pictures, an_interrupt_ends_a_gnuplot_that_hangs)
 {
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = interrupt}, NULL);
-    stand_in_for_gnuplot("#!/bin/sh\nkill -USR1 $PPID; exec /bin/sleep 1000\n");
-    cr_assert_eq(hypo_eval(hypo, "test", "attempt(fn() = plot(sin))", NULL), HYPO_INTERRUPTED);
-    cr_assert(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
+    const char *hangers[] = {
+        "#!/bin/sh\nkill -USR1 $PPID; exec /bin/sleep 1000\n",
+        "#!/bin/sh\nexec >&-; /bin/sleep 0.05; kill -USR1 $PPID; exec /bin/sleep 1000\n"};
+    for (size_t i = 0; i < sizeof hangers / sizeof *hangers; i++) {
+        stand_in_for_gnuplot(hangers[i]);
+        cr_assert_eq(hypo_eval(hypo, "test", "attempt(fn() = plot(sin))", NULL), HYPO_INTERRUPTED);
+        cr_assert(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
+    }
 }
 
 Test(pictures, a_host_may_ignore_its_children_or_forbid_them)
