@@ -7,7 +7,7 @@
 
 #include "interp/hypo.h"
 
-enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
+enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 130, EXIT_NO_READER = 141 };
 
 /* The interpreter, and the state of the screen that it writes to. */
 typedef struct {
@@ -29,8 +29,11 @@ Subcommand predict_command, export_command;
 /* console.c */
 /* Makes Ctrl-C interrupt the interpreter, and shows its progress unless `quiet`. */
 void console_open(Console *console, Hypo *hypo, bool quiet);
-/* False if output was lost. */
-bool console_close(Console *console);
+void console_close(Console *console);
+/* False once any output has been lost. */
+bool flush_output(void);
+/* Gives the status to exit with, having reported any output that was lost. */
+int finish_output(int exit_status);
 /* Removes the progress line, as one must before writing by other means than these. */
 void console_clear(Console *console);
 /* The hook for what scripts print. */
@@ -40,6 +43,8 @@ HypoScreen console_screen(void *host);
 /* Writes a text of help, whose first line is its heading. */
 void console_help(Console *console, const HypoValue *help);
 void console_error(Console *console, const char *message);
+/* Shows the error of a call that failed, unless a closed pipe is what stopped it. */
+void console_failure(Console *console, HypoStatus status);
 /* Shows the error, if there is one, and gives the exit status. */
 int conclude(Console *console, HypoStatus status);
 double seconds_now(void);
@@ -47,6 +52,8 @@ int screen_width(int descriptor);
 /* Whether Ctrl-C has been pressed since it was last forgotten. */
 bool was_interrupted(void);
 void forget_interrupt(void);
+/* For a call that another follows, which would not hear of a Ctrl-C between the two. */
+HypoStatus unless_interrupted(HypoStatus status);
 /* Ends the program if the block is NULL. */
 void *allocated(void *block);
 

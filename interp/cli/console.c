@@ -14,6 +14,7 @@
 
 static Hypo *volatile interruptible;
 static atomic_bool interrupted;
+static atomic_int output_error; /* why output was first lost, or 0 */
 
 static void on_interrupt(int signal_number)
 {
@@ -31,6 +32,11 @@ bool was_interrupted(void)
 void forget_interrupt(void)
 {
     interrupted = false;
+}
+
+HypoStatus unless_interrupted(HypoStatus status)
+{
+    return status == HYPO_OK && interrupted ? HYPO_INTERRUPTED : status;
 }
 
 void *allocated(void *block)
@@ -105,13 +111,47 @@ void console_open(Console *console, Hypo *hypo, bool quiet)
         hypo_on_progress(hypo, show_progress);
     /* Without SA_RESTART, so that Ctrl-C also ends a wait for input. */
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+    /* A write then fails, and files that are half written are removed on the way out. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 }
 
-bool console_close(Console *console)
+void console_close(Console *console)
 {
     interruptible = NULL;
     console_clear(console);
-    return fflush(stdout) == 0 && !ferror(stdout);
+}
+
+/* Follows a write, and gives the cause if it failed. What Ctrl-C cut short is not missed. When
+ * nobody reads any more the script is interrupted, since it could catch an error and go on. */
+static int check_output(void)
+{
+    if (!ferror(stdout))
+        return 0;
+    int cause = errno ? errno : EIO;
+    clearerr(stdout);
+    if (!interrupted && !output_error)
+        output_error = cause;
+    if (cause == EPIPE && interruptible)
+        hypo_interrupt(interruptible);
+    return cause;
+}
+
+bool flush_output(void)
+{
+    fflush(stdout);
+    check_output();
+    return !output_error;
+}
+
+int finish_output(int exit_status)
+{
+    if (flush_output())
+        return exit_status;
+    if (output_error == EPIPE)
+        return exit_status && exit_status != EXIT_INTERRUPTED ? exit_status : EXIT_NO_READER;
+    fprintf(stderr, "hypo: output was lost: %s\n", strerror(output_error));
+    return exit_status ? exit_status : EXIT_FAILURE;
 }
 
 void console_clear(Console *console)
@@ -123,7 +163,8 @@ void console_clear(Console *console)
 int console_write(void *host, const char *text, size_t length)
 {
     console_clear(host);
-    return fwrite(text, 1, length, stdout) == length ? 0 : errno;
+    fwrite(text, 1, length, stdout);
+    return check_output();
 }
 
 static bool takes_colour(int descriptor)
@@ -166,8 +207,14 @@ void console_help(Console *console, const HypoValue *help)
 void console_error(Console *console, const char *message)
 {
     console_clear(console);
-    fflush(stdout);
+    flush_output();
     print_headed(stderr, ALARMING, message);
+}
+
+void console_failure(Console *console, HypoStatus status)
+{
+    if (status != HYPO_INTERRUPTED || output_error != EPIPE)
+        console_error(console, hypo_error(console->hypo));
 }
 
 int conclude(Console *console, HypoStatus status)
@@ -177,6 +224,6 @@ int conclude(Console *console, HypoStatus status)
     if (status == HYPO_OK)
         return EXIT_SUCCESS;
     if (!hypo_exited(console->hypo, &exit_status))
-        console_error(console, hypo_error(console->hypo));
+        console_failure(console, status);
     return exit_status;
 }

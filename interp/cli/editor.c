@@ -10,8 +10,6 @@
 
 #include "interp/cli/repl.h"
 
-enum { HISTORY_LINES = 1000 };
-
 typedef struct Editor {
     Repl *repl;
     EditLine *line;
@@ -21,12 +19,12 @@ typedef struct Editor {
     const String *earlier; /* the lines of the statement so far */
 } Editor;
 
-static volatile sig_atomic_t continued;
+static volatile sig_atomic_t continued, resized;
 
-static void on_continue(int signal_number)
+/* libedit's handlers each serve once in a line, since only its own reader installs them again. */
+static void on_signal(int signal_number)
 {
-    (void)signal_number;
-    continued = true;
+    *(signal_number == SIGCONT ? &continued : &resized) = true;
 }
 
 static Editor *editor_of(EditLine *line)
@@ -183,29 +181,26 @@ static unsigned char complete(EditLine *line, int key)
 
 static void open_history(Editor *editor)
 {
-    const char *named = getenv("HYPO_HISTORY"), *home = getenv("HOME");
     HistEvent event;
-    if (named || home) {
-        string_puts(&editor->history_path, named ? named : home);
-        string_puts(&editor->history_path, named ? "" : "/.hypo_history");
-    }
+    String lines = {0};
     editor->history = allocated(history_init());
     history(editor->history, &event, H_SETSIZE, HISTORY_LINES);
     history(editor->history, &event, H_SETUNIQUE, 1);
-    history(editor->history, &event, H_LOAD, string_text(&editor->history_path));
+    history_file_open(editor->repl->hypo, &editor->history_path, &lines);
+    for (char *rest = lines.chars, *line; (line = strsep(&rest, "\n"));)
+        if (*line)
+            history(editor->history, &event, H_ENTER, line);
+    string_free(&lines);
     el_set(editor->line, EL_HIST, history, editor->history);
 }
 
 /* It is written at once, so that a session that is killed loses nothing. */
 static void remember(Editor *editor, const char *line)
 {
-    const Input *input = &editor->repl->input;
     char *entry = allocated(strndup(line, strcspn(line, "\n")));
     HistEvent event;
-    if (entry[strspn(entry, " ")])
-        history(editor->history, &event, H_ENTER, entry);
-    if (input->queue.length - input->taken < HISTORY_LINES)
-        history(editor->history, &event, H_SAVE, string_text(&editor->history_path));
+    if (entry[strspn(entry, " ")] && history(editor->history, &event, H_ENTER, entry) > 0)
+        history_file_add(&editor->history_path, entry);
     free(entry);
 }
 
@@ -233,8 +228,9 @@ Editor *editor_open(Repl *repl)
     el_wset(line, EL_ADDFN, L"complete", L"Complete the word", complete); /* el_set would leak */
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         el_set(line, EL_BIND, keys[i][0], keys[i][1], NULL);
-    sigaction(SIGCONT, &(struct sigaction){.sa_handler = on_continue, .sa_flags = SA_RESTART},
-              NULL);
+    const struct sigaction noting = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGCONT, &noting, NULL);
+    sigaction(SIGWINCH, &noting, NULL);
     el_source(line, NULL);
     open_history(editor);
     return editor;
@@ -252,6 +248,10 @@ void editor_close(Editor *editor)
 
 void editor_resume(Editor *editor)
 {
+    if (resized) {
+        resized = false;
+        el_resize(editor->line);
+    }
     if (!continued)
         return;
     continued = false;
@@ -263,7 +263,7 @@ void editor_resume(Editor *editor)
 Reading editor_line(Editor *editor, const char *prompt, String *text)
 {
     int count;
-    continued = false;
+    continued = resized = false;
     editor->prompt = prompt;
     editor->earlier = text;
     el_set(editor->line, EL_PREP_TERM, 1); /* before the prompt invites any key */

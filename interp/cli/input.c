@@ -90,7 +90,7 @@ void input_take_typed_ahead(Input *input)
 Reading input_await(Input *input)
 {
     while (!was_interrupted() && !queued(input) && !input->ended) {
-        fflush(stdout);
+        flush_output();
         if (!receive(input, WAKE_EVERY_MS) && input->editor) /* a signal may precede the wait */
             editor_resume(input->editor);
     }
@@ -128,7 +128,7 @@ const char *first_code(const char *text)
 
 const char *input_waiting(Input *input)
 {
-    fflush(stdout);
+    flush_output();
     for (;;) {
         const char *waiting = string_text(&input->queue) + input->taken;
         bool has_line = strchr(first_code(waiting), '\n') != NULL;

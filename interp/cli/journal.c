@@ -4,7 +4,6 @@
  * They wait in a temporary file, so that a long session takes no more memory than a short one.
  * A script shows no value by itself and has no `_`, so the saved one prints and binds them. */
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,16 +107,18 @@ void journal_save(Repl *repl, const char *path)
         complain(repl, "cannot save: the statements could not be kept in a temporary file");
         return;
     }
-    FILE *file = fopen(path, "w");
+    char *script;
+    size_t length;
+    FILE *file = allocated(open_memstream(&script, &length));
     Entry entry = {0};
-    while (file && journal && read_entry(journal, &entry))
+    while (journal && read_entry(journal, &entry))
         write_entry(file, &entry, journal);
     free(entry.text);
-    bool lost = file && ferror(file);
-    if (!file || fclose(file) != 0 || lost)
-        complain(repl, "cannot write %s: %s", path, strerror(errno));
-    else
+    bool whole = !ferror(file);
+    allocated(fclose(file) == 0 && whole ? script : NULL);
+    if (report(repl, hypo_write_file(repl->hypo, path, script, length)))
         printf("saved %zu statement%s to %s\n", repl->entries, repl->entries == 1 ? "" : "s", path);
+    free(script);
     if (journal)
         fseek(journal, 0, SEEK_END);
 }

@@ -12,7 +12,7 @@ static int check_command(Console *console, int count, char **words)
 {
     HypoStatus status = HYPO_OK;
     for (int i = 0; i < count && status == HYPO_OK; i++)
-        status = hypo_check_file(console->hypo, words[i]);
+        status = unless_interrupted(hypo_check_file(console->hypo, words[i]));
     return conclude(console, status);
 }
 
@@ -143,10 +143,10 @@ static Command read_command(int argc, char **argv, Console *console)
             break;
         case 'h':
             print_usage();
-            exit(EXIT_SUCCESS);
+            exit(finish_output(EXIT_SUCCESS));
         case 'v':
             puts("Hypo " HYPO_VERSION);
-            exit(EXIT_SUCCESS);
+            exit(finish_output(EXIT_SUCCESS));
         default:
             refuse(option == ':' ? "a value must follow " : "unknown option ", argv[optind - 1]);
         }
@@ -170,6 +170,7 @@ static int run(Console *console, const Command *command)
     int skipped = path ? 1 : 0;
     HypoStatus status = hypo_set_args(hypo, (size_t)(command->count - skipped),
                                       (const char *const *)command->words + skipped);
+    status = unless_interrupted(status);
     if (status == HYPO_OK && (command->stays || (!command->code && !path)))
         return run_repl(console, &(Opening){command->code, path, command->steps});
     if (status == HYPO_OK)
@@ -186,10 +187,8 @@ int main(int argc, char **argv)
     Hypo *hypo = allocated(hypo_open(&command.options));
     console_open(&console, hypo, command.quiet);
     int exit_status = run(&console, &command);
-    if (!console_close(&console) && exit_status == EXIT_SUCCESS) {
-        perror("hypo: cannot print");
-        exit_status = EXIT_FAILURE;
-    }
+    console_close(&console);
+    exit_status = finish_output(exit_status);
     hypo_close(hypo);
     return exit_status;
 }

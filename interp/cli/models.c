@@ -63,8 +63,8 @@ int predict_command(Console *console, int count, char **words)
     HypoTable table;
     HypoValue *h;
     /* getopt skips the first word, which is the name of the subcommand. */
-    HypoStatus status =
-        hypo_load(console->hypo, read_options(count + 1, words - 1, &table, keep, drop), &h);
+    const char *path = read_options(count + 1, words - 1, &table, keep, drop);
+    HypoStatus status = unless_interrupted(hypo_load(console->hypo, path, &h));
     if (status == HYPO_OK)
         status = hypo_predict_table(console->hypo, h, &table);
     hypo_release(console->hypo, h);
@@ -75,7 +75,7 @@ int export_command(Console *console, int count, char **words)
 {
     (void)count;
     HypoValue *h;
-    HypoStatus status = hypo_load(console->hypo, words[0], &h);
+    HypoStatus status = unless_interrupted(hypo_load(console->hypo, words[0], &h));
     if (status == HYPO_OK)
         status = hypo_export(console->hypo, h, words[1]);
     hypo_release(console->hypo, h);

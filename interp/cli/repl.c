@@ -38,6 +38,7 @@ static void accept_interrupt(Repl *repl)
 {
     if (!was_interrupted())
         return;
+    flush_output(); /* while it is still known why a write was cut short */
     forget_interrupt();
     repl->input.taken = repl->input.queue.length;
     if (repl->input.is_terminal) {
@@ -58,8 +59,9 @@ bool report(Repl *repl, HypoStatus status)
     if (hypo_exited(repl->hypo, &repl->exit_status)) {
         repl->quitting = true;
     } else if (!aborted) {
-        console_error(repl->console, hypo_error(repl->hypo));
-        note_failure(repl);
+        console_failure(repl->console, status);
+        if (status != HYPO_INTERRUPTED)
+            note_failure(repl);
     }
     return false;
 }
@@ -202,8 +204,10 @@ static void take_line(Repl *repl, String *text)
 void converse(Repl *repl)
 {
     String text = {0};
-    while (!repl->quitting && !repl->resuming)
+    while (!repl->quitting && !repl->resuming) {
         take_line(repl, &text);
+        repl->quitting |= !flush_output();
+    }
     repl->resuming = false;
     string_free(&text);
 }

@@ -66,9 +66,17 @@ const char *first_code(const char *text);
 struct Editor *editor_open(Repl *repl);
 void editor_close(struct Editor *editor);
 Reading editor_line(struct Editor *editor, const char *prompt, String *text);
-/* After Ctrl-Z and `fg`, takes the terminal back and draws the line again. */
+/* Follows a change of the window's size. After Ctrl-Z and `fg`, takes the terminal back and draws
+ * the line again. */
 void editor_resume(struct Editor *editor);
 void print_columns(const char *lines);
+
+/* history_file.c */
+enum { HISTORY_LINES = 1000 };
+/* Finds the path, which stays empty if there is to be no file, and reads the latest lines. */
+void history_file_open(Hypo *hypo, String *path, String *lines);
+/* If that fails it says so, and empties the path. */
+void history_file_add(String *path, const char *line);
 
 /* repl.c */
 /* Shows the error, if there is one. False if there is. */

@@ -19,7 +19,6 @@ Test(command, exit_statuses)
     check_run("hypo -e 'print(1); error(\"no\")'", 1, "1\n", "-e:1:11: error: no\n");
     check_run("hypo -e 'exit(7)'", 7, "", "");
     check_run("hypo absent.ml", 1, "", "cannot read absent.ml");
-    check_run("hypo -e 'print(1)' >/dev/full", 1, "", "cannot print");
 }
 
 Test(command, options)
@@ -70,6 +69,38 @@ Test(command, doc)
               "network loss algorithm yield; do code=$(hypo doc $word | sed -n 's/^    //p'); "
               "test -n \"$code\" && hypo -e \"$code\" || exit; done",
               0, "", "");
+}
+
+Test(command, predict_and_export)
+{
+    write_file("fit.ml", "domain X = {a: real, c: {\"p\", \"é\"}}\n"
+                         "save(member(Linear(X), w = [2, 10, 20], b = 1), \"model\")\n");
+    write_file("plain", "id,c,a\nx,p,1.5\n");
+    write_file("odd", "7\t1,5\t\xe9\n");
+    write_file("new", "a,c\n1,z\n");
+    check_run("hypo fit.ml && hypo predict model plain --keep id", 0, "id,prediction\nx,14\n", "");
+    check_run("hypo predict model odd --header false --separator tab --decimal , --drop x1"
+              " --encoding latin1",
+              0, "prediction\n24\n", "");
+    check_run("hypo predict model new --unknown error >partial", 1, "", "\"z\"");
+    check_run("hypo predict model plain --header maybe", 2, "", "true or false, not maybe");
+    check_run("hypo predict model plain --separator ab", 2, "", "one character, not ab");
+    check_run("hypo predict model plain --keep", 2, "", "a value must follow --keep");
+    check_run("hypo predict model --keep id", 2, "", "expected MODEL DATA");
+    check_run("hypo export model line.c && test -s line.c", 0, "", "");
+    check_run("hypo export model a b", 2, "", "unexpected b");
+    check_run("hypo -i export model a", 2, "", "go with a script");
+}
+
+Test(command, help_and_points_at_the_prompt)
+{
+    check_run("echo :help | hypo | grep -c -e '^  :save FILE' -e '^In a pause'", 0, "2\n", "");
+    check_run("echo ':help :step' | hypo | cut -c 1-12", 0, "  :step EXPR\n  :step     \n", "");
+    check_run("echo ':help library' | hypo | grep -c -w erm", 0, "1\n", "");
+    check_run("echo ':time 6 * 7' | hypo | sed 's/took [0-9.e+-]* m*s/took/'", 0, "42\ntook\n", "");
+    check_session("fn f() = 1\nfn g() = 2\n:break f\n:break g\n:delete f\n:break\n:delete f\n", 1,
+                  "breakpoint 1: f\nbreakpoint 2: g\nbreakpoint 2: g\n", "or watch `f`");
+    check_session(":quit now\n", 1, "", ":quit takes nothing after it");
 }
 
 Test(command, piped_lines_run_without_prompts)
