@@ -144,6 +144,7 @@ let _either_law = {
   log_density: fn(D, x) = _of_either(D, fn(part) = log_density(part, x)),
   cdf: fn(D, x) = _of_either(D, fn(part) = cdf(part, x)),
   mean: fn(D) = _of_either(D, _mean_of),
+  median: fn(D) = _of_either(D, _median_of),
 }
 
 ## The distribution that picks an example of S, by its weight if it has one. A sample from it is a

@@ -1,8 +1,12 @@
 # Declared distributions, and how their y depends on x: the conditional, and the Bayes risk.
 
 # What a `distribution` declaration makes. `input` says when its x is drawn: "first", "later" than
-# something else, or "never" as such. The body takes nil, or an observation {x, weighs}.
-fn _declared(name, arguments, body, input) = _distribution(name, _declared_law, {body: body, input: input}, arguments)
+# something else, or "never" as such. `label_last` says that it ends in `y ~ ...; (x, y)`. The body
+# takes nil, or an observation {x, weighs, undrawn}: then x is as given, its density may weigh the
+# outcome, and the distribution of that last y may stand in the place of y.
+fn _declared(name, arguments, body, input, label_last = false) {
+  _distribution(name, _declared_law, {body: body, input: input, label_last: label_last}, arguments)
+}
 
 let _declared_law = {draw: fn(D) = D.body()}
 
@@ -19,6 +23,8 @@ fn _draw_input(D, observation, part) {
   value
 }
 
+fn _draw_label(D, observation) = if observation != nil and observation.undrawn { D } else { _draw(D) }
+
 fn _label_of(z) {
   if not _is_pair(z) { error("an outcome must be a pair (x, y), not a " + kind(z)) }
   z[2]
@@ -27,7 +33,23 @@ fn _label_of(z) {
 fn _draws_input(D) = _law(D) == _declared_law and D.input != "never"
 
 # The list of (y, weight) at x, with `nodes` outcomes standing for each continuous draw; or nil.
-fn _labels_at(D, x, nodes) = _replay(fn() = D.body({x: x, weighs: D.input == "later"})[2], nodes)
+fn _labels_at(D, x, nodes) = _replay(fn() = D.body({x: x, weighs: D.input == "later", undrawn: false})[2], nodes)
+
+# The distribution that a last y is drawn from at x, mixed over the other draws; or nil.
+fn _label_distribution(D, x) {
+  if not (_draws_input(D) and D.label_last) { return nil }
+  let rows = _replay(fn() = D.body({x: x, weighs: D.input == "later", undrawn: true})[2])
+  if rows == nil or len(rows) == 0 { return nil }
+  if len(rows) == 1 { rows[1][1] } else { mixture([weight for (_, weight) in rows], [part for (part, _) in rows]) }
+}
+
+# log f(x, y), where f(x, y) = f(x) f(y | x) is summed over the other draws; or nil.
+fn _log_joint(D, x, y) {
+  let rows = _replay(fn() = D.body({x: x, weighs: true, undrawn: true})[2])
+  if rows == nil { return nil }
+  fn log_chance(label) = if D.label_last { log_density(label, y) } else { log(same(label, y)) }
+  logsumexp(push([log(weight) + log_chance(label) for (label, weight) in rows], -inf))
+}
 
 ## The distribution of y at x, for a distribution of pairs (x, y). Either it draws x first, or its
 ## other draws are finite.
@@ -35,6 +57,8 @@ fn _labels_at(D, x, nodes) = _replay(fn() = D.body({x: x, weighs: D.input == "la
 ##     expectation(conditional(Line, 0.25))
 fn conditional(D, x) {
   if _law(D, "conditional") != nil { return _law(D).conditional(D, x) }
+  let drawn_from = _label_distribution(D, x)
+  if drawn_from != nil { return drawn_from }
   if _draws_input(D) and D.input == "first" {
     return _distribution("conditional", _conditional_law, {base: D, x: x})
   }
@@ -47,7 +71,7 @@ fn conditional(D, x) {
   categorical([weight for (_, weight) in merged], [y for (y, _) in merged])
 }
 
-let _conditional_law = {draw: fn(D) = D.base.body({x: D.x, weighs: false})[2]}
+let _conditional_law = {draw: fn(D) = D.base.body({x: D.x, weighs: false, undrawn: false})[2]}
 
 fn _fail_hidden_input(name, D) {
   error(format("{}: cannot tell how y depends on x in {}", name, D) +
@@ -55,8 +79,8 @@ fn _fail_hidden_input(name, D) {
 }
 
 ## The least risk that any predictor has under D, for zero_one, squared or cross_entropy. For
-## another loss one of the values of y must be the best prediction. Only squared allows y to depend
-## on a continuous draw besides x.
+## another loss one of the values of y must be the best prediction. Where y depends on a continuous
+## draw, the loss is squared; or if that draw is y itself, also absolute or cross_entropy.
 ##     distribution Two { y ~ bernoulli(0.5); x ~ normal(2 * y - 1, 1); (x, y) }
 ##     bayes_risk(zero_one, Two)
 fn bayes_risk(L, D) {
@@ -67,14 +91,29 @@ fn bayes_risk(L, D) {
   let rows = _replay(fn() { let z = _draw(D); (z[1], _label_of(z)) })
   if rows != nil { return _finite_bayes_risk(L, rows) }
   if not _draws_input(D) { _fail_hidden_input("bayes_risk", D) }
-  let finite = _labels_at(D, _draw_aside(D)[1], 0) != nil
-  if finite { return expectation(D, fn(z) = _least_loss(L, z[1], _labels_at(D, z[1], 0))) }
+  let x = _draw_aside(D)[1]
+  let example = _label_distribution(D, x)
+  fn at(x) = _label_distribution(D, x)
+  fn knows(what) = example != nil and _law(example, what) != nil
+  if L == cross_entropy and knows("log_density") { return expectation(D, fn(z) = -log_density(at(z[1]), z[2])) }
+  if L == absolute and knows("median") { return risk(fn(x) = _median_of(at(x)), L, D) }
+  if _labels_at(D, x, 0) != nil { return expectation(D, fn(z) = _least_loss(L, z[1], _labels_at(D, z[1], 0))) }
+  if L == squared and knows("mean") { return risk(fn(x) = _mean_of(at(x)), L, D) }
   if L != squared {
-    error("bayes_risk: y depends on a continuous draw, which only `squared` allows" +
-      "\nnote: draw a noisy label by its chance, as in `y ~ bernoulli(cdf(normal(0, 1), x))`")
+    error(format("bayes_risk: y depends on a continuous draw in {}, and its best prediction under {} is not known", D, _name_of_loss(L)) +
+      "\nnote: draw y itself last, as in `y ~ normal(x, 1)` or `y ~ bernoulli(cdf(normal(0, 1), x))`")
   }
-  # The risk of the mean of y on a grid is too large by just the square of the grid's error.
-  let (coarse, fine) = (_risk_of_mean(D, 401), _risk_of_mean(D, 1000))
+  _risk_of_mean(D)
+}
+
+# The risk of the mean of y on a grid is too large by just the square of the grid's error.
+fn _risk_of_mean(D) {
+  let trial = _labels_at(D, _draw_aside(D)[1], 9)
+  if trial == nil or len(trial) > 4 * 9 {
+    error(format("bayes_risk: y depends on too many draws besides x in {}", D))
+  }
+  fn on_grid(nodes) = estimate(fn(x) = _weighted_mean(_labels_at(D, x, nodes)), squared, D)
+  let (coarse, fine) = (on_grid(401), on_grid(1000))
   if abs(coarse.value - fine.value) > 1e-7 * fine.value + 4 * (coarse.error + fine.error) {
     error(format("bayes_risk: the mean of y at x in {} is too rough to be found", D))
   }
@@ -93,14 +132,6 @@ fn _favours_between(L, D) {
 }
 
 fn _draw_aside(D) = _draws(D, 1)[1]
-
-fn _risk_of_mean(D, nodes) {
-  let trial = _labels_at(D, _draw_aside(D)[1], 9)
-  if trial == nil or len(trial) > 4 * 9 {
-    error(format("bayes_risk: y depends on too many draws besides x in {}", D))
-  }
-  estimate(fn(x) = _weighted_mean(_labels_at(D, x, nodes)), squared, D)
-}
 
 fn _finite_bayes_risk(L, rows) {
   let inputs = set([x for ((x, _), _) in rows])

@@ -7,8 +7,8 @@
 #   sweep(D)            stands in for either in a sum or an integral: see _sweep in families.ml
 #   draws(D, m), sample(D, m)  a list or a sample, where it knows better than m single draws
 #   continuous(D)       whether log_density is of a density, and not of a mass
-#   log_density(D, x), cdf(D, x), quantile(D, p), mean(D), entropy(D), conditional(D, x),
-#   estimate(D, f), kl(P, Q) for two of the one law
+#   log_density(D, x), cdf(D, x), quantile(D, p), mean(D), median(D), entropy(D),
+#   conditional(D, x), estimate(D, f), kl(P, Q) for two of the one law
 # The rest is worked out from these.
 
 fn _draw(D) {
@@ -95,11 +95,13 @@ fn log_density(D, x) {
 
 fn _log_mass(D, x) {
   let rows = _replay(fn() = same(_draw(D), x))
-  if rows == nil {
+  if rows != nil { return log(sum([hit * mass for (hit, mass) in rows])) }
+  let joint = if _is_pair(x) and _draws_input(D) { _log_joint(D, x[1], x[2]) }
+  if joint == nil {
     error(format("log_density: {} has no density that is known", D) +
-      "\nnote: a declared distribution has one only where all its draws are finite")
+      "\nnote: a declared distribution has one where its draws are finite, but for those of x and y in a pair (x, y)")
   }
-  log(sum([hit * mass for (hit, mass) in rows]))
+  joint
 }
 
 fn _is_continuous(D) = _law(D, "continuous") != nil and _law(D).continuous(D)
@@ -108,6 +110,8 @@ fn _mean_of(D) {
   let own = _law(D, "mean")
   if own != nil { own(D) } else if _tracing() { _summed(D, identity) } else { expectation(D, identity) }
 }
+
+fn _median_of(D) = if _law(D, "median") != nil { _law(D).median(D) } else { quantile(D, 0.5) }
 
 ## The probability that an outcome of D is at most x; for a list, that for each item.
 ##     cdf(normal(0, 1), 1.96)

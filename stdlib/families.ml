@@ -42,6 +42,7 @@ let _normal_law = {
   },
   quantile: fn(D, p) = D.mean + D.sd * _special("normal_quantile", p),
   mean: fn(D) = D.mean + 0 * D.sd,
+  median: _mean_of,
   entropy: fn(D) = sum(0 * D.mean + log(D.sd) + (1 + log(2 * pi)) / 2),
   kl: fn(P, Q) = sum(log(Q.sd / P.sd) + ((P.sd / Q.sd)^2 + ((P.mean - Q.mean) / Q.sd)^2 - 1) / 2),
 }
@@ -67,6 +68,7 @@ let _uniform_law = {
   cdf: fn(D, x) = clamp((x - D.a) / (D.b - D.a), 0, 1),
   quantile: fn(D, p) = D.a + (D.b - D.a) * p,
   mean: fn(D) = (D.a + D.b) / 2,
+  median: _mean_of,
   entropy: fn(D) = sum(log(D.b - D.a)),
 }
 
@@ -170,6 +172,7 @@ let _exponential_law = {
   },
   quantile: fn(D, p) = 0 - log1p(-p) / D.rate,
   mean: fn(D) = 1 / D.rate,
+  median: fn(D) = log(2) / D.rate,
   entropy: fn(D) = sum(1 - log(D.rate)),
   kl: fn(P, Q) = sum(log(P.rate / Q.rate) + Q.rate / P.rate - 1),
 }
@@ -302,6 +305,7 @@ let _student_t_law = {
   cdf: fn(D, x) = _special("student_t_cdf", (x - D.location) / D.scale, D.df),
   quantile: fn(D, p) = where(p == 0, -inf, where(p == 1, inf, where(p == 0.5, D.location, _inverse_cdf(D, p)))),
   mean: fn(D) = D.location + 0 * (D.df + D.scale),
+  median: _mean_of,
 }
 
 ## The Laplace distribution, whose density falls as exp(-|x - mean| / scale).
@@ -329,6 +333,7 @@ let _laplace_law = {
   },
   quantile: _laplace_quantile,
   mean: fn(D) = D.mean + 0 * D.scale,
+  median: _mean_of,
   entropy: fn(D) = sum(0 * D.mean + 1 + log(2 * D.scale)),
 }
 
