@@ -10,6 +10,7 @@
 
 let _plot_defaults = {
   to: nil, title: nil, names: [], x: nil, y: nil, log: "", x_range: nil, y_range: nil,
+  to_scale: nil,
 }
 
 # Of the axes that sketches ask for, those with the strongest claim set the range.
@@ -34,7 +35,19 @@ fn _plot(arguments, given) {
     let heights = _axis("", concat(concat(shown), concat(wanted), ground), "sample")
     up = _frame_axis(push([s.y for s in sketches], heights), "y", options, canvas.rows)
   }
-  _render(marks, {x: across, y: up}, canvas, options)
+  _render(marks, {x: across, y: up, aspect: _aspect(across, up, options.to_scale)}, canvas, options)
+}
+
+# The frame's height over its width where a unit is to be as long on both axes, and else nil. A
+# matrix is drawn so unless it is very narrow.
+fn _aspect(x, y, to_scale) {
+  let aspect = (y.high - y.low) / (x.high - x.low)
+  if to_scale == nil { return if y.flipped and 0.25 <= aspect <= 4 { aspect } }
+  if to_scale and (x.log or y.log) { error("plot: a logarithmic axis cannot be drawn to scale") }
+  if to_scale and not 0.01 <= aspect <= 100 {
+    error("plot: one axis is over 100 times as long as the other, too much to draw to scale")
+  }
+  if to_scale { aspect }
 }
 
 fn _plot_options(given) {
@@ -47,6 +60,9 @@ fn _plot_options(given) {
   }
   if not (options.log in {"", "x", "y", "xy"}) {
     error(format("plot: log must be \"x\", \"y\" or \"xy\", not {}", options.log))
+  }
+  if not kind(options.to_scale) in {"nil", "boolean"} {
+    error("plot: to_scale must be true or false")
   }
   if kind(options.names) == "list" { options } else { with(options, names = [options.names]) }
 }
@@ -116,13 +132,17 @@ fn _frame_axis(axes, which, options, count) {
   }
   if not (high - low < inf) { error(format("plot: the range of {} is too wide to draw", which)) }
   let names = [axis.name for axis in in_turn if axis.name != ""]
-  let shares = (vector(1..count) - 0.5) / count
-  {
+  let axis = {
     name: if kind(options[which]) == "text" { options[which] } else { push(names, "")[1] },
     texts: texts, low: low, high: high, log: is_log, flipped: leading[1].flipped,
     whole: claim >= _claims.data and (leading[1].plane or all(values == floor(values))),
-    steps: if is_log { low^(1 - shares) * high^shares } else { low + (high - low) * shares },
   }
+  with(axis, steps = _steps(axis, count))
+}
+
+fn _steps(axis, count) {
+  let t = (vector(1..count) - 0.5) / count
+  if axis.log { axis.low^(1 - t) * axis.high^t } else { axis.low + (axis.high - axis.low) * t }
 }
 
 fn _given_range(given, which, is_log) {
@@ -154,7 +174,7 @@ fn _along(axis, values) {
 # The two coordinates of each point of a grid, row by row.
 fn _mesh(xs, ys) = (flatten(outer(ones(len(ys)), xs)), flatten(outer(ys, ones(len(xs)))))
 
-fn _picked(matrix, rows, columns) = transpose(transpose(matrix[rows])[columns])
+fn _picked(matrix, rows, columns) = matrix[rows][:, columns]
 
 fn _mark(style, name, x = [], y = [], z = nil, labels = nil, width = nil) = {
   style: style, name: name, x: double(x) + 0, y: double(y) + 0, z: z, labels: labels, width: width,

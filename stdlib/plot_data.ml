@@ -93,7 +93,7 @@ fn _sketch_histogram(column, weights, claim, name) {
   if is_whole { width = ceil(width) }
   let start = if is_whole or each { low - 0.5 } else { low }
   let count = max(1, ceil((high - start) / width - 1e-9))
-  let totals = _totals(min(floor((values - start) / width) + 1, count), weights[known], count)
+  let totals = _add_up(weights[known], min(floor((values - start) / width) + 1, count), count)
   let heights = totals / sum(totals) / width
   let middles = with(column, values = start + width * (vector(1..count) - 0.5))
   fn bars(x) = if each { _spaced_bars(name, x, heights, 1) }
@@ -104,13 +104,6 @@ fn _sketch_histogram(column, weights, claim, name) {
     y: _axis(if each { "share" } else { "density" }, [], "none"),
     marks: fn(frame) = [bars(_placed(middles, frame.x))],
   }
-}
-
-# The sum of the amounts that fall to each of the places 1..n.
-fn _totals(places, amounts, n) {
-  var totals = zeros(n)
-  for i in 1..len(places) { totals[places[i]] += amounts[i] }
-  totals
 }
 
 # Values as a column: numbers as they are, with nan for nil, and anything else as texts.
@@ -131,7 +124,7 @@ fn _sketch_series(x, ys, y_name) {
   let n = len(x.values)
   let gaps = x.values[2..n] - x.values[1..n - 1]
   let style = if any(gaps <= 0) and any(gaps >= 0) { "points" }
-    else if n <= 50 { "joined" } else { "line" }
+    else if n <= 25 { "joined" } else { "line" }
   fn mark(i, places) = if x.texts != nil and len(x.texts) == n {
     _spaced_bars(ys[i].name, places, ys[i].values, 1)
   } else {
@@ -192,7 +185,7 @@ fn _sketch_records(rows, options) {
     else { flatten([options.y]) }
   if len(shown) == 0 { error("plot: the records have no field of numbers to draw") }
   let ys = [_number_column(name, values(name), "the field " + text(name)) for name in shown]
-  _sketch_series(x, ys, if len(shown) <= 3 { join(shown, ", ") } else { "value" })
+  _sketch_series(x, ys, if len(shown) == 1 { shown[1] } else { "" })
 }
 
 fn _sketch_matrix(A) {

@@ -1,92 +1,193 @@
-# How marks look in a terminal, where all but trees are characters placed as points. gnuplot draws
-# the frame; the title, the names of the axes and the legend stand around it. See gnuplot.ml.
+# How marks look in a terminal. See gnuplot.ml.
+#
+# The frame becomes a grid of character cells, numbered row by row from the lower left, and all that
+# is drawn is characters in cells. gnuplot is given the columns and rows as its coordinates, with
+# the axes at 0. The title, the names of the axes and the legend stand around its picture.
 
-fn _glyph(mark, ink) {
-  if mark.style == "plane" { _cycled(_shapes.region_glyphs, ink) }
-  else if mark.style == "bars" { _cycled(_shapes.bar_glyphs, mark.turn) }
-  else if mark.style in {"line", "dots", "tree"} { _cycled(_shapes.line_glyphs, mark.turn) }
-  else { _cycled(if _is_hollow(mark) { _shapes.hollow_glyphs } else { _shapes.full_glyphs }, ink) }
+let _glyphs = {
+  full: ["●", "▲", "■", "◆", "▼", "★", "×", "♥"],
+  hollow: ["○", "△", "□", "◇", "▽", "☆", "+", "♡"],
+  regions: ["·", "░", "~", ":", "/", "-", "^", "_", ",", "="],
+  bars: ["▒", "█", "░", "▓"],
+  curves: ["⠶", "*", "+", "#", "o", "x", "=", "%"],
 }
 
-# From the lowest value to the highest.
-fn _shades(mark) = if mark.style == "plane" { _shapes.shades } else { map(text, 1..9) }
+# Braille has 2 x 4 dots in a cell. Character n shows the dots whose bits add up to n.
+let _dot_bits = [64, 128, 4, 32, 2, 16, 1, 8]
+let _braille =
+  "⠁⠂⠃⠄⠅⠆⠇⠈⠉⠊⠋⠌⠍⠎⠏⠐⠑⠒⠓⠔⠕⠖⠗⠘⠙⠚⠛⠜⠝⠞⠟⠠⠡⠢⠣⠤⠥⠦⠧⠨⠩⠪⠫⠬⠭⠮⠯⠰⠱⠲⠳⠴⠵⠶⠷⠸⠹⠺⠻⠼⠽⠾⠿⡀⡁⡂⡃⡄⡅⡆⡇⡈⡉⡊⡋⡌⡍⡎⡏⡐⡑⡒⡓⡔⡕" +
+  "⡖⡗⡘⡙⡚⡛⡜⡝⡞⡟⡠⡡⡢⡣⡤⡥⡦⡧⡨⡩⡪⡫⡬⡭⡮⡯⡰⡱⡲⡳⡴⡵⡶⡷⡸⡹⡺⡻⡼⡽⡾⡿⢀⢁⢂⢃⢄⢅⢆⢇⢈⢉⢊⢋⢌⢍⢎⢏⢐⢑⢒⢓⢔⢕⢖⢗⢘⢙⢚⢛⢜⢝⢞⢟⢠⢡⢢⢣⢤⢥⢦⢧⢨⢩⢪" +
+  "⢫⢬⢭⢮⢯⢰⢱⢲⢳⢴⢵⢶⢷⢸⢹⢺⢻⢼⢽⢾⢿⣀⣁⣂⣃⣄⣅⣆⣇⣈⣉⣊⣋⣌⣍⣎⣏⣐⣑⣒⣓⣔⣕⣖⣗⣘⣙⣚⣛⣜⣝⣞⣟⣠⣡⣢⣣⣤⣥⣦⣧⣨⣩⣪⣫⣬⣭⣮⣯⣰⣱⣲⣳⣴⣵⣶⣷⣸⣹⣺⣻⣼⣽⣾⣿"
 
-fn _glyph_layer(x, y, glyph, ink) {
-  _table_layer([x, y], format("with points pt '{}' {}", glyph, _rgb(_cycled(_inks, ink))))
+fn _draw_on_screen(marks, frame, page, screen) {
+  let grid = _grid_for(frame, screen)
+  let layers =
+    concat(push([_screen_layers(mark, frame, grid, page) for mark in marks], _axis_layers(grid)))
+  let settings = [
+    format("set terminal dumb size {}, {} nofeed {} noenhanced", grid.width, grid.rows + 2,
+      if screen.colour { "ansi256" } else { "mono" }),
+    format("set margins {}, {}, 1, 0", grid.margin, grid.width - grid.margin - grid.columns - 1),
+    format("set xrange [0:{}]\nset yrange [0:{}]", grid.columns, grid.rows),
+    "unset key\nunset border\nset tics nomirror out scale 0.01",
+    _tic_setting("x", grid.x.tics), _tic_setting("y", grid.y.tics),
+  ]
+  _show(_run_gnuplot(settings, layers, [], nil), page, marks, grid, screen)
 }
 
-fn _screen_layers(mark, frame, scale) {
-  let ink = mark.inks[1]
-  if mark.style == "tree" { return [_table_layer([mark.x, mark.y], "with lines lt -1")] }
-  if mark.style in {"line", "joined"} {
-    let (x, y) = _traced_line(_thinned(mark, frame), frame)
-    if mark.style == "line" { return [_glyph_layer(x, y, _glyph(mark, ink), ink)] }
-    return [_glyph_layer(x, y, "·", ink), _glyph_layer(mark.x, mark.y, _glyph(mark, ink), ink)]
+# {x, y, columns, rows, margin, width, colour}. Its axes run rightwards and upwards, with a step for
+# each cell and `tics` whose places are cells.
+fn _grid_for(frame, screen) {
+  let y_tics = _tics(frame.y, 5, 24)
+  let margin = 2 + max(push([len(tic.text) for tic in y_tics], 0))
+  let (columns, rows) = _grid_size(frame, max(8, screen.columns - margin - 4), screen.rows)
+  let room = if frame.x.texts != nil { floor(columns / len(frame.x.texts)) - 1 } else { inf }
+  let x_tics = _tics(frame.x, max(2, columns / 10), room)
+  fn in_cells(axis, tics, count) {
+    let turned = if axis.flipped { with(axis, low = axis.high, high = axis.low) } else { axis }
+    fn cell(place) = clamp(floor(_along(turned, place) * count) + 1, 1, count)
+    with(turned, steps = _steps(turned, count),
+      tics = [with(tic, place = cell(tic.place)) for tic in tics])
   }
-  let (across, up) = _mesh(frame.x.steps, frame.y.steps)
-  let spread = if mark.style == "plane" { with(mark, x = across, y = up, z = flatten(mark.z)) }
-    else if mark.style != "bars" { mark } else {
-      let filled = _under_bars(mark, frame)
-      with(mark, x = across[filled], y = up[filled])
-    }
-  let (x, y, z) = _one_for_each_cell(spread, frame)
-  if _is_shaded(mark) {
-    let glyphs = _shades(mark)
-    let n = len(glyphs)
-    let level = clamp(ceil(n * (z - scale.low) / (scale.high - scale.low)), 1, n)
-    let shade = if mark.style == "plane" { 7 } else { 2 }
-    return [_glyph_layer(x[level == i], y[level == i], glyphs[i], shade) for i in 1..n]
+  {
+    x: in_cells(frame.x, x_tics, columns), y: in_cells(frame.y, y_tics, rows),
+    columns: columns, rows: rows, margin: margin, width: margin + columns + 4,
+      colour: screen.colour,
   }
+}
+
+# A cell is twice as high as it is wide. The columns of a matrix get equally many, if they fit.
+fn _grid_size(frame, columns, rows) {
+  if frame.aspect == nil { return (columns, rows) }
+  let fitting = min(columns, floor(2 * rows / frame.aspect))
+  let pixels = if frame.y.flipped { frame.x.high - frame.x.low } else { inf }
+  let across = max(8, if pixels <= fitting { round(pixels * floor(fitting / pixels)) }
+    else { fitting })
+  (across, clamp(round(across * frame.aspect / 2), 3, rows))
+}
+
+fn _axis_layers(grid) {
+  fn layer(x, y, glyph) = _table_layer([x + 0 * y, y + 0 * x],
+    format("with points pt '{}' lt -1", glyph))
   [
-    _glyph_layer(x[z == i], y[z == i], _glyph(mark, mark.inks[i]), mark.inks[i])
-    for i in 1..len(mark.inks)
+    layer(vector(1..grid.columns), 0, "─"), layer([tic.place for tic in grid.x.tics], 0, "┬"),
+    layer(0, vector(1..grid.rows), "│"), layer(0, [tic.place for tic in grid.y.tics], "┤"),
+    layer([0], [0], "└"),
   ]
 }
 
-# (x, y, z) of the last point in each cell of the frame.
-fn _one_for_each_cell(mark, frame) {
-  let (columns, rows) = (len(frame.x.steps), len(frame.y.steps))
-  let points = _visible(mark, frame, columns, rows)
-  let cell = points.cell
-  var last = zeros(columns * rows)
-  for i in 1..len(cell) { last[cell[i]] = i }
-  let shown = last[last > 0]
-  (points.x[shown], points.y[shown], points.z[shown])
+fn _cell_layer(cells, glyph, ink, grid) {
+  let places = [(cells - 1) % grid.columns + 1, ceil(cells / grid.columns)]
+  _table_layer(places, format("with points pt '{}' {}", glyph, _rgb(_cycled(_inks, ink))))
 }
 
-# Whether each cell of the frame is.
-fn _under_bars(bars, frame) {
-  let (xs, ys) = (frame.x.steps, frame.y.steps)
+# Curves are drawn in Braille, unless it takes other glyphs to tell them apart.
+fn _glyph(mark, ink, colour) {
+  if mark.style == "plane" { _cycled(_glyphs.regions, ink) }
+  else if mark.style == "bars" { _cycled(_glyphs.bars, mark.turn) }
+  else if _is_curve(mark) { _cycled(_glyphs.curves, if colour { 1 } else { mark.turn }) }
+  else { _cycled(if _is_hollow(mark) { _glyphs.hollow } else { _glyphs.full }, ink) }
+}
+
+# From the lowest value to the highest. A blank is kept for what is missing, if anything is.
+fn _shades(mark) {
+  if mark.style != "plane" { return map(text, 1..9) }
+  [if any(missing(mark.z)) { "·" } else { " " }, "░", "▒", "▓", "█"]
+}
+
+fn _shade_of(z, mark, scale) {
+  let n = len(_shades(mark))
+  where(missing(z), nan, clamp(ceil(n * (z - scale.low) / (scale.high - scale.low)), 1, n))
+}
+
+fn _screen_layers(mark, frame, grid, page) {
+  let ink = mark.inks[1]
+  let glyph = _glyph(mark, ink, grid.colour)
+  if mark.style == "plane" { return _plane_layers(mark, frame, grid, page.scale) }
+  if mark.style == "bars" { return [_cell_layer(_under_bars(mark, grid), glyph, ink, grid)] }
+  if glyph == _glyphs.curves[1] { return _braille_layers(mark, grid) }
+  if _is_curve(mark) {
+    return [_cell_layer(_on_curve(mark, grid, grid.columns, grid.rows), glyph, ink, grid)]
+  }
+  let points = _visible(mark, grid, grid.columns, grid.rows)
+  var z = nan * zeros(grid.columns * grid.rows)
+  z[points.cell] = points.z
+  let layers =
+    if _is_shaded(mark) { _shaded_layers(_shade_of(z, mark, page.scale), _shades(mark), 2, grid) }
+    else { _labelled_layers(z, mark, grid) }
+  if mark.style == "joined" { concat(_braille_layers(mark, grid), layers) } else { layers }
+}
+
+fn _cells_where(holds) = vector(1..len(holds))[holds]
+
+# z has a position in the mark's inks for each cell.
+fn _labelled_layers(z, mark, grid) = [
+  _cell_layer(_cells_where(z == i), _glyph(mark, ink, grid.colour), ink, grid)
+  for (i, ink) in zip(1..len(mark.inks), mark.inks)
+]
+
+fn _shaded_layers(shade, glyphs, ink, grid) {
+  [_cell_layer(_cells_where(shade == i), glyphs[i], ink, grid) for i in 1..len(glyphs)]
+}
+
+# A cell whose halves have the lowest and the highest shade is half a block.
+fn _plane_layers(mark, frame, grid, scale) {
+  fn nearest(axis, places) = clamp(ceil(_along(axis, places) * len(axis.steps)), 1, len(axis.steps))
+  fn at(heights) =
+    flatten(_picked(mark.z, nearest(frame.y, heights), nearest(frame.x, grid.x.steps)))
+  if not _is_shaded(mark) { return _labelled_layers(at(grid.y.steps), mark, grid) }
+  let halves = reshape(_steps(grid.y, 2 * grid.rows), [grid.rows, 2])
+  let (lower, upper) = (_shade_of(at(halves[:, 1]), mark, scale),
+    _shade_of(at(halves[:, 2]), mark, scale))
+  let n = len(_shades(mark))
+  let whole = _shade_of(at(grid.y.steps), mark, scale)
+  let shade = where(abs(upper - lower) == n - 1, n + 1 + (upper > lower), whole)
+  _shaded_layers(shade, concat(_shades(mark), ["▄", "▀"]), 7, grid)
+}
+
+fn _under_bars(bars, grid) {
+  let (xs, ys) = (grid.x.steps, _column(grid.y.steps))
   let places = where(missing(bars.x), inf, bars.x)
   let nearest = [argmin(abs(places - x)) for x in xs]
-  let heights = where(abs(places[nearest] - xs) <= bars.width / 2, bars.y[nearest], 0)
-  let y = reshape(ys, [len(ys), 1])
-  flatten(min(heights, 0) < y and y < max(heights, 0))
+  let reach = max(bars.width, (grid.x.high - grid.x.low) / grid.columns) / 2
+  let heights = where(abs(places[nearest] - xs) <= reach, bars.y[nearest], 0)
+  _cells_where(flatten(min(heights, 0) < ys and ys < max(heights, 0)))
 }
 
-# Points along a line, close enough to leave no gap on the screen.
-fn _traced_line(line, frame) {
-  let (x, y) = (line[1], line[2])
-  let (u, v) = (_along(frame.x, x) * len(frame.x.steps), _along(frame.y, y) * len(frame.y.steps))
-  fn between(axis, a, b, t) = if axis.log { a^(1 - t) * b^t } else { a + (b - a) * t }
-  var (xs, ys) = ([x], [y])
-  for i in 2..len(x) {
-    let cells = max(abs(u[i] - u[i - 1]), abs(v[i] - v[i - 1]))
+fn _braille_layers(mark, grid) {
+  let dots = _on_curve(mark, grid, 2 * grid.columns, 4 * grid.rows) - 1
+  if len(dots) == 0 { return [] }
+  let (across, up) = (dots % (2 * grid.columns), floor(dots / (2 * grid.columns)))
+  let cells = floor(up / 4) * grid.columns + floor(across / 2) + 1
+  let codes = _add_up(_dot_bits[2 * (up % 4) + across % 2 + 1], cells, grid.columns * grid.rows)
+  [
+    _cell_layer(_cells_where(codes == n), _braille[n], mark.inks[1], grid)
+    for n in unique(codes[cells])
+  ]
+}
+
+# The cells that a curve passes through, in a raster of this size.
+fn _on_curve(mark, grid, columns, rows) {
+  let line = _thinned(mark, grid)
+  let (u, v) = (_along(grid.x, line[1]), _along(grid.y, line[2]))
+  var (us, vs) = ([u], [v])
+  for i in if mark.style == "dots" { [] } else { 2..len(u) } {
+    let cells = max(abs(u[i] - u[i - 1]) * columns, abs(v[i] - v[i - 1]) * rows)
     if 1 < cells < inf {
-      let t = linspace(0, 1, ceil(min(cells, 500)) + 1)
-      xs = push(xs, between(frame.x, x[i - 1], x[i], t))
-      ys = push(ys, between(frame.y, y[i - 1], y[i], t))
+      let t = linspace(0, 1, ceil(min(cells, 1000)) + 1)
+      us = push(us, u[i - 1] + t * (u[i] - u[i - 1]))
+      vs = push(vs, v[i - 1] + t * (v[i] - v[i - 1]))
     }
   }
-  (concat(xs), concat(ys))
+  let cells = _raster_cells(concat(us), concat(vs), columns, rows)
+  unique(cells[not missing(cells)])
 }
 
-fn _show(picture, page, marks, screen) {
+fn _show(picture, page, marks, grid, screen) {
   fn centred(v) {
     let line = _cut_to(v, screen.columns)
-    join([" " for _ in 1..floor((screen.columns - len(line)) / 2)], "") + line
+    let middle = min(grid.margin + 1 + grid.columns / 2, screen.columns - len(line) / 2)
+    join([" " for _ in 1..floor(middle - len(line) / 2)], "") + line
   }
-  let title = if page.title == nil { [] } else { [centred(page.title)] }
   # In colour, gnuplot starts with a form feed, and ends with a line that only resets the colour.
   let reset = if screen.colour { screen.escape + "[0m" } else { "" }
   let lines = words(if screen.colour { picture[2..len(picture)] } else { picture }, "\n")
@@ -97,9 +198,9 @@ fn _show(picture, page, marks, screen) {
       page.scale.low, page.scale.high)
     for mark in filter(_is_shaded, marks)
   ]
-  let legend = _legend_lines(page.legend, screen)
-  let framed = concat([_cut_to(page.y, screen.columns)], body, [centred(page.x)])
-  print(join(concat(title, framed, legend, scales), "\n"))
+  let above = [centred(page.title), _cut_to(page.y, screen.columns)]
+  let all_lines = concat(above, body, [centred(page.x)], _legend_lines(page.legend, screen), scales)
+  print(join([line for line in all_lines if len(words(line)) > 0], "\n"))
 }
 
 fn _legend_lines(legend, screen) {
@@ -109,7 +210,7 @@ fn _legend_lines(legend, screen) {
       lines = push(lines, "")
       width = 0
     }
-    let glyph = _painted(_glyph(entry.mark, entry.ink), entry.ink, screen)
+    let glyph = _painted(_glyph(entry.mark, entry.ink, screen.colour), entry.ink, screen)
     lines[len(lines)] += format("  {} {}", glyph, entry.text)
     width += len(entry.text) + 4
   }

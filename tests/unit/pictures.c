@@ -94,7 +94,8 @@ Test(pictures, a_boundary_and_a_spike_stand_over_their_numbers)
     run("plot(fn(x) = x[1] > 27, x_range = [20, 30], y_range = [0, 1])");
     cr_assert_leq(abs(2 * column_of("░", 1) - column_of("26", 1) - column_of("28", 1) - 2), 4);
     run("plot((vector(1..50000) == 20000) + 0)");
-    cr_assert_leq(abs(column_of("*", 1) - column_of("20000", 1) - 2), 1);
+    const char *spike = strstr(printed, "⡇") ? "⡇" : "⢸";
+    cr_assert_leq(abs(column_of(spike, 1) - column_of("20000", 1) - 2), 1);
 }
 
 Test(pictures, a_power_law_is_straight_on_logarithmic_axes)
@@ -113,15 +114,41 @@ Test(pictures, bars_follow_weights_and_leaves_follow_merges)
     cr_assert(column_of("B", 1) < column_of("A", 1) && column_of("A", 1) < column_of("C", 1));
 }
 
+Test(pictures, a_matrix_has_square_cells_and_two_rows_to_a_line)
+{
+    run("plot([[(i + j) % 2 for j in 1..60] for i in 1..20])");
+    cr_assert(count_of(printed, "▀") == 300 && count_of(printed, "▄") == 300, "%s", printed);
+    cr_assert_eq(column_of("▄", 1) + 1, column_of("▀", 1));
+}
+
+Test(pictures, to_scale_makes_a_square_twice_as_many_columns_wide_as_rows_high)
+{
+    run("plot(examples([[0, 0], [1, 1]]), to_scale = true)");
+    int rows = count_of(printed, "│") + count_of(printed, "┤");
+    cr_assert_eq(count_of(printed, "─") + count_of(printed, "┬"), 2 * rows, "%s", printed);
+    refuse("plot(exp, log = \"y\", to_scale = true)", "logarithmic");
+}
+
+Test(pictures, curves_differ_by_their_glyphs_where_there_is_no_colour)
+{
+    run("plot(sin, cos)");
+    cr_assert_gt(count_of(printed, "*"), 60);
+    screen.colour = 1;
+    run("plot(sin, cos)");
+    cr_assert_eq(count_of(printed, "*"), 0);
+}
+
 Test(pictures, fit_the_screen)
 {
     screen = (HypoScreen){.columns = 50, .rows = 18};
     run("plot(sin, cos, title = \"Waves\")");
     cr_assert_null(strchr(printed, '\033'));
     cr_assert_leq(count_of(printed, "\n"), 18);
-    size_t widest = 0;
-    for (const char *line = printed; *line; line = strchr(line, '\n') + 1)
-        widest = strcspn(line, "\n") > widest ? strcspn(line, "\n") : widest;
+    size_t widest = 0, width = 0;
+    for (const char *at = printed; *at; at++) {
+        width = *at == '\n' ? 0 : width + ((*at & 0xc0) != 0x80);
+        widest = width > widest ? width : widest;
+    }
     cr_assert(widest > 40 && widest < 50, "%zu", widest);
 }
 
@@ -246,8 +273,8 @@ static void plot_on_a_terminal(void)
 Test(pictures, the_command_fills_its_terminal_and_colours_it_unless_told_not_to)
 {
     plot_on_a_terminal();
-    const char *axis = strstr(terminal.text, "+---");
-    cr_assert(axis && strspn(axis + 1, "-") > 80 && !strchr(terminal.text, '\033'));
+    cr_assert_gt(count_of(terminal.text, "─") + count_of(terminal.text, "┬"), 80);
+    cr_assert_null(strchr(terminal.text, '\033'));
     unsetenv("NO_COLOR");
     plot_on_a_terminal();
     cr_assert_not_null(strstr(terminal.text, "\033[38;5;"));
