@@ -160,6 +160,23 @@ fn _label_places(Y, S) {
   predict(fn(cell) = index(Y, if coded { S.labels[cell] } else { cell }), examples(cells))
 }
 
+## Pearson's correlation of two lists of numbers, from -1 to 1.
+##     correlation([1, 2, 3, 4], [1, 3, 2, 4])
+fn correlation(a, b) {
+  fn direction(v) {
+    if not _is_array(v) or not same(shape(v), [len(a)]) or len(v) < 2 {
+      error("correlation takes two equally long lists of at least two numbers")
+    }
+    if not all(abs(v) < inf) { error("correlation: a number is missing or infinite") }
+    # Measured from the first number, a large offset costs no digits.
+    let gaps = double(v + 0) - v[1]
+    if all(gaps == 0) { error("correlation: a list whose numbers are all equal has none") }
+    let scaled = gaps / max(abs(gaps))
+    (scaled - mean(scaled)) / norm(scaled - mean(scaled))
+  }
+  clamp(direction(a) @ direction(b), -1, 1)
+}
+
 ## The name of each feature of X, in order.
 ##     feature_names({age: real, city: {"Kiel", "Hanoi"}})
 fn feature_names(X) {
