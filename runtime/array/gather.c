@@ -1,88 +1,119 @@
 /* runtime/array/gather.c: TAKE, which reads a table at given positions, and SCATTER, which adds to
- * one there. */
+ * one there. The table of a SCATTER may have 64 bits where its items have 32. */
 #include <string.h>
 
 #include "runtime/array/primitive.h"
 
-/* Pairs each item with its entry of the table, for all lanes. */
-static inline void visit(const Operand table, const Operand items, const Operand positions,
-                         int axis, bool scatter)
+enum { SIDE = 32, BUFFER = SIDE * SIDE };
+
+typedef struct {
+    const Kernels *kernels, *table_kernels;
+    bool scatters;
+} Mover;
+
+static Picks part_of(const Mover *m, Picks picks, size_t first, size_t count, size_t column,
+                     size_t width)
 {
-    AxisView view = axis_view(table.shape, axis);
-    size_t lanes = most_of(items.lanes, positions.lanes);
-    for (size_t i = 0, item = 0; i < view.outer; i++)
-        for (size_t n = 0; n < positions.count; n++, item += view.inner)
-            for (size_t lane = 0; lane < lanes; lane++) {
-                size_t row = clamped(operand_get(&positions, n, lane), view.length);
-                size_t entry = (i * view.length + row) * view.inner;
-                for (size_t j = 0; j < view.inner; j++) {
-                    double x = operand_get(&table, entry + j, lane);
-                    if (scatter)
-                        operand_set(&table, entry + j, lane,
-                                    x + operand_get(&items, item + j, lane));
-                    else
-                        operand_set(&items, item + j, lane, x);
-                }
-            }
+    picks.table = element_at(picks.table, first * picks.skew + column, m->table_kernels->size);
+    picks.positions = element_at(picks.positions, picks.one_position ? 0 : first,
+                                 precision_size(picks.precision));
+    picks.count = least_of(picks.count - first, count);
+    picks.width = least_of(picks.width - column, width);
+    return picks;
 }
 
-/* One entry for each position and lane, which is most uses. */
-static void take_entries(const Operand table, const Operand positions, const Operand out)
+/* For items that lie row by row. If they must be widened, they fit a buffer. */
+static void move(const Mover *m, Picks picks)
 {
-    for (size_t n = 0; n < positions.count; n++)
-        for (size_t lane = 0; lane < out.lanes; lane++) {
-            size_t entry = clamped(operand_get(&positions, n, lane), table.count);
-            operand_set(&out, n, lane, operand_get(&table, entry, lane));
+    _Alignas(CACHE_LINE_BYTES) double wide[BUFFER];
+    if (m->table_kernels != m->kernels) {
+        Rows cells = {.data = picks.items,
+                      .storage = STORED_SINGLE,
+                      .width = picks.width * (picks.one_item ? 1 : picks.count)};
+        m->table_kernels->widen(wide, &cells, &(Batch){.count = 1}, 0, 1);
+        picks.items = wide;
+    }
+    (m->scatters ? m->table_kernels->scatter : m->table_kernels->gather)(&picks);
+}
+
+/* For items that are the lanes of a value: blocks of them are turned into rows, or back. */
+static void move_turned(const Mover *m, Picks picks)
+{
+    _Alignas(CACHE_LINE_BYTES) double rows[BUFFER];
+    size_t lanes = picks.count, count = picks.width == 1 ? BUFFER : SIDE;
+    for (size_t lane = 0; lane < lanes; lane += count)
+        for (size_t j = 0; j < picks.width; j += SIDE) {
+            Picks part = part_of(m, picks, lane, count, j, SIDE);
+            void *block =
+                element_at(picks.items, picks.one_item ? j : j * lanes + lane, m->kernels->size);
+            bool turns = part.width > 1 && !picks.one_item;
+            part.items = turns ? rows : block;
+            if (turns && m->scatters)
+                m->kernels->transpose(rows, part.width, block, lanes, part.width, part.count);
+            move(m, part);
+            if (turns && !m->scatters)
+                m->kernels->transpose(block, lanes, rows, part.width, part.count, part.width);
         }
 }
 
-/* Where all lanes have the same positions, the kernels move rows of the table at a time. */
-static bool by_whole_rows(const Call *call, const Operand *table, const Operand *items,
-                          void (*move)(const Picks *))
+/* `picks` has the lanes of the first of `count` positions. Where they have a table each, a row of
+ * that does not lie together, and its `inner` entries are moved one by one. */
+static void move_lanes(const Mover *m, Picks picks, size_t count, size_t inner)
+{
+    size_t item_lanes = picks.one_item ? 1 : picks.count;
+    size_t position_lanes = picks.one_position ? 1 : picks.count;
+    picks.width = picks.skew ? 1 : inner;
+    for (size_t n = 0; n < count; n++)
+        for (size_t j = 0; j < inner; j += picks.width) {
+            Picks own = picks;
+            own.positions =
+                element_at(picks.positions, n * position_lanes, precision_size(picks.precision));
+            own.table = element_at(picks.table, j * picks.count, m->table_kernels->size);
+            own.items = element_at(picks.items, (n * inner + j) * item_lanes, m->kernels->size);
+            move_turned(m, own);
+        }
+}
+
+static void move_all(const Call *call, const Operand *table, const Operand *items, bool scatters)
 {
     const Operand *positions = &call->in[1];
-    Precision precision = call->kernels->precision;
-    if (positions->lanes > 1 || table->lanes != items->lanes || positions->precision != precision ||
-        table->precision != precision)
-        return false;
+    const Mover m = {call->kernels, kernels_for(call->cx, table->precision), scatters};
     AxisView view = axis_view(table->shape, call->op->axis);
-    size_t width = view.inner * table->lanes;
-    size_t bytes = width * call->kernels->size;
-    for (size_t i = 0; i < view.outer; i++)
-        move(&(Picks){element_at(table->data, i * view.length, bytes),
-                      element_at(items->data, i * positions->count, bytes), positions->data,
-                      view.length, positions->count, width});
-    return true;
+    size_t step = view.inner * table->lanes;
+    Picks picks = {.positions = positions->data,
+                   .precision = positions->precision,
+                   .length = view.length,
+                   .count = positions->count,
+                   .width = step,
+                   .step = step};
+    bool whole_rows =
+        positions->lanes == 1 && table->lanes == items->lanes && m.kernels == m.table_kernels;
+    if (!whole_rows) {
+        picks.count = most_of(items->lanes, positions->lanes);
+        picks.skew = table->lanes > 1;
+        picks.one_item = items->lanes == 1;
+        picks.one_position = positions->lanes == 1;
+    }
+    for (size_t i = 0; items->count > 0 && i < view.outer; i++) {
+        picks.table = element_at(table->data, i * view.length * step, m.table_kernels->size);
+        picks.items = element_at(items->data, i * positions->count * view.inner * items->lanes,
+                                 m.kernels->size);
+        if (whole_rows)
+            move(&m, picks);
+        else
+            move_lanes(&m, picks, positions->count, view.inner);
+    }
 }
 
 bool run_take(const Call *call)
 {
-    enum { LONG_RUN = 32 };
-    const Operand *table = &call->in[0];
-    const Operand *positions = &call->in[1];
-    AxisView view = axis_view(table->shape, call->op->axis);
-    size_t bytes = view.inner * table->lanes * call->kernels->size;
-    if (view.length == table->count && positions->lanes == call->out.lanes) {
-        take_entries(*table, *positions, call->out);
-        return true;
-    }
-    if (positions->lanes > 1 || bytes < LONG_RUN) {
-        visit(*table, call->out, *positions, call->op->axis, false);
-        return true;
-    }
-    char *out = call->out.data;
-    for (size_t i = 0; i < view.outer; i++)
-        for (size_t n = 0; n < positions->count; n++, out += bytes) {
-            size_t row = clamped(operand_get(positions, n, 0), view.length);
-            memcpy(out, element_at(table->data, i * view.length + row, bytes), bytes);
-        }
+    move_all(call, call->in, &call->out, false);
     return true;
 }
 
 void scatter_add(const Call *call)
 {
-    if (!by_whole_rows(call, &call->out, &call->in[0], call->kernels->scatter))
-        visit(call->out, call->in[0], call->in[1], call->op->axis, true);
+    move_all(call, &call->out, call->in, true);
 }
 
 bool run_scatter(const Call *call)

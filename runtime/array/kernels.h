@@ -93,11 +93,13 @@ typedef struct {
 } Product;
 
 /* `count` items, and for each the position of its row in a table of `length`. All are `width` wide.
- */
+ * The table's rows are `step` apart, and item n finds its own n * skew further on. */
 typedef struct {
     void *table, *items;
     const void *positions;
-    size_t length, count, width;
+    Precision precision; /* of the positions */
+    size_t length, count, width, step, skew;
+    bool one_item, one_position; /* the first stands for all */
 } Picks;
 
 /* From 0. NaN counts as the first. */

@@ -58,6 +58,10 @@ typedef enum {
     PRIM_TANH_BACK, /* (dy, y): dy (1 - y^2), multiplied as by SCALE */
     PRIM_SCATTER,   /* (items, positions): undoes TAKE, adding into an axis of `length` zeros */
 
+    /* Two primitives in one sweep, with the same roundings. Graphs do not hold them. */
+    PRIM_MUL_ADD,
+    PRIM_SCALE_ADD,
+
     PRIM_COUNT
 } Prim;
 // clang-format on

@@ -58,27 +58,29 @@ static Walk part_of(const Walk *walk, size_t start, size_t length)
     return part;
 }
 
-static void walk_inline(const Walk *walk)
+/* The axes below `rank`, from where `data` points. */
+static void walk_inline(const Walk *walk, int rank, char *const *data)
 {
-    if (walk->rank > 2) {
-        for (size_t i = 0; i < walk->axes[walk->rank - 1].length; i++) {
-            Walk part = part_of(walk, i, 1);
-            walk_inline(&part);
-        }
+    for (size_t n = 0; rank > 2 && n < walk->axes[rank - 1].length; n++) {
+        char *part[PARTIES];
+        for (int i = 0; i < PARTIES; i++)
+            part[i] = data[i] ? element_at(data[i], n * walk->axes[rank - 1].steps[i],
+                                           walk->kernels->size)
+                              : NULL;
+        walk_inline(walk, rank - 1, part);
+    }
+    if (rank > 2)
         return;
-    }
-    Axis run = walk->rank > 0 ? walk->axes[0] : (Axis){.length = 1};
-    Axis rows = walk->rank > 1 ? walk->axes[1] : (Axis){.length = 1};
-    Sweep sweep = {.rows = rows.length,
-                   .length = run.length,
-                   .out = walk->data[OUT],
-                   .out_step = rows.steps[OUT]};
-    for (int i = 0; i < OUT; i++) {
-        sweep.in[i] = walk->data[i];
-        sweep.steps[i] = rows.steps[i];
-        sweep.spread[i] = run.steps[i] == 0;
-    }
-    walk->kernels->map[walk->prim](&sweep);
+    static const Axis none = {.length = 1};
+    const Axis *run = rank > 0 ? &walk->axes[0] : &none;
+    const Axis *rows = rank > 1 ? &walk->axes[1] : &none;
+    walk->kernels->map[walk->prim](&(Sweep){rows->length,
+                                            run->length,
+                                            data[OUT],
+                                            rows->steps[OUT],
+                                            {data[0], data[1], data[2]},
+                                            {rows->steps[0], rows->steps[1], rows->steps[2]},
+                                            {!run->steps[0], !run->steps[1], !run->steps[2]}});
 }
 
 static Task walk_task;
@@ -89,7 +91,7 @@ static bool walk_run(Context *cx, Walk *walk)
     for (int i = 0; i < walk->rank; i++)
         count *= walk->axes[i].length;
     if (count < PARALLEL_FROM) {
-        walk_inline(walk);
+        walk_inline(walk, walk->rank, walk->data);
         return true;
     }
     size_t length = walk->axes[walk->rank - 1].length;

@@ -151,8 +151,7 @@ static Cell *cell_to_overwrite(const Planner *p, NodeId id)
 {
     const Value *value = &p->values[id];
     Cell *found = NULL;
-    Prim prim = graph_prim(p->graph, value->recipe.lead);
-    for (int i = 0; prim_is_elementwise(prim) && i < value->recipe.arity; i++) {
+    for (int i = 0; prim_is_elementwise(value->recipe.prim) && i < value->recipe.arity; i++) {
         const Value *arg = &p->values[value->recipe.args[i]];
         if (!arg->cell || arg->cell->last_use != id)
             continue;
@@ -205,13 +204,14 @@ static bool draft_step(Planner *p, NodeId id, Step *step)
     const Recipe *recipe = &p->values[id].recipe;
     const Node *node = graph_node(p->graph, recipe->lead);
     *step = (Step){.kind = recipe->kind,
-                   .evaluate = prim_evaluator(node->op.prim),
+                   .evaluate = prim_evaluator(recipe->prim),
                    .positions = recipe->positions,
                    .offsets = recipe->offsets,
                    .window = {.shape = &one_number, .count = recipe->window},
                    .op = node->op,
                    .terms = recipe->terms,
                    .symmetric = recipe->symmetric};
+    step->op.prim = recipe->prim;
     step->op.absorbing = recipe->absorbing;
     int missing = recipe->kind == STEP_TOTAL ? 2 - recipe->arity : recipe->kind == STEP_LOAD;
     Place *in = make_operands(p, step, (size_t)missing + (size_t)recipe->arity);
@@ -281,8 +281,20 @@ static void mark_pass(Planner *p, size_t stage)
     }
 }
 
+static bool is_one_run(const Step *step)
+{
+    enum { LONGEST = 128 }; /* a longer one may be worth sharing among the cores */
+    bool fits = step->kind == STEP_APPLY && prim_is_elementwise(step->op.prim) &&
+                step->out.count <= LONGEST;
+    for (size_t i = 0; fits && i < step->arity; i++)
+        fits = step->in[i].count == (step->in[i].region >= IN_TILE ? step->out.count : 1);
+    return fits;
+}
+
 static bool add_tiled(Planner *p, Step *step)
 {
+    if (is_one_run(step))
+        step->kind = STEP_RUN;
     step->cost = step_cost(step);
     p->stage->cost += step->cost;
     p->stage->searches |= step->op.prim == PRIM_NEAREST;

@@ -111,6 +111,7 @@ static void total_recipe(const Graph *graph, NodeId term, Recipe *recipe)
     if (node->op.prim == PRIM_SCATTER) {
         recipe->kind = STEP_TOTAL_SCATTER;
         recipe->lead = term;
+        recipe->prim = PRIM_SCATTER;
         set_args(recipe, node->args[0], node->args[1]);
     } else if (node->op.prim == PRIM_MATMUL) {
         total_of_matrices(graph, node, recipe);
@@ -142,7 +143,8 @@ static bool product_recipe(const Graph *graph, NodeId id, Recipe *recipe)
     NodeId own = node->args[side];
     if (!node->varying || varies(graph, node->args[1 - side]) || graph_count(graph, own) <= 1)
         return false;
-    Recipe made = {.kind = STEP_PRODUCT, .lead = id, .absorbing = node->op.absorbing};
+    Recipe made = {
+        .kind = STEP_PRODUCT, .lead = id, .prim = PRIM_MATMUL, .absorbing = node->op.absorbing};
     set_args(&made, node->args[0], node->args[1]);
     if (graph_shape(graph, own).rank > 1) {
         made.kind = STEP_WINDOWS;
@@ -171,6 +173,20 @@ static void offset_recipe(const Graph *graph, const int *readers, NodeId sum, in
         recipe->offsets = add_arg(recipe, graph_arg(graph, sum, 1 - i));
 }
 
+/* Operand i of a sum is an elementwise product that nothing else reads. */
+static void multiply_add_recipe(const Graph *graph, const int *readers, NodeId sum, int i,
+                                Recipe *recipe)
+{
+    NodeId id = graph_arg(graph, sum, i);
+    const Node *product = graph_node(graph, id);
+    if (!is_times(product) || readers[id] > 1 || !product->varying ||
+        graph_count(graph, id) != graph_count(graph, sum))
+        return;
+    recipe->prim = product->op.prim == PRIM_MUL ? PRIM_MUL_ADD : PRIM_SCALE_ADD;
+    set_args(recipe, product->args[0], product->args[1]);
+    add_arg(recipe, graph_arg(graph, sum, 1 - i));
+}
+
 static void scatter_recipe(const Graph *graph, const int *readers, const Node *node, Recipe *recipe)
 {
     NodeId items = unshaped(graph, node->args[0]);
@@ -190,6 +206,7 @@ void recipe_for(const Graph *graph, const int *readers, NodeId id, Recipe *recip
 {
     const Node *node = graph_node(graph, id);
     *recipe = (Recipe){.lead = id,
+                       .prim = node->op.prim,
                        .arity = node->arity,
                        .args = node->args,
                        .terms = 1,
@@ -211,6 +228,8 @@ void recipe_for(const Graph *graph, const int *readers, NodeId id, Recipe *recip
     } else if (node->op.prim == PRIM_ADD) {
         for (int i = 0; i < 2 && recipe->kind == STEP_APPLY; i++)
             offset_recipe(graph, readers, id, i, recipe);
+        for (int i = 1; i >= 0 && recipe->prim == PRIM_ADD; i--)
+            multiply_add_recipe(graph, readers, id, i, recipe);
     } else if (node->op.prim == PRIM_SCATTER) {
         scatter_recipe(graph, readers, node, recipe);
     }
@@ -243,16 +262,17 @@ NodeId recipe_twin(const Graph *graph, NodeId id, Twins *twins, bool *is_first)
 
 size_t step_cost(const Step *step)
 {
-    enum { FUNCTION = 16, ONE_BY_ONE = 32, FACTORISATION = 512 };
+    enum { FUNCTION = 16, PICK = 12, ONE_BY_ONE = 32, FACTORISATION = 512 };
     size_t count = most_of(step->out.count, step->arity ? step->in[0].count : 0);
     Prim prim = step->op.prim;
     if (step->kind == STEP_TOTAL || step->kind == STEP_TOTAL_ROWS)
         return most_of(count, step->out.count * step->terms);
     if (step->kind == STEP_WINDOWS_BACK)
         return step->in[0].count * step->window.count;
-    if (step->kind == STEP_DRAW || prim == PRIM_TAKE || prim == PRIM_SCATTER)
-        return ONE_BY_ONE *
-               (step->kind == STEP_TOTAL_SCATTER ? step->in[0].count : step->out.count);
+    if (step->kind == STEP_DRAW)
+        return ONE_BY_ONE * count;
+    if (prim == PRIM_TAKE || prim == PRIM_SCATTER)
+        return PICK * (step->kind == STEP_TOTAL_SCATTER ? step->in[0].count : step->out.count);
     if (prim == PRIM_CHOLESKY || prim == PRIM_SOLVE || prim == PRIM_DET || prim == PRIM_SPECIAL)
         return FACTORISATION * count;
     if (prim == PRIM_DESCEND)

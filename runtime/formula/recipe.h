@@ -8,6 +8,7 @@
 typedef struct {
     StepKind kind;
     NodeId lead; /* the node whose operation the step has */
+    Prim prim;   /* which this may stand in for */
     int arity;
     const NodeId *args;
     NodeId own_args[4];     /* what `args` points to, if they are not the node's */

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "runtime/formula/build.h"
+#include "runtime/formula/one_hot.h"
 
 enum { DEEPEST = 24 };
 
@@ -201,16 +202,26 @@ static NodeId rewrite_elementwise(const Draft *d)
     }
 }
 
-/* sum(w * x) is a matrix product, which reads examples where they are stored. */
+/* sum(w * x) is a matrix product, which reads examples where they are stored. So is the sum along
+ * the last axis of an array times a vector. */
 static NodeId rewrite_sum(const Draft *d, NodeId terms)
 {
-    if (!IS(terms, MUL) || NODE(terms)->shape.rank != 1)
+    if (!IS(terms, MUL) || NODE(ARG(terms, 0))->varying == NODE(ARG(terms, 1))->varying)
         return NO_REWRITE;
-    const Node *a = NODE(ARG(terms, 0));
-    const Node *b = NODE(ARG(terms, 1));
-    if (a->varying == b->varying || !shape_equal(&a->shape, &b->shape))
+    NodeId a = ARG(terms, 0), b = ARG(terms, 1);
+    Shape whole = NODE(terms)->shape;
+    if (whole.rank == 1)
+        return shape_equal(&NODE(a)->shape, &NODE(b)->shape) ? G(MATMUL, a, b) : NO_REWRITE;
+    NodeId own = NODE(a)->varying ? a : b, shared = NODE(a)->varying ? b : a;
+    size_t length = graph_count(d->graph, own), rows = shape_count(&d->shape);
+    bool along_own =
+        d->op.axis == ALL_AXES || (d->op.axis == whole.rank - 1 && NODE(own)->shape.rank == 1);
+    if (!along_own || rows * length != shape_count(&whole) ||
+        !shape_equal(&NODE(shared)->shape, &whole))
         return NO_REWRITE;
-    return G(MATMUL, ARG(terms, 0), ARG(terms, 1));
+    shared = graph_reshape(d->cx, d->graph, shared,
+                           d->shape.rank ? MATRIX_OF(rows, length) : VECTOR_OF(length));
+    return reshaped(d, G(MATMUL, shared, graph_reshape(d->cx, d->graph, own, VECTOR_OF(length))));
 }
 
 /* The search through a long list is left out, unless each part is one entry. */
@@ -285,12 +296,19 @@ static NodeId total_of_concat(const Draft *d, const Node *whole)
     return id;
 }
 
+/* A loss is best left as one total, which is handed on with all the bits of its sums. A number
+ * that is made by SCALE is no loss but a derivative. */
+static bool may_be_loss(const Draft *d, NodeId id)
+{
+    return NODE(id)->shape.rank == 0 && !IS(IS(id, NEG) ? ARG(id, 0) : id, SCALE);
+}
+
 /* The total moves inside a product whose other factor is the same for all examples. */
 static NodeId total_of_product(const Draft *d, const Node *product)
 {
     NodeId args[] = {product->args[0], product->args[1]};
     int varying = NODE(args[1])->varying;
-    if (NODE(args[1 - varying])->varying || product->shape.rank == 0)
+    if (NODE(args[1 - varying])->varying)
         return NO_REWRITE;
     args[varying] = F(TOTAL, args[varying]);
     return graph_apply(d->cx, d->graph, &product->op, args, 2);
@@ -308,7 +326,7 @@ static NodeId rewrite_total(const Draft *d, NodeId a)
     case PRIM_SCATTER:
         return NODE(node.args[1])->varying ? NO_REWRITE : applied_to(d, a, F(TOTAL, node.args[0]));
     case PRIM_NEG:
-        return node.shape.rank ? F(NEG, F(TOTAL, node.args[0])) : NO_REWRITE;
+        return may_be_loss(d, a) ? NO_REWRITE : F(NEG, F(TOTAL, node.args[0]));
     case PRIM_RESHAPE:
     case PRIM_BROADCAST:
     case PRIM_TRANSPOSE:
@@ -319,7 +337,7 @@ static NodeId rewrite_total(const Draft *d, NodeId a)
     case PRIM_SCALE:
     case PRIM_OUTER:
     case PRIM_MATMUL:
-        return total_of_product(d, &node);
+        return may_be_loss(d, a) ? NO_REWRITE : total_of_product(d, &node);
     default:
         return NO_REWRITE;
     }
@@ -352,6 +370,8 @@ NodeId graph_rewrite(const Draft *d)
         return rewrite_concat(d);
     case PRIM_TAKE:
         return rewrite_take(d, a);
+    case PRIM_MATMUL:
+        return rewrite_one_hot_product(d);
     case PRIM_TOTAL:
         return rewrite_total(d, a);
     default:

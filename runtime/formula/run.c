@@ -20,6 +20,7 @@ enum {
     CHUNK_COST = 1 << 18, /* about ten microseconds */
     MOST_CHUNKS = 128,
     MOST_SUMS = 1 << 22,
+    SUMS_BLOCK = 1 << 12,
     LONGEST_STASH = 2048,  /* examples */
     SMALL_STASH = 1 << 20, /* entries; a larger one must not dwarf the totals */
 };
@@ -208,30 +209,42 @@ static void mirror(const Operand *square, size_t side)
             operand_set(square, j * side + i, 0, operand_get(square, i * side + j, 0));
 }
 
+static bool add_up_block(Context *cx, size_t number, void *data)
+{
+    const Pass *pass = data;
+    const Tile *tile = &pass->model;
+    const Kernels *kernels = tile->run->kernels;
+    size_t start = number * SUMS_BLOCK, count = least_of(pass->sum_count - start, SUMS_BLOCK);
+    double *sums = pass->sums + start;
+    for (size_t chunk = 1; chunk < pass->chunk_count; chunk++)
+        kernels_for(cx, DOUBLE)->accumulate(sums, sums + chunk * pass->sums_step, count);
+    kernels->widen(
+        element_at(tile->regions[IN_SHARED], tile->stage->sum_start + start, kernels->size),
+        &(Rows){.data = sums, .width = count}, &(Batch){.count = 1}, 0, 1);
+    return true;
+}
+
 /* Leaves the totals in their shared places and, unless the pass was direct, in its first sums. */
-static void finish_totals(const Pass *pass)
+static bool finish_totals(Pass *pass)
 {
     const Tile *tile = &pass->model;
     const Stage *stage = tile->stage;
-    const Kernels *kernels = tile->run->kernels;
-    for (size_t chunk = 1; chunk < pass->chunk_count; chunk++)
-        kernels_for(tile->cx, DOUBLE)
-            ->accumulate(pass->sums, pass->sums + chunk * pass->sums_step, pass->sum_count);
+    if (!pass->direct &&
+        !parallel_for(tile->cx, pieces_of(pass->sum_count, SUMS_BLOCK), add_up_block, pass))
+        return false;
     for (size_t i = 0; i < stage->tiled.count; i++) {
         const Step *step = &stage->tiled.items[i];
         if (!step->symmetric)
             continue;
         Operand square = place_operand(tile, &step->out);
-        if (!pass->direct) {
-            square.data = pass->sums + (step->out.offset - stage->sum_start);
-            square.precision = DOUBLE;
-        }
+        mirror(&square, step->in[0].count);
+        if (pass->direct)
+            continue;
+        square.data = pass->sums + (step->out.offset - stage->sum_start);
+        square.precision = DOUBLE;
         mirror(&square, step->in[0].count);
     }
-    if (!pass->direct)
-        kernels->widen(element_at(tile->regions[IN_SHARED], stage->sum_start, kernels->size),
-                       &(Rows){.data = pass->sums, .width = pass->sum_count}, &(Batch){.count = 1},
-                       0, 1);
+    return true;
 }
 
 static bool check_inputs(Context *cx, const Stage *stage, const Batch *batch)
@@ -276,10 +289,8 @@ static bool run_pass(Pass *pass)
         return false;
     pass->sums = (double *)(pass->scratch + bytes);
     pass->model.stash = pass->late ? pass->scratch + bytes + sum_bytes : NULL;
-    if (!parallel_for(cx, pass->chunk_count, run_chunk, pass))
-        return false;
-    finish_totals(pass);
-    return !pass->late || late_totals(&pass->model);
+    return parallel_for(cx, pass->chunk_count, run_chunk, pass) && finish_totals(pass) &&
+           (!pass->late || late_totals(&pass->model));
 }
 
 /* `summed` is the last pass that had totals. Its sums may have more bits than the plan. */

@@ -37,6 +37,7 @@ static inline bool lies_in_rows(const Place *place)
  * reads them has the vector for an operand, and gathers one at a time into `window`. */
 typedef enum {
     STEP_APPLY,         /* a primitive */
+    STEP_RUN,           /* an elementwise one, whose operands are like its result or one number */
     STEP_TWINS,         /* two of them; the second result is in `spare` */
     STEP_LOAD,          /* from rows to lanes */
     STEP_DRAW,          /* UNIFORM or NORMAL */
@@ -137,9 +138,9 @@ typedef struct {
     size_t first, lanes; /* the positions in the batch */
     char *regions[REGION_COUNT];
     char *row_buffers[MAX_INPUTS];
-    bool looks_ahead;
     Lookahead ahead[MAX_INPUTS]; /* the stored rows of the next tile */
     double pace[MAX_INPUTS];     /* the bytes of them to fetch for each unit of cost */
+    size_t unpaid, instalment;   /* the cost since the last fetch, and what is worth one; or 0 */
     Operand *operands;           /* room for the widest step */
     void *spill;  /* room for the largest total, when the sums are wider than the plan */
     double *sums; /* NULL if this is the only tile, and its totals go straight to IN_SHARED */

@@ -2,6 +2,8 @@
 
 #include "runtime/formula/steps.h"
 
+enum { FEWEST_FETCHED = 4 * CACHE_LINE_BYTES };
+
 static bool stays_sparse(const Rows *rows, const Intake *intake)
 {
     return rows->storage == STORED_SPARSE && !intake->dense;
@@ -26,16 +28,15 @@ static void aim_ahead(Tile *tile, int input, size_t following)
         return;
     ahead->start = element_at(rows->data, input_row(batch, rows, tile->first + tile->lanes),
                               input_row_bytes(rows));
-    tile->looks_ahead = true;
+    if (tile->instalment == 0)
+        tile->instalment = 1 + tile->stage->cost * FEWEST_FETCHED / ahead->bytes;
     tile->pace[input] = (double)ahead->bytes / (double)(tile->stage->cost + 1);
 }
 
-/* Fetches a step's share of the next tile. A product spreads that of the features over its work
- * instead, so it is handed back. */
+/* Fetches the latest steps' share of the next tile. A product spreads that of the features over its
+ * work instead, so it is handed back. */
 static Lookahead fetch_ahead(Tile *tile, const Step *step)
 {
-    if (!tile->looks_ahead)
-        return (Lookahead){0};
     bool is_product =
         step->kind == STEP_PRODUCT || (step->kind == STEP_TOTAL && step->out.count > 1);
     Lookahead deferred = {0};
@@ -43,7 +44,7 @@ static Lookahead fetch_ahead(Tile *tile, const Step *step)
         Lookahead *ahead = &tile->ahead[i];
         if (ahead->bytes == 0)
             continue;
-        size_t share = (size_t)(int64_t)(tile->pace[i] * (double)(int64_t)step->cost);
+        size_t share = (size_t)(int64_t)(tile->pace[i] * (double)(int64_t)tile->unpaid);
         share = (share / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
         if (i == INPUT_X && is_product) {
             deferred = (Lookahead){ahead->start, least_of(share, ahead->bytes)};
@@ -52,6 +53,7 @@ static Lookahead fetch_ahead(Tile *tile, const Step *step)
             look_ahead(ahead, share);
         }
     }
+    tile->unpaid = 0;
     return deferred;
 }
 
@@ -290,9 +292,20 @@ static bool check(const Tile *tile, const Operand *fault)
     return false;
 }
 
-static bool take_step(Tile *tile, const Step *step)
+static void sweep_run(const Tile *tile, const Step *step)
 {
-    Lookahead ahead = fetch_ahead(tile, step);
+    Sweep sweep = {.rows = 1,
+                   .length = step->out.count * tile->lanes,
+                   .out = place_operand(tile, &step->out).data};
+    for (size_t i = 0; i < step->arity; i++) {
+        sweep.in[i] = place_operand(tile, &step->in[i]).data;
+        sweep.spread[i] = step->in[i].region < IN_TILE;
+    }
+    tile->run->kernels->map[step->op.prim](&sweep);
+}
+
+static bool take_step(const Tile *tile, const Step *step, Lookahead ahead)
+{
     Call call = call_for(tile, step);
     const Operand *in = call.in;
     switch (step->kind) {
@@ -336,8 +349,15 @@ static bool take_step(Tile *tile, const Step *step)
 
 bool tile_take_steps(Tile *tile, const Steps *steps)
 {
-    for (size_t i = 0; i < steps->count; i++)
-        if (!take_step(tile, &steps->items[i]))
+    for (size_t i = 0; i < steps->count; i++) {
+        const Step *step = &steps->items[i];
+        Lookahead ahead = {0};
+        if (tile->instalment && (tile->unpaid += step->cost) >= tile->instalment)
+            ahead = fetch_ahead(tile, step);
+        if (step->kind == STEP_RUN)
+            sweep_run(tile, step);
+        else if (!take_step(tile, step, ahead))
             return false;
+    }
     return true;
 }

@@ -21,8 +21,10 @@ static Picks window_at(const Tile *tile, const Step *step, const Operand *vector
                    .items = place_operand(tile, &step->window).data,
                    .positions = element_at(tile->operands[step->positions].data, i * length,
                                            tile->run->kernels->size),
+                   .precision = tile->run->kernels->precision,
                    .count = length,
-                   .width = tile->lanes};
+                   .width = tile->lanes,
+                   .step = tile->lanes};
 }
 
 static const void *gathered(const Tile *tile, const Step *step, size_t i)

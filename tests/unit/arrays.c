@@ -31,8 +31,9 @@ Test(arrays, kernels_agree_with_their_spelling)
                            (size_t)prim_arity(prim));
         for (size_t i = 0; i < shape_count(&out.shape); i++) {
             double a = tensor_get(&row, i % n);
-            expect_close(tensor_get(&out, i), prim_on_numbers(prim, a, tensor_get(&row, i / n), a),
-                         precision, prim_name(prim));
+            double want = prim_on_numbers(prim, a, tensor_get(&row, i / n), a);
+            double shift = prim == PRIM_POLYGAMMA ? copysign(2, want) : 0; /* it has a zero */
+            expect_close(tensor_get(&out, i) + shift, want + shift, precision, prim_name(prim));
         }
     }
 }
@@ -49,6 +50,26 @@ Test(arrays, activations_are_accurate_throughout)
         for (size_t i = 0; i < 5000; i++)
             expect_close(tensor_get(&y, i), prim_on_numbers(prim, tensor_get(&x, i), 0, 0),
                          precision, prim_name(prim));
+    }
+}
+
+Test(arrays, logarithms_and_powers_are_accurate_throughout)
+{
+    enum { COUNT = 3000 };
+    static const Prim prims[] = {PRIM_LOG, PRIM_LOG1P, PRIM_LGAMMA, PRIM_POW};
+    FOR_EACH_BUILD(precision)
+    for (size_t n = 0; n < 2 * COUNT_OF(prims); n++) {
+        Prim prim = prims[n / 2];
+        Tensor in[] = {uniform(VECTOR_OF(COUNT), precision, 0, 12),
+                       uniform(VECTOR_OF(COUNT), precision, -20, 20)};
+        for (size_t i = 0; n % 2 && i < COUNT; i++)
+            tensor_set(in, i, exp(10 * tensor_get(in, i) - 60));
+        Tensor y = apply((Operation){.prim = prim}, in, (size_t)prim_arity(prim));
+        for (size_t i = 0; i < COUNT; i++) {
+            double want = prim_on_numbers(prim, tensor_get(in, i), tensor_get(in + 1, i), 0);
+            double shift = prim == PRIM_LGAMMA ? want : 0; /* which may err twice as much */
+            expect_close(tensor_get(&y, i) + shift, want + shift, precision, prim_name(prim));
+        }
     }
 }
 

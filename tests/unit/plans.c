@@ -57,11 +57,12 @@ static void add_leaves(Draw *d)
 static Operation random_operation(const Shape *first)
 {
     static const Prim prims[] = {
-        PRIM_NEG,    PRIM_ABS,       PRIM_SIN,    PRIM_COS,      PRIM_TANH,      PRIM_SIGMOID,
-        PRIM_RELU,   PRIM_SOFTPLUS,  PRIM_ADD,    PRIM_ADD,      PRIM_SUB,       PRIM_MUL,
-        PRIM_MUL,    PRIM_MAX,       PRIM_SUM,    PRIM_GREATEST, PRIM_LOGSUMEXP, PRIM_CUMSUM,
-        PRIM_SLICE,  PRIM_SLICE,     PRIM_CONCAT, PRIM_CONCAT,   PRIM_MATMUL,    PRIM_MATMUL,
-        PRIM_MATMUL, PRIM_TRANSPOSE, PRIM_OUTER,  PRIM_RESHAPE,  PRIM_BROADCAST};
+        PRIM_NEG,    PRIM_ABS,       PRIM_SIN,     PRIM_COS,      PRIM_TANH,      PRIM_SIGMOID,
+        PRIM_RELU,   PRIM_SOFTPLUS,  PRIM_ADD,     PRIM_ADD,      PRIM_SUB,       PRIM_MUL,
+        PRIM_MUL,    PRIM_MAX,       PRIM_SUM,     PRIM_GREATEST, PRIM_LOGSUMEXP, PRIM_CUMSUM,
+        PRIM_SLICE,  PRIM_SLICE,     PRIM_CONCAT,  PRIM_CONCAT,   PRIM_MATMUL,    PRIM_MATMUL,
+        PRIM_MATMUL, PRIM_TRANSPOSE, PRIM_OUTER,   PRIM_RESHAPE,  PRIM_BROADCAST, PRIM_TAKE,
+        PRIM_TAKE,   PRIM_TAKE,      PRIM_SCATTER, PRIM_SUM};
     Operation op = {.prim = prims[below(COUNT_OF(prims))]};
     if (op.prim == PRIM_TRANSPOSE)
         op.shape = MATRIX_OF(1, 0);
@@ -71,6 +72,8 @@ static Operation random_operation(const Shape *first)
         op.shape = MATRIX_OF(2, shape_count(first));
     else if (!prim_is_elementwise(op.prim) && op.prim != PRIM_MATMUL && op.prim != PRIM_OUTER)
         op.axis = (int)below(3) - 1;
+    if (op.prim == PRIM_SCATTER)
+        op.length = 1 + below(5);
     if (op.prim == PRIM_SLICE) {
         op.start = below(3);
         op.length = 1 + below(3);
@@ -78,11 +81,9 @@ static Operation random_operation(const Shape *first)
     return op;
 }
 
-static void try_a_term(Draw *d)
+static void add_applied(Draw *d, Operation op, const Term *a, const Term *b)
 {
-    const Term *args[] = {&d->terms[d->count - 1 - below(below(2) ? 3 : d->count)],
-                          &d->terms[below(4) ? below(d->count) : 7]};
-    Operation op = random_operation(&args[0]->values->shape);
+    const Term *args[] = {a, b};
     size_t arity = prim_arity(op.prim) == 1 ? 1 : 2;
     Shape shape;
     if (!operation_shape(cx, &op, (Tensor[]){*args[0]->values, *args[1]->values}, arity, &shape) ||
@@ -97,6 +98,33 @@ static void try_a_term(Draw *d)
                 return;
     }
     d->terms[d->count++] = term;
+}
+
+enum { EXAMPLE_TERM = 7, POSITION_TERMS = 3 }; /* which follow it */
+
+/* These are exact in either precision, and some are out of range. */
+static void add_positions(Draw *d)
+{
+    double fixed[] = {2, 1, 2, 7};
+    Tensor shared = zeros(VECTOR_OF(4), DOUBLE);
+    memcpy(shared.data, fixed, sizeof fixed);
+    Term *x = &d->terms[EXAMPLE_TERM];
+    add_leaf(d, graph_constant(cx, d->graph, &shared), shared);
+    Term five = {.id = graph_number(cx, d->graph, 5)};
+    for (size_t row = 0; row < STORED; row++)
+        five.values[row] = uniform(SCALAR, DOUBLE, 5, 5);
+    add_applied(d, (Operation){.prim = PRIM_MUL}, x, &five);
+    add_applied(d, (Operation){.prim = PRIM_GREATEST}, &d->terms[d->count - 1], x);
+}
+
+static void try_a_term(Draw *d)
+{
+    const Term *a = &d->terms[d->count - 1 - below(below(2) ? 3 : d->count)];
+    Operation op = random_operation(&a->values->shape);
+    size_t b = below(4) ? below(d->count) : EXAMPLE_TERM;
+    if (op.prim == PRIM_TAKE || op.prim == PRIM_SCATTER)
+        b = EXAMPLE_TERM + 1 + below(POSITION_TERMS);
+    add_applied(d, op, a, &d->terms[b]);
 }
 
 /* Row r holds stored row r % STORED. */
@@ -175,6 +203,7 @@ static void check_random_formula(Precision precision, size_t count)
     Draw d = {.graph = graph_new(cx), .width = 1 + below(below(2) ? 5 : 40)};
     Graph *graph = d.graph;
     add_leaves(&d);
+    add_positions(&d);
     for (size_t size = d.count + 3 + below(25); d.count < size;)
         try_a_term(&d);
     NodeId outputs[OUTPUTS];

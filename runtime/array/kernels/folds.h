@@ -44,6 +44,20 @@ INLINE Real fold_line(const Real *in, size_t length, Real neutral, Combine *f, F
     return fold_lanes(f(f(v[0], v[1], none), f(v[2], v[3], none), none), f);
 }
 
+INLINE void fold_columns(Real *out, const Real *in, size_t rows, size_t step, size_t vectors,
+                         size_t part, Real neutral, Combine *f)
+{
+    Vec none = splat(neutral);
+    Vec v[4] = {none, none, none, none};
+    for (size_t row = 0; row < rows; row++)
+        UNROLLED
+    for (size_t j = 0; j < vectors; j++)
+        v[j] = f(v[j], load_part(in + row * step + j * WIDTH, part), none);
+    UNROLLED
+    for (size_t j = 0; j < vectors; j++)
+        store_part(out + j * WIDTH, v[j], part);
+}
+
 /* `width` is at most STRIP. */
 INLINE void fold_rows(Real *out, const Real *in, size_t rows, size_t step, size_t width,
                       Real neutral, Combine *f, FoldRows *again)
@@ -56,13 +70,11 @@ INLINE void fold_rows(Real *out, const Real *in, size_t rows, size_t step, size_
         rows = 2;
         step = STRIP;
     }
-    for (size_t j = 0; j < width; j += WIDTH) {
-        size_t part = least_of(width - j, WIDTH);
-        Vec v = splat(neutral);
-        for (size_t row = 0; row < rows; row++)
-            v = f(v, load_part(in + row * step + j, part), v);
-        store_part(out + j, v, part);
-    }
+    size_t j = 0;
+    for (; j + 4 * WIDTH <= width; j += 4 * WIDTH)
+        fold_columns(out + j, in + j, rows, step, 4, WIDTH, neutral, f);
+    for (; j < width; j += WIDTH)
+        fold_columns(out + j, in + j, rows, step, 1, least_of(width - j, WIDTH), neutral, f);
 }
 
 /* Lines too short to fill vectors are turned, so that the vectors lie across them. */
@@ -175,7 +187,7 @@ static void rows_LOGSUMEXP(Real *out, const Real *in, size_t rows, size_t step, 
         Vec sum = splat(0);
         for (size_t row = 0; row < rows; row++)
             sum += exponential(load_part(in + row * step + j, part) - shift);
-        store_part(out + j, shift + MATH(log, u10, sum), part);
+        store_part(out + j, shift + logarithm(sum), part);
     }
 }
 

@@ -51,8 +51,14 @@ static void transpose(void *out, size_t out_step, const void *in, size_t in_step
 INLINE void move_rows(Picks p, size_t width, bool scatters)
 {
     Real *item = p.items;
-    for (size_t n = 0; n < p.count; n++, item += width) {
-        Real *row = (Real *)p.table + clamped(((const Real *)p.positions)[n], p.length) * width;
+    for (size_t n = 0; n < p.count; n++, item += p.one_item ? 0 : width) {
+        double position =
+            tensor_get(&(Tensor){(void *)p.positions, p.precision, SCALAR}, p.one_position ? 0 : n);
+        Real *row = (Real *)p.table + clamped(position, p.length) * p.step + n * p.skew;
+        if (width == 1) {
+            *(scatters ? row : item) = scatters ? *row + *item : *row;
+            continue;
+        }
         for (size_t j = 0; j < width; j += WIDTH) {
             size_t part = least_of(width - j, WIDTH);
             if (scatters)
@@ -66,7 +72,9 @@ INLINE void move_rows(Picks p, size_t width, bool scatters)
 /* The usual widths get loops of their own. */
 INLINE void move_picks(const Picks *p, bool scatters)
 {
-    if (p->width == 16)
+    if (p->width == 1)
+        move_rows(*p, 1, scatters);
+    else if (p->width == 16)
         move_rows(*p, 16, scatters);
     else if (p->width == 32)
         move_rows(*p, 32, scatters);

@@ -442,22 +442,59 @@ static void multiply(const Product *product)
                          {false, true}});
 }
 
+/* One vector of lanes, for a block of the result. Edges are handled as in dot_block. Gives false
+ * if it may hold a NaN. */
+INLINE bool lanes_block(const Product *p, size_t lanes, size_t lane, size_t row, size_t column,
+                        size_t rows, size_t columns, bool careful)
+{
+    size_t height = least_of(rows, p->left.count - row);
+    size_t width = least_of(columns, p->right.count - column);
+    size_t part = least_of(lanes - lane, WIDTH);
+    const Real *a = (const Real *)p->left.data + row * p->left.step * lanes + lane;
+    const Real *b = (const Real *)p->right.data + column * p->right.step * lanes + lane;
+    Vec sums[MOST_DOTS];
+    UNROLLED
+    for (size_t i = 0; i < rows * columns; i++)
+        sums[i] = splat(0);
+    for (size_t k = p->inner; k > 0;
+         k--, a += p->left.inner_step * lanes, b += p->right.inner_step * lanes)
+        UNROLLED
+    for (size_t i = 0; i < rows * columns; i++) {
+        Vec left = load_part(a + least_of(i / columns, height - 1) * p->left.step * lanes, part);
+        Vec right = load_part(b + least_of(i % columns, width - 1) * p->right.step * lanes, part);
+        sums[i] = careful ? sums[i] + scale(left, right) : fused(left, right, sums[i]);
+    }
+    Real *out = (Real *)p->out + (row * p->out_step + column) * lanes + lane;
+    size_t out_step = p->out_step;
+    Vec all = splat(0);
+    UNROLLED
+    for (size_t i = 0; i < rows * columns; i++) {
+        all += sums[i];
+        if (i / columns < height && i % columns < width)
+            store_part(out + (i / columns * out_step + i % columns) * lanes, sums[i], part);
+    }
+    return !any(not_a_number(all));
+}
+
+INLINE bool lanes_blocks(const Product *p, size_t lanes, size_t lane, size_t rows, size_t columns,
+                         bool careful)
+{
+    bool sound = true;
+    for (size_t i = 0; i < p->left.count; i += rows)
+        for (size_t j = 0; j < p->right.count; j += columns)
+            sound &= lanes_block(p, lanes, lane, i, j, rows, columns, careful);
+    return sound;
+}
+
 static void multiply_lanes(const Product *p, size_t lanes)
 {
-    for (size_t i = 0; i < p->left.count; i++)
-        for (size_t j = 0; j < p->right.count; j++)
-            for (size_t lane = 0; lane < lanes; lane += WIDTH) {
-                size_t part = least_of(lanes - lane, WIDTH);
-                const Real *left = (const Real *)p->left.data + i * p->left.step * lanes + lane;
-                const Real *right = (const Real *)p->right.data + j * p->right.step * lanes + lane;
-                Vec sum = splat(0);
-                for (size_t k = 0; k < p->inner; k++) {
-                    Vec a = load_part(left + k * p->left.inner_step * lanes, part);
-                    Vec b = load_part(right + k * p->right.inner_step * lanes, part);
-                    sum += p->absorbing ? scale(a, b) : a * b;
-                }
-                store_part((Real *)p->out + (i * p->out_step + j) * lanes + lane, sum, part);
-            }
+    for (size_t lane = 0; lane < lanes; lane += WIDTH) {
+        bool whole = lane + WIDTH <= lanes && p->left.count > 1 && p->right.count > 1;
+        bool sound = whole ? lanes_blocks(p, lanes, lane, DOT_ROWS, DOT_COLUMNS, false)
+                           : lanes_blocks(p, lanes, lane, 1, 1, false);
+        if (!sound && p->absorbing)
+            lanes_blocks(p, lanes, lane, 1, 1, true);
+    }
 }
 
 #endif
