@@ -25,7 +25,7 @@ distribution Hires {
 let S = sample(Hires, 200)
 let h = erm(Rules, points_off, S)
 
-print(format("Of 10^{} ways to rate the {} possible applicants, the class holds {} rules.",
+print(format("There are 10^{} ways to rate the {} possible applicants, but only {} choices of weights.",
   size(Applicant), size(Applicant), size(Rules)))
 print(format("The best of them on {} past hires has the weights {}.", len(S), h.weights))
 print(table([with(x, outcome = y, rated = h(x)) for (x, y) in S[1..6]]))

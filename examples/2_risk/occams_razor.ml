@@ -20,11 +20,15 @@ fn judge(k) {
   let h = erm(classes[k], zero_one, S)
   let empirical = risk(h, zero_one, S)
   let penalty = deviation(classes[k], zero_one, m, delta / (k * (k + 1)))
-  {intervals: k, empirical: empirical, penalty: penalty, bound: empirical + penalty, "true": risk(h, zero_one, Stripes)}
+  {
+    intervals: k, empirical: empirical, penalty: penalty, bound: empirical + penalty,
+    "true": risk(h, zero_one, Stripes),
+  }
 }
 
 let rows = map(judge, 1..10)
 let chosen = srm(classes, zero_one, S, delta)
+print("The best union of intervals on 3000 examples, with its risks and its penalty:")
 print(table(rows, digits = 3))
 print(format("The sample alone would take 10 intervals. The razor takes {}.", chosen.fit.choice))
 plot(rows, y = ["empirical", "penalty", "bound"], title = "Fit plus penalty is least at the right class")

@@ -1,9 +1,10 @@
 # The true risk has three sources: the class, the search and the sample.
 #
-# The approximation error is the least true risk in the class. The optimisation error is how far the
-# learner stops short of the least empirical risk. The statistical error is the widest gap between
-# the two risks anywhere in the class. Always, risk <= approximation + optimisation + 2 statistical.
-# A larger class lowers the first, raises the last, and is harder to search.
+# The approximation error is the least true risk in the class, noise included. The optimisation
+# error is how far the learner stops short of the least empirical risk. The statistical error is the
+# widest gap between the two risks anywhere in the class. Whatever the sample,
+# risk <= approximation + optimisation + 2 statistical. A larger class lowers the first, raises the
+# last, and is harder to search.
 
 # Four stripes are labelled 1, and one label in ten is wrong.
 distribution Stripes {

@@ -44,6 +44,6 @@ print("Both grow about as 1 / epsilon, but the promise must also cover the worst
 
 assert(len(cover) == ceil(1 / r))
 for row in rows {
-  assert(row.promised >= 288 * M^2 / row.epsilon * log(24 * M / row.epsilon / delta))
+  assert(row.promised == ceil(288 * M^2 / row.epsilon * log(row["N(epsilon / 24M)"] / delta)))
   assert(row.measured <= row.promised)
 }

@@ -20,7 +20,8 @@ let ratio = abs(M) / sqrt(vector(1..N))
 
 print(format("The conjecture holds for all n from 2 to {:,}.", N))
 print(format("Beyond n = 200, |M(n)| never passes {:.3f} sqrt(n). And still it is false.", max(ratio[201..N])))
-plot(M, sqrt, fn(n) = -sqrt(n), names = ["M(n)", "sqrt(n)", "-sqrt(n)"], x = "n", title = "The Mertens function")
+plot(M, sqrt, fn(n) = -sqrt(n), names = ["M(n)", "sqrt(n)", "-sqrt(n)"], x = "n",
+  title = "The Mertens function")
 
 assert(same(mu[1..10], [1, -1, -1, 0, -1, 1, -1, 0, 0, 1]))
 assert(sum(M[floor(N / vector(1..N))]) == 1, "the sum of M(N / k) over k is 1")

@@ -12,7 +12,7 @@ hypothesis Waves : real -> {0, 1} {
 
 # The binary digits of w / pi spell out the labels of the points 2^-i.
 algorithm fit_wave(S) {
-  member(Waves, w = pi * (1 + sum([1 / x for (x, y) in unique([z for z in S]) if y == 0])))
+  member(Waves, w = pi * (1 + sum([1 / x for (x, y) in unique(S) if y == 0])))
 }
 
 # A problem on 2 m of those points, whose labels come from a member of the class, picked at random.

@@ -3,7 +3,7 @@
 # Give each point a random sign, and find the member whose predictions, read as -1 and 1, agree best
 # with the signs. The mean of that correlation is 1 for a class that can fit anything, and near 0
 # for one that cannot be fooled. It needs only the sample, and with probability 1 - delta every
-# member has a true risk of at most its empirical risk + Rad + 3 sqrt(ln(2 / delta) / 2m).
+# member has a true risk of at most its empirical risk + Rad + 3 sqrt(ln(2 / delta) / (2 m)).
 
 distribution Noisy {
   x ~ uniform(0, 1)

@@ -14,11 +14,12 @@ hypothesis Segments : real -> {0, 1} {
 fn interval_for(points, ys) {
   let S = examples(points, ys, real, {0, 1})
   let h = erm(Segments, zero_one, S)
-  if risk(h, zero_one, S) > 0 { "none" } else if any(ys == 1) { format("from {:.3g} to {:.3g}", h.a, h.b) } else { "an empty one" }
+  if risk(h, zero_one, S) > 0 { return "none" }
+  if any(ys == 1) { format("from {:.3g} to {:.3g}", h.a, h.b) } else { "one that holds no point" }
 }
 
 for points in [[1, 2], [1, 2, 3]] {
-  print(format("The points {} are {}.", points, if shatters(Segments, points) { "shattered" } else { "not shattered" }))
+  print("The points", points, if shatters(Segments, points) { "are shattered." } else { "are not." })
   print(table([{labels: ys, interval: interval_for(points, ys)} for ys in {0, 1}^len(points)]))
 }
 

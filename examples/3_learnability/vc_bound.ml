@@ -1,7 +1,7 @@
 # The VC bound holds for every distribution, and has the right shape but a generous constant.
 #
 # If a class labels m points in at most G(m) ways, then with probability 1 - delta no member's
-# empirical risk is further from its true risk than sqrt(2 ln G(m) / m) + sqrt(ln(2 / delta) / 2m).
+# empirical risk is further from its true risk than sqrt(2 ln G(m) / m) + sqrt(ln(2 / delta) / (2 m)).
 # For intervals G(m) = 1 + m (m + 1) / 2. We measure the widest gap in the class, and set it beside
 # the bound: both fall about as 1 / sqrt(m).
 
@@ -18,7 +18,8 @@ fn widest_gap(m) {
 
 fn compare(m) {
   let gaps = repeat(10, fn() = widest_gap(m))
-  {examples: m, "mean gap": mean(gaps), "largest gap": max(gaps), bound: deviation(Intervals, zero_one, m, delta = 0.05)}
+  let bound = deviation(Intervals, zero_one, m, delta = 0.05)
+  {examples: m, "mean gap": mean(gaps), "largest gap": max(gaps), bound: bound}
 }
 
 let rows = map(compare, [30, 100, 300, 1000, 3000, 10_000])
