@@ -8,8 +8,7 @@
 
 #include "runtime/solve/dense.h"
 
-#define WEAK_PIVOT 2e-3          /* the sine of a column's angle to those before it */
-#define NOISE (64 * DBL_EPSILON) /* what is left of a column that the others span */
+#define WEAK_PIVOT 2e-3 /* the sine of a column's angle to those before it */
 
 void normal_factor(double *matrix, Factor *factor)
 {
@@ -67,7 +66,7 @@ static bool reduce_column(Context *cx, Columns *columns, const Factor *strong, c
         for (size_t j = 0; j < p; j++)
             size += fabs(own->direction[j]) * columns->raw_norms[j];
         *norm = sqrt(inner_product(columns, own, own));
-        *norm = *norm > NOISE * size ? *norm : 0;
+        *norm = *norm > NULL_COLUMN * size ? *norm : 0;
         columns->faint += round == 3 && *norm > 0 && *norm < FAINT_COLUMN * size;
         columns->spanned |= *norm == 0;
         if (round == 3 || *norm == 0)
@@ -122,7 +121,7 @@ static size_t drop_weak(const Columns *columns, double *gram, double *reordered,
     for (int held = 0; held < 2; held++)
         for (size_t b = 0; b < columns->space->block_count; b++) {
             const Block *block = &columns->space->blocks[b];
-            bool bounded = !space_is_free(&(Space){block, 1, block->count});
+            bool bounded = !block_is_free(block);
             for (size_t j = block->start; j < block->start + block->count; j++)
                 if ((bounded || columns->holds[j] > 0) == held)
                     order[placed++] = j;

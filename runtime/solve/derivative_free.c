@@ -330,6 +330,9 @@ static const char *obstacle(const Problem *problem, const Structure *structure)
 }
 
 const Solver derivative_free_solver = {
-    "derivative-free",
-    "it searches by random walks and the Nelder-Mead simplex from several starts, with no proof",
-    obstacle, run, NULL};
+    .name = "derivative-free",
+    .method = "it searches by random walks and the Nelder-Mead simplex from several starts, with "
+              "no proof",
+    .obstacle = obstacle,
+    .run = run,
+};

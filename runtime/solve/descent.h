@@ -68,11 +68,6 @@ Descent bfgs_descend, quasi_newton_descend;
 bool descend_from_starts(Context *cx, const Problem *problem, const Structure *structure,
                          Descent *descend, double *w, Fit *fit);
 
-/* Where the columns of a convex problem nearly depend on each other, as powers of a year do,
- * descends again in coordinates that set them apart, and keeps the better end. */
-bool retry_in_basis(Context *cx, const Problem *problem, const Structure *structure,
-                    Descent *descend, double *w, Fit *fit);
-
 /* Moves a start to where the sample suggests: its values for centres and levels, and their
  * distances for widths and rates. Large problems are left as they are. */
 bool guess_from_sample(Context *cx, const Problem *problem, double *w);

@@ -4,7 +4,7 @@
 #include "runtime/formula/build.h"
 #include "runtime/solve/solver.h"
 
-typedef enum { JOB_ROWS, JOB_SCORES, JOB_TIMES, JOB_TRANSPOSED, JOB_GRAM } Job;
+typedef enum { JOB_ROWS, JOB_FEATURES, JOB_SCORES, JOB_TIMES, JOB_TRANSPOSED, JOB_GRAM } Job;
 
 NodeId flattened(Context *cx, Graph *graph, NodeId node)
 {
@@ -212,6 +212,8 @@ static void *make_plan(Context *cx, Formula *formula, int job)
     if (job == JOB_ROWS) {
         outputs[0] = rows_node(cx, formula, structure);
         outputs[1] = offset_part(cx, graph, structure->scores);
+    } else if (job == JOB_FEATURES) {
+        outputs[0] = structure->features;
     } else if (job == JOB_TIMES) {
         outputs[0] = linear_part(cx, graph, structure->scores);
     } else if (job == JOB_TRANSPOSED) {
@@ -252,6 +254,11 @@ static bool run_job(Context *cx, Formula *formula, const Batch *batch, Job job, 
 bool design_rows(Context *cx, Formula *formula, const Batch *batch, double *rows, double *offsets)
 {
     return run_job(cx, formula, batch, JOB_ROWS, NULL, rows, offsets);
+}
+
+bool design_features(Context *cx, Formula *formula, const Batch *batch, double *features)
+{
+    return run_job(cx, formula, batch, JOB_FEATURES, NULL, features, NULL);
 }
 
 bool design_scores(Context *cx, Formula *formula, const Batch *batch, const double *w,

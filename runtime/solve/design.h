@@ -11,6 +11,9 @@
 /* Every A_i (m x k x p) and c_i (m x k). For a few examples at a time, if there are many. */
 bool design_rows(Context *cx, Formula *formula, const Batch *batch, double *rows, double *offsets);
 
+/* The structure's features, m x width, likewise. */
+bool design_features(Context *cx, Formula *formula, const Batch *batch, double *features);
+
 /* A_i w + c_i, m x k. With w = 0 these are the offsets. */
 bool design_scores(Context *cx, Formula *formula, const Batch *batch, const double *w,
                    double *scores);

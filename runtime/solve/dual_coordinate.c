@@ -462,8 +462,12 @@ static const char *obstacle(const Problem *problem, const Structure *structure)
     return space_is_box(&problem->space) ? NULL : "it keeps only intervals";
 }
 
-const Solver dual_coordinate_solver = {"dual-coordinate",
-                                       "it checks that each example's loss is convex, and improves "
-                                       "the multipliers of one example at a "
-                                       "time until the duality gap closes",
-                                       obstacle, run, pieces_inspect};
+const Solver dual_coordinate_solver = {
+    .name = "dual-coordinate",
+    .method = "it checks that each example's loss is convex, and improves "
+              "the multipliers of one example at a "
+              "time until the duality gap closes",
+    .obstacle = obstacle,
+    .run = run,
+    .inspect = pieces_inspect,
+};

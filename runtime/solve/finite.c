@@ -315,6 +315,10 @@ static bool inspect(Context *cx, const Problem *problem, const char **found)
     return true;
 }
 
-const Solver finite_solver = {"exhaustive",
-                              "it tries every member of the class, and the first minimiser wins",
-                              obstacle, run, inspect};
+const Solver finite_solver = {
+    .name = "exhaustive",
+    .method = "it tries every member of the class, and the first minimiser wins",
+    .obstacle = obstacle,
+    .run = run,
+    .inspect = inspect,
+};

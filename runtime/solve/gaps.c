@@ -473,7 +473,11 @@ static bool inspect(Context *cx, const Problem *problem, const char **found)
     return comparisons != NULL;
 }
 
-const Solver gap_solver = {"gaps",
-                           "the parameters are only compared with features, so it sorts the sample "
-                           "and searches the gaps, exactly if that is within its budget",
-                           obstacle, run, inspect};
+const Solver gap_solver = {
+    .name = "gaps",
+    .method = "the parameters are only compared with features, so it sorts the sample "
+              "and searches the gaps, exactly if that is within its budget",
+    .obstacle = obstacle,
+    .run = run,
+    .inspect = inspect,
+};

@@ -247,4 +247,5 @@ const Solver gauss_newton_solver = {
     .method = "Gauss-Newton steps in a trust region, to a local minimum",
     .obstacle = gauss_newton_obstacle,
     .run = run_gauss_newton,
+    .trust = TRUST_EXACT_ON_DATA,
 };

@@ -302,7 +302,11 @@ static bool inspect(Context *cx, const Problem *problem, const char **found)
 }
 
 const Solver halfspace_solver = {
-    "halfspace",
-    "it finds a halfspace that gets every example right if there is one, and otherwise improves on "
-    "hinge and logistic fits, with no proof",
-    obstacle, run, inspect};
+    .name = "halfspace",
+    .method = "it finds a halfspace that gets every example right if there is one, and otherwise "
+              "improves on "
+              "hinge and logistic fits, with no proof",
+    .obstacle = obstacle,
+    .run = run,
+    .inspect = inspect,
+};

@@ -396,7 +396,10 @@ bool interior_minimize(Context *cx, const Piecewise *task, double *w, Outcome *o
               (falls_freely(&ip) || iterate(cx, &ip));
     if (ok) {
         dense_copy(w, ip.w, ip.p);
-        outcome->unit = columns_are_blurred(&ip.columns) ? fabs(ip.now.objective) : gap_unit(&ip);
+        double most = gap_scale(ip.now.objective, ip.scale) * EXACT_GAP / INTERIOR_PROVED;
+        outcome->cancels = gap_unit(&ip) > most;
+        outcome->unit =
+            columns_are_blurred(&ip.columns) ? fabs(ip.now.objective) : fmin(gap_unit(&ip), most);
     }
     ok = ok && (outcome->fell || polish(cx, &ip, w));
     arena_free(&arena);

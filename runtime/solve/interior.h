@@ -23,6 +23,7 @@ typedef struct {
     double objective; /* infinite if the formula takes none of the parameters found */
     double bound;     /* that the multipliers put under the optimum; -inf if they put none */
     double unit;      /* what a gap is measured against */
+    bool cancels;     /* the rounding of the scores is more than an exact fit may have */
     size_t iterations;
     bool fell; /* through the floor, or without bound */
 } Outcome;

@@ -270,4 +270,5 @@ const Solver lbfgs_solver = {
     .method = "BFGS in scaled variables, with limited memory where the parameters are many",
     .obstacle = gradient_obstacle,
     .run = run_lbfgs,
+    .trust = TRUST_EXACT_ON_DATA,
 };

@@ -3,6 +3,7 @@
  * One pass gives the moments, and where their condition is good that is all. Otherwise the answer
  * is corrected from the gradient until it stays put: Bjorck's corrected seminormal equations. The
  * gradient is in double-double arithmetic where that is needed, or costs next to nothing. */
+#include <float.h>
 #include <math.h>
 
 #include "runtime/solve/basis.h"
@@ -131,13 +132,19 @@ static bool refine(Context *cx, Direct *direct, bool precise, double size, Fit *
     return true;
 }
 
+static double squares_at_zero(const Direct *direct)
+{
+    size_t width = direct->layout->width, length = width + direct->layout->sides;
+    double squares = 0;
+    for (size_t i = width; i < length; i++)
+        squares += direct->moments[i * length + i];
+    return squares;
+}
+
 /* The objective from the moments alone; false where that would cancel too many digits. */
 static bool objective_from_moments(const Direct *direct, double *objective)
 {
-    size_t width = direct->layout->width, length = width + direct->layout->sides;
-    double at_zero = 0;
-    for (size_t i = width; i < length; i++)
-        at_zero += direct->moments[i * length + i];
+    double at_zero = squares_at_zero(direct);
     double squares = at_zero + dense_dot(direct->gradient, direct->x, direct->objective.count);
     *objective = (squares + direct->rest) / direct->weight;
     return direct->layout->lone && squares >= 1e-3 * at_zero;
@@ -152,6 +159,23 @@ static bool underflows(const Direct *direct)
             if (direct->moments[f * length + j] != 0)
                 return true;
     return false;
+}
+
+/* The minimum is missed if a column that was dropped is only faint, and lost if its terms cancel so
+ * far that their rounding shows in the objective. */
+static void judge(const Direct *direct, double condition, Fit *fit)
+{
+    const Basis *basis = &direct->basis;
+    double faint = faint_column(direct->objective.structure), rounding = 0;
+    size_t rows = direct->objective.problem->batch.count * direct->layout->depth;
+    bool sure = !underflows(direct) &&
+                (basis->nullity == 0 || basis->rank >= rows || condition * faint * faint < 1);
+    for (size_t i = 0; i < direct->objective.count; i++)
+        rounding = hypot(rounding, DBL_EPSILON / 2 * direct->x[i] * basis->norms[i % basis->width]);
+    double gap = rounding * rounding /
+                 gap_scale(fit->objective * direct->weight, EXACT_GAP * squares_at_zero(direct));
+    fit->exact = sure && gap <= EXACT_GAP;
+    fit->converged = sure && gap <= CONVERGED_GAP;
 }
 
 static bool solve(Context *cx, Direct *direct, double *w, Fit *fit)
@@ -175,16 +199,16 @@ static bool solve(Context *cx, Direct *direct, double *w, Fit *fit)
     bool small =
         (double)problem->batch.count * (double)(layout->depth * problem->space.count) <= FEW_CELLS;
     bool done = !small && condition <= WELL_CONDITIONED && direct->basis.rounds == 1;
-    fit->exact = fit->converged = !underflows(direct);
-    fit->exact &= direct->basis.nullity == 0 ||
-                  direct->basis.rank >= problem->batch.count * layout->depth ||
-                  condition * FAINT_COLUMN * FAINT_COLUMN < 1;
+
     fit->iterations = 1;
     if (!done && !refine(cx, direct, small || condition > ILL_CONDITIONED, size, fit))
         return false;
     dense_copy(w, direct->point.w, problem->space.count);
-    return (done && objective_from_moments(direct, &fit->objective)) ||
-           problem_objective(cx, problem, w, &fit->objective);
+    if (!(done && objective_from_moments(direct, &fit->objective)) &&
+        !problem_objective(cx, problem, w, &fit->objective))
+        return false;
+    judge(direct, condition, fit);
+    return true;
 }
 
 /* A Gram matrix costs width^2 for each row and width^3 once; an iteration, one pass. */
@@ -230,4 +254,5 @@ const Solver least_squares_solver = {
               "the features are very many",
     .obstacle = least_squares_obstacle,
     .run = run_least_squares,
+    .trust = TRUST_EXACT,
 };

@@ -166,6 +166,10 @@ static bool inspect(Context *cx, const Problem *problem, const char **found)
 }
 
 const Solver level_solver = {
-    "gap-by-gap",
-    "it puts the compared parameters into the gaps of the sample, and plans anew for the others",
-    obstacle, run, inspect};
+    .name = "gap-by-gap",
+    .method = "it puts the compared parameters into the gaps of the sample, and plans anew for the "
+              "others",
+    .obstacle = obstacle,
+    .run = run,
+    .inspect = inspect,
+};

@@ -187,6 +187,9 @@ static const char *obstacle(const Problem *problem, const Structure *structure)
 }
 
 const Solver mixed_solver = {
-    "case-by-case",
-    "it tries every setting of the finite parameters, and plans anew for the continuous ones",
-    obstacle, run, NULL};
+    .name = "case-by-case",
+    .method =
+        "it tries every setting of the finite parameters, and plans anew for the continuous ones",
+    .obstacle = obstacle,
+    .run = run,
+};

@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     size_t iterations;
     bool converged, attained;
+    bool cancels; /* the rounding of the scores is more than an exact fit may have */
 } Outcome;
 
 static bool is_linear(const Newton *newton)
@@ -325,6 +326,7 @@ static bool iterate(Context *cx, Newton *newton, size_t limit, Outcome *outcome)
                             !leans_on_ridge(newton) && !loses_a_column(newton) &&
                             (decrement <= 1e-24 * fabs(value) ||
                              (length == 1 && decrement <= FAST_CONTRACTION * last_decrement));
+        outcome->cancels = objective->rounding > EXACT_GAP * gap_scale(value, first_value);
         outcome->converged =
             decrement <= negligible || (outcome->attained && decrement <= tolerance * fabs(value));
         if (outcome->iterations == limit)
@@ -455,7 +457,7 @@ static bool newton_descend(Context *cx, const Problem *problem, const Structure 
         return false;
     fit->iterations = outcome.iterations;
     fit->converged = outcome.converged;
-    fit->exact = structure->convex && outcome.converged && outcome.attained &&
+    fit->exact = structure->convex && outcome.converged && outcome.attained && !outcome.cancels &&
                  problem->tolerance <= 1e4 * DEFAULT_TOLERANCE;
     return fit->converged || structure->smooth ||
            quasi_newton_descend(cx, problem, structure, w, fit);
@@ -464,8 +466,7 @@ static bool newton_descend(Context *cx, const Problem *problem, const Structure 
 static bool run_newton(Context *cx, const Problem *problem, const Structure *structure, double *w,
                        Fit *fit)
 {
-    return descend_from_starts(cx, problem, structure, newton_descend, w, fit) &&
-           (fit->exact || retry_in_basis(cx, problem, structure, newton_descend, w, fit));
+    return descend_from_starts(cx, problem, structure, newton_descend, w, fit);
 }
 
 /* The most parameters for which the Hessian pays. It pays better under l1 and constraints, which
@@ -499,4 +500,5 @@ const Solver newton_solver = {
     .method = "Newton's method with a line search, in centred and scaled variables",
     .obstacle = newton_obstacle,
     .run = run_newton,
+    .trust = TRUST_EXACT_ON_DATA,
 };

@@ -37,9 +37,12 @@ static bool run_constant(Context *cx, const Problem *problem, const Structure *s
     return space_project(cx, space, &all) && problem_objective(cx, problem, w, &fit->objective);
 }
 
-const Solver constant_solver = {"constant",
-                                "the loss ignores the parameters, so only a penalty moves them",
-                                constant_obstacle, run_constant, NULL};
+const Solver constant_solver = {
+    .name = "constant",
+    .method = "the loss ignores the parameters, so only a penalty moves them",
+    .obstacle = constant_obstacle,
+    .run = run_constant,
+};
 
 static bool find_structure(Context *cx, const Problem *problem, const Structure **structure)
 {
@@ -97,7 +100,8 @@ bool erm_solve(Context *cx, const Problem *problem, double *w, Fit *fit)
         if (obstacle)
             continue;
         *fit = (Fit){.solver = (*solver)->name};
-        if (!(*solver)->run(cx, problem, structure, w, fit))
+        if (!(*solver)->run(cx, problem, structure, w, fit) ||
+            (fit->solver && !retry_in_basis(cx, problem, structure, *solver, w, fit)))
             return false;
     }
     if (!fit->exact && structure && !retry_in_units(cx, problem, structure, w, fit))

@@ -1,5 +1,6 @@
 /* runtime/solve/problem.c: the objective as every solver reports it, and the example to blame when
  * it is not a number. */
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,6 +18,11 @@ double problem_penalty(const Problem *problem, const double *w)
             penalty += (problem->l2 * fabs(w[j]) + problem->l1) * fabs(w[j]);
     }
     return penalty;
+}
+
+double gap_scale(double objective, double first)
+{
+    return fmax(fabs(objective) + 0.01 * fabs(first), DBL_MIN);
 }
 
 bool problem_objective(Context *cx, const Problem *problem, const double *w, double *objective)

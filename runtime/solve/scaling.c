@@ -15,8 +15,9 @@ enum {
 };
 #define FLAT_SHARE 1e-12
 #define WHITENING_FLOOR 1e-6
+#define LARGE_CONSTANT 100 /* times the intercept */
 
-typedef enum { JOB_FEATURES, JOB_GRAM, JOB_CURVATURE, JOB_COUNT } Job;
+typedef enum { JOB_SIZES, JOB_GRAM, JOB_CURVATURE, JOB_COUNT } Job;
 
 static NodeId centred_features(Context *cx, Formula *formula, const Structure *structure, int pivot)
 {
@@ -74,7 +75,8 @@ static void *make_plan(Context *cx, Formula *formula, int variant)
     NodeId features = centred_features(cx, formula, structure, variant / JOB_COUNT - 1);
     if (job != JOB_CURVATURE) {
         NodeId output = job == JOB_GRAM ? total_outer(cx, graph, features, features)
-                                        : for_each_example(cx, graph, features);
+                                        : graph_unary(cx, graph, PRIM_TOTAL,
+                                                      graph_unary(cx, graph, PRIM_ABS, features));
         return derived_plan(cx, formula, &output, 1, NO_NODE);
     }
     NodeId outputs[3] = {blocks_node(cx, graph, score_curvature(cx, formula, structure), features)};
@@ -94,22 +96,17 @@ static bool run_job(Context *cx, const Objective *objective, const Centring *cen
     if (centring->shift)
         dense_copy(parameters + objective->count, centring->shift, width);
     Tensor given = doubles(parameters, objective->count + width + (job == JOB_CURVATURE));
-    return plan &&
-           plan_run(cx, plan, parameters ? &given : NULL, batch, random_bits(&cx->random), results);
+    return plan && plan_run(cx, plan, &given, batch, random_bits(&cx->random), results);
 }
 
 static bool may_be_intercept(const Objective *objective, size_t feature)
 {
     const Structure *structure = objective->structure;
     const Problem *problem = objective->problem;
-    const Space *space = &problem->space;
     for (size_t j = 0; j < structure->score_count; j++) {
-        size_t place = structure->places[j * structure->width + feature];
-        const Block *block = space->blocks;
-        while (place >= block->start + block->count)
-            block++;
-        if (!space_is_free(&(Space){block, 1, block->count}) ||
-            (block->penalized && problem->l1 + problem->l2 > 0))
+        const Block *block =
+            space_block(&problem->space, structure->places[j * structure->width + feature]);
+        if (!block_is_free(block) || (block->penalized && problem->l1 + problem->l2 > 0))
             return false;
     }
     return true;
@@ -127,6 +124,44 @@ static double column_mean(const double *column, size_t rows, size_t width, bool 
     return column[0] + sum / (double)rows;
 }
 
+static bool starts_at_zero(const Objective *objective, size_t feature)
+{
+    const Structure *structure = objective->structure;
+    bool zero = structure->convex && !objective->problem->start_given;
+    for (size_t j = 0; zero && j < structure->score_count; j++) {
+        const Block *block = space_block(&objective->problem->space,
+                                         structure->places[j * structure->width + feature]);
+        zero = block->kind == BLOCK_INTERVAL && block->low <= 0 && block->high >= 0;
+    }
+    return zero;
+}
+
+/* `constant` is what a few examples suggest. */
+static bool find_idle(Context *cx, Objective *objective, Centring *centring, bool *constant)
+{
+    size_t width = objective->structure->width;
+    const Batch *batch = &objective->problem->batch;
+    bool any = false;
+    for (size_t f = 0; f < width; f++)
+        any |= constant[f] = constant[f] && fabs(centring->shift[f]) > LARGE_CONSTANT &&
+                             starts_at_zero(objective, f);
+    if (!any || batch_is_sparse(batch))
+        return true;
+    double *sizes = objective_numbers(cx, objective, objective->count + 2 * width);
+    Tensor result = doubles(sizes, width);
+    if (!sizes || !run_job(cx, objective, centring, JOB_SIZES, sizes + width, batch, &result))
+        return false;
+    for (size_t f = 0; f < width; f++)
+        constant[f] &= sizes[f] == 0;
+    centring->idle = constant;
+    return true;
+}
+
+static bool is_idle(const Centring *centring, size_t feature)
+{
+    return centring->idle && centring->idle[feature];
+}
+
 bool centring_find(Context *cx, Objective *objective, Centring *centring)
 {
     const Structure *structure = objective->structure;
@@ -137,22 +172,21 @@ bool centring_find(Context *cx, Objective *objective, Centring *centring)
     Batch few = batch_spread(&objective->problem->batch, CENTRE_ROWS, picks);
     size_t width = structure->width, pivot = width;
     double *rows = objective_numbers(cx, objective, few.count * width);
-    Tensor result = doubles(rows, few.count * width);
-    if (!rows || !run_job(cx, objective, centring, JOB_FEATURES, NULL, &few, &result))
+    bool *constant = ARENA_NEW(cx, &objective->arena, bool, width);
+    if (objective->arena.failed || !design_features(cx, objective->problem->loss, &few, rows))
         return false;
     for (size_t f = width; f-- > 0;) { /* offsets are declared last, as a rule */
-        bool constant;
-        rows[f] = column_mean(rows + f, few.count, width, &constant);
-        if (pivot == width && constant && rows[f] != 0 && may_be_intercept(objective, f))
+        rows[f] = column_mean(rows + f, few.count, width, &constant[f]);
+        if (pivot == width && constant[f] && rows[f] != 0 && may_be_intercept(objective, f))
             pivot = f;
     }
     if (pivot == width || !dense_is_finite(rows, width))
         return true;
-    *centring = (Centring){structure, pivot, rows};
+    *centring = (Centring){structure, pivot, rows, NULL};
     double level = rows[pivot];
     for (size_t f = 0; f < width; f++)
         rows[f] = f == pivot ? 0 : rows[f] / level;
-    return true;
+    return find_idle(cx, objective, centring, constant);
 }
 
 void centre_gradient(const Centring *centring, double *gradient)
@@ -162,7 +196,8 @@ void centre_gradient(const Centring *centring, double *gradient)
         const size_t *places = structure->places + j * structure->width;
         double by_intercept = gradient[places[centring->pivot]];
         for (size_t f = 0; f < structure->width; f++)
-            gradient[places[f]] -= centring->shift[f] * by_intercept;
+            gradient[places[f]] =
+                is_idle(centring, f) ? 0 : gradient[places[f]] - centring->shift[f] * by_intercept;
     }
 }
 
@@ -278,7 +313,8 @@ static bool centre_exactly(Context *cx, Objective *objective, Scaling *scaling)
     mem_free(weights);
     double intercept = sums[structure->places[centring->pivot]];
     for (size_t f = 0; ok && intercept != 0 && f < structure->width; f++)
-        centring->shift[f] = f == centring->pivot ? 0 : sums[structure->places[f]] / intercept;
+        if (f != centring->pivot && !is_idle(centring, f))
+            centring->shift[f] = sums[structure->places[f]] / intercept;
     return ok;
 }
 

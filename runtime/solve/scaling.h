@@ -11,7 +11,9 @@ typedef struct {
     const Structure *structure;
     size_t pivot;
     double *shift; /* `width` numbers, 0 at the pivot; NULL where there is no intercept */
-
+    /* NULL, or for each feature whether it is a multiple of the intercept. Its variables stay at 0,
+     * since their gradient is nothing but rounding. */
+    bool *idle;
 } Centring;
 
 /* Roughly, from a few examples. */

@@ -5,6 +5,13 @@
 #include "runtime/solve/problem.h"
 #include "runtime/solve/structure.h"
 
+/* When a solver's result stands without a look at the columns: see retry_in_basis. */
+typedef enum {
+    TRUST_ALWAYS,
+    TRUST_EXACT,
+    TRUST_EXACT_ON_DATA, /* if it is exact, and the features are not computed ones */
+} Trust;
+
 /* `structure` is that of problem->loss, and NULL where that is. */
 typedef struct {
     const char *name;   /* for h.fit.solver */
@@ -18,6 +25,7 @@ typedef struct {
                 Fit *fit);
     /* May be NULL. Where `obstacle` finds none, it looks closer at the formula, and may set one. */
     bool (*inspect)(Context *cx, const Problem *problem, const char **obstacle);
+    Trust trust;
 } Solver;
 
 /* In the order in which they are tried. */
@@ -40,6 +48,11 @@ extern const Solver derivative_free_solver;
 bool retry_in_units(Context *cx, const Problem *problem, const Structure *structure, double *w,
                     Fit *fit);
 
+/* Where its columns nearly depend on each other, runs the solver again on others that do not. It
+ * keeps the better end, and mends what `fit` claims. */
+bool retry_in_basis(Context *cx, const Problem *problem, const Structure *structure,
+                    const Solver *solver, double *w, Fit *fit);
+
 /* Both of a solver's tests. */
 bool solver_obstacle(Context *cx, const Solver *solver, const Problem *problem,
                      const Structure *structure, const char **obstacle);
@@ -51,10 +64,22 @@ static inline bool loss_is_nonnegative(const Problem *problem, const Structure *
     return structure && structure->facts[problem->loss->output].nonnegative;
 }
 
-/* Where a design keeps a column of which the others leave less than this share, one that counts as
- * their combination may just be fainter still, as the next power of a year is. Nothing is exact
- * then. */
+#define NULL_COLUMN 1.4e-14 /* the share that rounding leaves of a column that the others span */
 #define FAINT_COLUMN 1e-11
+
+/* Where a design keeps a column of which the others leave less than this share, one that counts as
+ * their combination may just be fainter still. Nothing is exact or converged then. The square of a
+ * timestamp is as much fainter than the timestamp as that is than 1. */
+static inline double faint_column(const Structure *structure)
+{
+    return structure->computes_features ? 1e-6 : FAINT_COLUMN;
+}
+
+/* How far the rounding of the scores may move the objective of a fit that is exact or converged,
+ * and the size of which these are shares. `first` is the objective of a poor fit. */
+#define EXACT_GAP 1e-6
+#define CONVERGED_GAP 1e-4
+double gap_scale(double objective, double first);
 
 /* Whether a is below b by more than the rounding of a sum. NaN is below nothing. */
 static inline bool clearly_less(double a, double b)
@@ -88,6 +113,20 @@ typedef struct {
     double low, high;
 } Range;
 Range block_range(const Block *block);
+
+static inline bool block_is_free(const Block *block)
+{
+    return space_is_free(&(Space){block, 1, block->count});
+}
+
+/* The block that holds a parameter. */
+static inline const Block *space_block(const Space *space, size_t place)
+{
+    const Block *block = space->blocks;
+    while (place >= block->start + block->count)
+        block++;
+    return block;
+}
 
 /* How many entries of the block make one member of its set. */
 static inline size_t block_run(const Block *block)

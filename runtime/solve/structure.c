@@ -197,6 +197,29 @@ static bool find_features(Context *cx, Formula *formula, Analysis *analysis)
     return structure->features != NO_NODE;
 }
 
+static bool is_curved(const Graph *graph, const Node *node)
+{
+    Prim prim = node->op.prim;
+    if (!node->varying || node->parametric)
+        return false;
+    if (prim == PRIM_MUL || prim == PRIM_OUTER)
+        return graph_node(graph, node->args[0])->varying &&
+               graph_node(graph, node->args[1])->varying;
+    return (prim >= PRIM_SQRT && prim <= PRIM_LGAMMA) || prim == PRIM_POW || prim == PRIM_PROD ||
+           (prim == PRIM_DIV && graph_node(graph, node->args[1])->varying);
+}
+
+static bool find_curved_features(Context *cx, const Graph *graph, Structure *structure)
+{
+    if (structure->scores == NO_NODE)
+        return true;
+    bool *used = graph_ancestors(cx, graph, structure->scores), ok = used != NULL;
+    for (NodeId id = 0; ok && id <= structure->scores; id++)
+        structure->computes_features |= used[id] && is_curved(graph, graph_node(graph, id));
+    mem_free(used);
+    return ok;
+}
+
 static bool analyse(Context *cx, Formula *formula, Analysis *analysis)
 {
     Structure *structure = &analysis->structure;
@@ -226,6 +249,7 @@ static bool analyse(Context *cx, Formula *formula, Analysis *analysis)
         structure->draws |= reach[id] && (prim == PRIM_UNIFORM || prim == PRIM_NORMAL);
     }
     return find_scores(cx, formula, analysis, reach) && find_features(cx, formula, analysis) &&
+           find_curved_features(cx, formula->graph, structure) &&
            squares_find(cx, formula->graph, output, structure);
 }
 

@@ -47,6 +47,7 @@ typedef struct {
     NodeId features; /* a vector of `width`, free of parameters; else NO_NODE */
     size_t width;
     const size_t *places;
+    bool computes_features; /* the scores hold products or functions of the example's numbers */
 
     /* Where the output is sum(residuals^2) + rest, and rest is free of parameters. A factor that
      * may be negative is under a square root, so the residuals of such an example are NaN. */

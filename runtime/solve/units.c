@@ -38,8 +38,7 @@ static bool choose_units(const Problem *problem, double *sizes)
     const Space *space = &problem->space;
     bool any = false;
     for (const Block *block = space->blocks; block < space->blocks + space->block_count; block++) {
-        bool free = space_is_free(&(Space){block, 1, block->count}) &&
-                    !(block->penalized && problem->l1 + problem->l2 > 0);
+        bool free = block_is_free(block) && !(block->penalized && problem->l1 + problem->l2 > 0);
         for (size_t j = block->start; j < block->start + block->count; j++) {
             double exponent = isnormal(sizes[j]) ? fmax(logb(sizes[j]), -MOST_EXPONENT) : 0;
             bool extreme = free && fabs(exponent) > USUAL_EXPONENT;

@@ -229,7 +229,7 @@ static bool solve(Context *cx, Piecewise *task, double *w, Fit *fit)
     double gap = (outcome.objective - fmax(outcome.bound, task->floor)) / outcome.unit;
     fit->objective = outcome.objective;
     fit->iterations = outcome.iterations;
-    fit->exact = gap <= INTERIOR_PROVED;
+    fit->exact = gap <= INTERIOR_PROVED && !outcome.cancels;
     fit->converged = gap <= fmax(100 * INTERIOR_PROVED, 10 * problem->tolerance);
     return true;
 }
@@ -264,7 +264,12 @@ static const char *obstacle(const Problem *problem, const Structure *structure)
 }
 
 const Solver interior_point_solver = {
-    "interior-point",
-    "it checks that each example's loss is convex, solves the linear or quadratic program with one "
-    "Gram matrix a step, and ends on a vertex",
-    obstacle, run, pieces_inspect};
+    .name = "interior-point",
+    .method = "it checks that each example's loss is convex, solves the linear or quadratic "
+              "program with one "
+              "Gram matrix a step, and ends on a vertex",
+    .obstacle = obstacle,
+    .run = run,
+    .inspect = pieces_inspect,
+    .trust = TRUST_EXACT_ON_DATA,
+};
