@@ -69,8 +69,17 @@ bool descend_from_starts(Context *cx, const Problem *problem, const Structure *s
                          Descent *descend, double *w, Fit *fit);
 
 /* Moves a start to where the sample suggests: its values for centres and levels, and their
- * distances for widths and rates. Large problems are left as they are. */
-bool guess_from_sample(Context *cx, const Problem *problem, double *w);
+ * distances for widths and rates. Only `count` parameters from `first` move. */
+enum { MOST_GUESSED = 64 };
+bool guess_from_sample(Context *cx, const Problem *problem, size_t first, size_t count, double *w);
+
+/* Sets one parameter to its best value as a frequency, in one of three senses. */
+typedef enum { WAVE_CYCLES, WAVE_RADIANS, WAVE_PERIOD, WAVE_COUNT } Wave;
+bool guess_frequency(Context *cx, const Problem *problem, size_t place, Wave wave, double *w);
+
+/* For a descent that has stalled where the objective turns infinite, as a likelihood does at the
+ * edge of its support. It moves along such walls. */
+bool slide_along_walls(Context *cx, const Problem *problem, double *w, Fit *fit);
 
 /* For a solver's `obstacle`. */
 const char *gradient_obstacle(const Problem *problem, const Structure *structure);

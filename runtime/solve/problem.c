@@ -36,6 +36,14 @@ bool problem_objective(Context *cx, const Problem *problem, const double *w, dou
     return true;
 }
 
+bool objective_or_infinity(Context *cx, const Problem *problem, const double *w, double *value)
+{
+    bool found = problem_objective(cx, problem, w, value);
+    if (!found || !isfinite(*value))
+        *value = INFINITY;
+    return found || recover(cx);
+}
+
 bool problem_blame(Context *cx, const Problem *problem, const double *w)
 {
     size_t count = problem->batch.count, row = 0;

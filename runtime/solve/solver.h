@@ -100,6 +100,9 @@ double problem_penalty(const Problem *problem, const double *w);
  * infinite; an example that the formula rejects is an error. */
 bool problem_objective(Context *cx, const Problem *problem, const double *w, double *objective);
 
+/* The same, but infinite for either. */
+bool objective_or_infinity(Context *cx, const Problem *problem, const double *w, double *value);
+
 /* Always false: names the first example that is rejected at `w`, or whose loss is not finite. */
 bool problem_blame(Context *cx, const Problem *problem, const double *w);
 

@@ -247,6 +247,8 @@ static bool analyse(Context *cx, Formula *formula, Analysis *analysis)
     for (NodeId id = 0; id <= output; id++) {
         Prim prim = graph_node(formula->graph, id)->op.prim;
         structure->draws |= reach[id] && (prim == PRIM_UNIFORM || prim == PRIM_NORMAL);
+        structure->periodic |=
+            reach[id] && (prim == PRIM_SIN || prim == PRIM_COS) && facts[id].form != FORM_FREE;
     }
     return find_scores(cx, formula, analysis, reach) && find_features(cx, formula, analysis) &&
            find_curved_features(cx, formula->graph, structure) &&

@@ -60,8 +60,9 @@ typedef struct {
     bool differentiable;   /* almost everywhere, with a gradient that sees every dependence */
     bool piecewise_linear; /* in the scores, and so in the parameters; affine counts */
     bool convex;
-    bool flat;  /* the gradient is zero by construction */
-    bool draws; /* it takes random draws, so no two evaluations agree */
+    bool periodic; /* it takes a sine or a cosine of something that depends on the parameters */
+    bool flat;     /* the gradient is zero by construction */
+    bool draws;    /* it takes random draws, so no two evaluations agree */
 } Structure;
 
 /* Worked out once, and kept with the formula. It may be called inside a Derive function. */
