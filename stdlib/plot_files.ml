@@ -23,13 +23,15 @@ fn _picture_path(path) {
 }
 
 fn _draw_in_file(marks, frame, page, path) {
+  let height = if frame.aspect == nil { 1 } else { clamp(1.5 * frame.aspect, 0.3, 3) }
   let settings = [
     format("set terminal {} noenhanced", _file_terminals[_ending(path)]),
     "set border 3 front\nset tics nomirror out scale 0.5\nset format cb '%.10g'\nset clip two",
     "set key outside right top Left reverse samplen 2.5 spacing 1.2",
     "set grid back lt 1 lc rgb '#ececec'",
     format("set x2range [0:1]\nset y2range [{}]", if frame.y.flipped { "1:0" } else { "0:1" }),
-    _axis_settings("x", frame.x), _axis_settings("y", frame.y),
+    _axis_settings("x", frame.x, 9 * min(1, 1 / height)),
+    _axis_settings("y", frame.y, 9 * min(1, height)),
     format("set xlabel {}\nset ylabel {}", _gnuplot_text(page.x), _gnuplot_text(page.y)),
     format("set title {} font ',15'", _gnuplot_text(_cut_to(page.title, 80))),
     if frame.aspect == nil { "" } else { format("set size ratio {}", frame.aspect) },
@@ -39,7 +41,7 @@ fn _draw_in_file(marks, frame, page, path) {
   _run_gnuplot(settings, layers, map(_key_entry, page.legend), path)
 }
 
-fn _axis_settings(which, axis) {
+fn _axis_settings(which, axis, few) {
   let (from, to) = if axis.flipped { (axis.high, axis.low) } else { (axis.low, axis.high) }
   let n = if which == "x" and axis.texts != nil { len(axis.texts) } else { 0 }
   let is_crowded = n > 0 and _longest(axis.texts) * n > 75
@@ -48,7 +50,7 @@ fn _axis_settings(which, axis) {
   join([
     format("set {}range [{:.16e}:{:.16e}]", which, from, to),
     if axis.log { "set logscale " + which } else { "" },
-    _tic_setting(which, _tics(axis, 9, if is_crowded or n == 0 { 24 } else { 75 }), manner),
+    _tic_setting(which, _tics(axis, few, if is_crowded or n == 0 { 24 } else { 75 }), manner),
   ], "\n")
 }
 

@@ -28,5 +28,5 @@ print("The arch itself would leave about 0.05^2 = 0.0025, the noise across it.")
 plot(test, transform(h, test), names = ["points", "decoded"], to_scale = true,
   title = "Two coordinates from one")
 
-# Along the arch cos(t) has the variance 0.198, which a straight line loses.
+# Along the arch cos(t) has the variance 0.199, which a straight line loses.
 assert(straight > 0.14 and curved < 0.01)

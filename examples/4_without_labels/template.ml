@@ -24,7 +24,8 @@ let h = erm(Deformed, neg_log_likelihood, S, start = blur)
 fn miss(curve) = norm(curve - truth) / norm(truth)
 print(format("From {} curves, the mean misses the template by {:.0%}, and the model by {:.0%}.",
   len(S), miss(blur), miss(h.template)))
-plot(S[1], S[2], x = times, names = ["first", "second"], title = "Two of the curves")
+let peaks = argmax(S.x, axis = 2)
+plot(S[argmin(peaks)], S[argmax(peaks)], x = times, names = ["early", "late"], title = "Two curves")
 plot(truth, blur, h.template, x = times, names = ["template", "mean", "recovered"],
   title = "The template, from curves that do not line up")
 

@@ -31,7 +31,7 @@ fn measured(units) {
   {units: units, "training risk": round(seen * 1e6) / 1e6, "test risk": unseen, "norm of w": length}
 }
 
-let rows = map(measured, [2, 5, 10, 15, 20, 30, 40, 50, 70, 120, 250, 500])
+let rows = map(measured, [2, 5, 10, 15, 20, 30, 36, 40, 44, 55, 80, 150, 400])
 print("Medians of 15 trials, each with", m, "examples:")
 print(table(rows, digits = 2))
 plot(rows, x = "units", y = "test risk", log = "xy",

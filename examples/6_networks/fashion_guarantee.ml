@@ -1,8 +1,8 @@
 # A large network gets its guarantee from held-out examples, since its capacity gives none.
 #
-# This network has more weights than there are training images, so a bound that holds for its whole
-# class at once says nothing. But once it is trained it is a single hypothesis. Its mistakes on
-# images that it never saw are tosses of one coin, and 10,000 tosses tell the coin's bias closely.
+# This network has more weights than there are training images, and the bound by the size of its
+# whole class says nothing. But once it is trained it is a single hypothesis. Its mistakes on images
+# that it never saw are tosses of one coin, and 10,000 tosses tell the coin's bias closely.
 # needs: dataset-fashion-mnist
 
 let (train, test) = dataset("fashion-mnist")
