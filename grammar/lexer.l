@@ -51,7 +51,7 @@ IN_TEXT  [^\0\r\n\x80-\xFF"\\]|{WIDE}|\\{IN_LINE}
 
 [ \t]+          { if (p->scanned.starts_line) p->scanned.indent = (uint32_t)yyleng; }
 #{IN_LINE}*     { }
-\r?\n           {
+\r\n?|\n        {
                     if (!p->scanned.starts_line)
                         p->line_end = p->scanned.span.start;
                     p->scanned.starts_line = true;

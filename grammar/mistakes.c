@@ -255,7 +255,8 @@ static size_t line_of(const Parser *p, uint32_t offset)
 {
     size_t line = 1;
     for (uint32_t i = 0; i < offset; i++)
-        line += p->input->source[i] == '\n';
+        line += p->input->source[i] == '\n' ||
+                (p->input->source[i] == '\r' && p->input->source[i + 1] != '\n');
     return line;
 }
 

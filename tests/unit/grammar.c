@@ -149,6 +149,7 @@ Test(grammar, line_ends)
     parses_as("if x in {1} { return {a: 1} }",
               "(if (in x (set 1)) (block (return (record (named a 1)))))");
     parses_as("\xEF\xBB\xBF#!/bin/hypo\r\nlet ε = 1\r\nε\r\n", "(let ε 1) ε");
+    parses_as("let a = 1 # old Mac\ra\r", "(let a 1) a");
 }
 
 Test(grammar, declarations)
