@@ -164,17 +164,18 @@ typedef struct {
     size_t width;
     SampleColumn *columns; /* of a sample */
     Set *keys;             /* of a list of records */
+    const Tensor *matrix;  /* or a vector */
 } Sheet;
 
 /* Booleans go as 1 and 0, which read back the same as they do. */
-static bool add_cell(Vm *vm, CsvWriter *writer, Value v)
+static bool add_cell(Context *cx, CsvWriter *writer, Value v)
 {
     if (is_scalar(v) || is_nil(v)) {
         csv_add_number(writer, is_nil(v) ? NAN : as_scalar(v));
     } else if (as_text(v)) {
         csv_add_text(writer, slice_of_text(as_text(v)));
     } else {
-        return fail(vm->cx, "write: a cell holds a number, a boolean, a text or nil, not %s",
+        return fail(cx, "write: a cell holds a number, a boolean, a text or nil, not %s",
                     value_kind(v).chars);
     }
     return true;
@@ -185,7 +186,7 @@ static bool add_sample_header(Context *cx, CsvWriter *writer, const Sheet *sheet
     Buffer name = {.cx = cx};
     for (size_t i = 0; i < sheet->width; i++) {
         name.length = 0;
-        sheet->columns[i] = sample_column(as_sample(sheet->value), i, &name);
+        sample_column(as_sample(sheet->value), i, &name);
         csv_add_text(writer, slice_of(buffer_text(&name)));
     }
     bool ok = !name.failed;
@@ -200,7 +201,7 @@ static bool add_sample_row(Context *cx, CsvWriter *writer, size_t row, void *dat
         return add_sample_header(cx, writer, sheet);
     for (const SampleColumn *column = sheet->columns; column < sheet->columns + sheet->width;
          column++)
-        if (!add_cell(sheet->vm, writer, column_value(column, row - 1)))
+        if (!add_cell(cx, writer, column_value(column, row - 1)))
             return false;
     return true;
 }
@@ -217,7 +218,7 @@ static bool add_record_row(Context *cx, CsvWriter *writer, size_t row, void *dat
         if (is_absent(v))
             return fail(cx, "write: item %zu is not a record with the same fields as the first",
                         row);
-        if (!add_cell(sheet->vm, writer, v))
+        if (!add_cell(cx, writer, v))
             return false;
     }
     return true;
@@ -228,18 +229,18 @@ static bool is_row(Value v)
     return is_sequence(v) || as_tuple(v);
 }
 
-static bool add_items(const Sheet *sheet, CsvWriter *writer, Value item, size_t row)
+static bool add_items(Context *cx, const Sheet *sheet, CsvWriter *writer, Value item, size_t row)
 {
     size_t width = 1;
     if (is_row(item) && !value_length(sheet->vm, item, &width))
         return false;
     if (width != sheet->width)
-        return fail(sheet->vm->cx, "write: row %zu has %zu cells, but the first has %zu", row,
-                    width, sheet->width);
+        return fail(cx, "write: row %zu has %zu cells, but the first has %zu", row, width,
+                    sheet->width);
     bool ok = true;
     for (size_t i = 0; ok && i < width; i++) {
         Value v = is_row(item) ? value_item(sheet->vm, item, i) : retain(item);
-        ok = !failed(v) && add_cell(sheet->vm, writer, v);
+        ok = !failed(v) && add_cell(cx, writer, v);
         release(v);
     }
     return ok;
@@ -248,7 +249,6 @@ static bool add_items(const Sheet *sheet, CsvWriter *writer, Value item, size_t 
 /* The columns of a matrix get the names that `read` gives to those of a file with no header. */
 static bool add_list_row(Context *cx, CsvWriter *writer, size_t row, void *data)
 {
-    (void)cx;
     const Sheet *sheet = data;
     for (size_t i = 1; row == 0 && i <= sheet->width; i++) {
         char name[24];
@@ -256,8 +256,13 @@ static bool add_list_row(Context *cx, CsvWriter *writer, size_t row, void *data)
     }
     if (row == 0)
         return true;
+    if (sheet->matrix) {
+        for (size_t i = 0; i < sheet->width; i++)
+            csv_add_number(writer, tensor_get(sheet->matrix, (row - 1) * sheet->width + i));
+        return true;
+    }
     Value item = value_item(sheet->vm, sheet->value, row - 1);
-    bool ok = !failed(item) && add_items(sheet, writer, item, row);
+    bool ok = !failed(item) && add_items(cx, sheet, writer, item, row);
     release(item);
     return ok;
 }
@@ -266,8 +271,11 @@ static bool write_sample(Vm *vm, const char *path, Value value)
 {
     Sheet sheet = {.vm = vm, .value = value, .width = sample_column_count(as_sample(value))};
     sheet.columns = NEW(vm->cx, SampleColumn, sheet.width);
-    bool ok = sheet.columns &&
-              csv_write(vm->cx, path, as_sample(value)->count + 1, add_sample_row, &sheet);
+    for (size_t i = 0; sheet.columns && i < sheet.width; i++)
+        sheet.columns[i] = sample_column(as_sample(value), i, NULL);
+    CsvSheet rows = {.add_row = add_sample_row, .data = &sheet, .any_thread = true};
+    bool ok =
+        sheet.columns && csv_write(vm->cx, path, rows, as_sample(value)->count + 1, sheet.width);
     mem_free(sheet.columns);
     return ok;
 }
@@ -284,9 +292,13 @@ static bool write_list(Vm *vm, const char *path, Value value)
         sheet.keys = record->keys;
         sheet.width = record->count;
     }
+    if (as_array(value) && as_array(value)->tensor.shape.rank <= 2)
+        sheet.matrix = &as_array(value)->tensor;
+    CsvSheet rows = {.add_row = record ? add_record_row : add_list_row,
+                     .data = &sheet,
+                     .any_thread = record || sheet.matrix};
     bool ok = !failed(first) && (!is_row(first) || value_length(vm, first, &sheet.width)) &&
-              csv_write(vm->cx, path, count ? count + 1 : 0, record ? add_record_row : add_list_row,
-                        &sheet);
+              csv_write(vm->cx, path, rows, count ? count + 1 : 0, sheet.width);
     release(first);
     return ok;
 }

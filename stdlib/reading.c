@@ -260,7 +260,7 @@ static bool check_whole_rows(Reading *reading, Cells *cells, bool libsvm)
                                    line_of_row(&reading->table.lines, fault.row), fault.message);
 }
 
-static Cells *take_cells(Reading *reading, ColumnRole role)
+Cells *take_cells(Reading *reading, ColumnRole role)
 {
     const TablePart *part = &reading->table.parts[role];
     Rows rows;

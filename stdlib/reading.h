@@ -2,7 +2,7 @@
 #ifndef HYPO_READING_H
 #define HYPO_READING_H
 
-#include "interp/set.h"
+#include "interp/sample.h"
 #include "runtime/data/table.h"
 
 /* Start with {.vm = vm}, and free it whatever the outcome. */
@@ -20,6 +20,8 @@ typedef struct {
 bool request_domain(Reading *reading, const Set *domain);
 /* Whether the reader can check membership alone, one cell at a time. */
 bool is_checked_by_cell(const Set *set);
+/* Takes a part out of the table, and checks it against the declared set if there is one. */
+Cells *take_cells(Reading *reading, ColumnRole role);
 void reading_free(Reading *reading);
 
 #endif

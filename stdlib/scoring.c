@@ -6,18 +6,14 @@
 #include "stdlib/reading.h"
 #include "stdlib/saved.h"
 
-enum { WRITERS = 8 }; /* each turns its share of a piece into text */
-
 typedef struct {
     Vm *vm;
     const Hypothesis *h;
     Recording *recording;
-    Model *model; /* for the names and texts of the outputs */
-    Reading reading;
-    const char *file;
-    DataTable piece;
+    Model *model;    /* for the names and texts of the outputs */
+    Reading reading; /* its table is the piece at hand */
     VECTOR(double) outputs;
-    CsvWriter writers[WRITERS];
+    CsvSheet sheet;
     VECTOR(Slice) labels; /* the cells for the texts of the first output, quoted once and for all */
 } Scoring;
 
@@ -25,18 +21,18 @@ static bool fail_at_row(Scoring *scoring, size_t row)
 {
     Context *cx = scoring->vm->cx;
     return cx->fault.status == STATUS_ERROR &&
-           fail(cx, "%s:%zu: %s", scoring->file, line_of_row(&scoring->piece.lines, row),
-                cx->fault.message);
+           fail(cx, "%s:%zu: %s", scoring->reading.name,
+                line_of_row(&scoring->reading.table.lines, row), cx->fault.message);
 }
 
 /* The reader has checked each cell that is there, but not that all are, nor parts of several. */
 static bool check_piece(Scoring *scoring)
 {
     const Class *class = scoring->h->class;
-    const TablePart *features = &scoring->piece.parts[ROLE_FEATURE];
+    const TablePart *features = &scoring->reading.table.parts[ROLE_FEATURE];
     if ((!features->has_missing || class->takes_missing) && is_checked_by_cell(class->domain))
         return true;
-    for (size_t row = 0; row < scoring->piece.rows; row++) {
+    for (size_t row = 0; row < scoring->reading.table.rows; row++) {
         const double *cells = features->cells + row * features->width;
         if (!set_admits_cells(class->domain, cells, class->takes_missing))
             return fail_outside(scoring->vm, class->domain, cells) || fail_at_row(scoring, row);
@@ -44,12 +40,10 @@ static bool check_piece(Scoring *scoring)
     return true;
 }
 
-static bool predict_piece(Scoring *scoring)
+static bool predict_rows(Scoring *scoring, Rows rows)
 {
     Context *cx = scoring->vm->cx;
-    const TablePart *features = &scoring->piece.parts[ROLE_FEATURE];
-    Batch batch = {.inputs = {{.data = features->cells, .width = features->width}},
-                   .count = scoring->piece.rows};
+    Batch batch = {.inputs = {rows}, .count = scoring->reading.table.rows};
     if (RESERVE(cx, &scoring->outputs, batch.count * scoring->model->output.width) &&
         formula_values(cx, scoring->recording->formula, &as_array(scoring->h->flat)->tensor, &batch,
                        &(Tensor){scoring->outputs.items, DOUBLE, SCALAR}))
@@ -57,6 +51,18 @@ static bool predict_piece(Scoring *scoring)
     size_t row = cx->fault.row;
     return row != NO_ROW && cx->fault.status == STATUS_ERROR &&
            (fail(cx, "the formula rejects this row") || fail_at_row(scoring, row));
+}
+
+static bool predict_piece(Scoring *scoring)
+{
+    const TablePart *features = &scoring->reading.table.parts[ROLE_FEATURE];
+    if (features->columns)
+        return check_piece(scoring) &&
+               predict_rows(scoring, (Rows){.data = features->cells, .width = features->width});
+    Cells *libsvm = take_cells(&scoring->reading, ROLE_FEATURE);
+    bool ok = libsvm && predict_rows(scoring, libsvm->rows);
+    drop(libsvm);
+    return ok;
 }
 
 static bool quote_labels(Scoring *scoring)
@@ -91,62 +97,55 @@ static void add_output(CsvWriter *writer, const Scoring *scoring, size_t i, doub
         csv_add_number(writer, x);
 }
 
-static bool write_share(Context *cx, size_t share, void *data)
+static bool add_row(Context *cx, CsvWriter *writer, size_t row, void *data)
 {
-    Scoring *scoring = data;
-    const DataTable *piece = &scoring->piece;
-    const ModelRow *output = &scoring->model->output;
-    CsvWriter writer = scoring->writers[share]; /* a copy, which shares no cache line */
-    writer.text.cx = cx;
-    for (size_t row = share * piece->rows / WRITERS; row < (share + 1) * piece->rows / WRITERS;
-         row++) {
-        for (size_t i = 0; i < piece->parts[ROLE_KEPT].width; i++)
-            csv_add_text(&writer, table_kept(piece, row, i));
-        for (size_t i = 0; i < output->width; i++)
-            add_output(&writer, scoring, i, scoring->outputs.items[row * output->width + i]);
-        csv_end_row(&writer);
-    }
-    scoring->writers[share] = writer;
-    return !writer.text.failed && keep_going(cx);
+    (void)cx;
+    const Scoring *scoring = data;
+    const DataTable *piece = &scoring->reading.table;
+    size_t width = scoring->model->output.width;
+    for (size_t i = 0; i < piece->parts[ROLE_KEPT].width; i++)
+        csv_add_text(writer, table_kept(piece, row, i));
+    for (size_t i = 0; i < width; i++)
+        add_output(writer, scoring, i, scoring->outputs.items[row * width + i]);
+    return true;
 }
 
 static bool print_piece(Scoring *scoring)
 {
-    bool ok = parallel_for(scoring->vm->cx, WRITERS, write_share, scoring);
-    for (size_t i = 0; ok && i < WRITERS; i++) {
-        Buffer *text = &scoring->writers[i].text;
-        ok = vm_write(scoring->vm, buffer_text(text), text->length);
-        text->length = 0;
-    }
+    CsvSheet *sheet = &scoring->sheet;
+    bool ok = csv_format(scoring->vm->cx, sheet, 0, scoring->reading.table.rows);
+    for (size_t i = 0; ok && i < CSV_SHARES; i++)
+        ok = vm_write(scoring->vm, buffer_text(&sheet->shares[i]), sheet->shares[i].length);
     return ok;
 }
 
-/* It goes out with the first rows, so a table that is refused at once prints nothing. */
-static void add_header(Scoring *scoring, const char *const *keep, size_t keep_count)
+static bool print_header(const Scoring *scoring, const HypoTable *table)
 {
-    CsvWriter *writer = scoring->writers;
-    const TablePart *kept = &scoring->piece.parts[ROLE_KEPT];
-    for (size_t i = 0; i < keep_count; i++)
-        csv_add_text(writer, kept->columns ? kept->columns[i].name : slice_of(keep[i]));
+    CsvWriter writer = {.text = {.cx = scoring->vm->cx}, .separator = ','};
+    const TablePart *kept = &scoring->reading.table.parts[ROLE_KEPT];
+    for (size_t i = 0; i < table->keep_count; i++)
+        csv_add_text(&writer, kept->columns ? kept->columns[i].name : slice_of(table->keep[i]));
     for (size_t i = 0; i < scoring->model->output.width; i++)
-        csv_add_text(writer, slice_of(scoring->model->output.columns[i].name));
-    csv_end_row(writer);
+        csv_add_text(&writer, slice_of(scoring->model->output.columns[i].name));
+    csv_end_row(&writer);
+    bool ok = !writer.text.failed && vm_write(scoring->vm, writer.text.chars, writer.text.length);
+    buffer_free(&writer.text);
+    return ok;
 }
 
+/* The header goes out with the first rows, so a table that is refused at once prints nothing. */
 static bool score_pieces(Scoring *scoring, Feed *feed, const HypoTable *table)
 {
     Context *cx = scoring->vm->cx;
     TableStream *stream = table_stream_open(cx, feed, &scoring->reading.request);
     bool ok = stream != NULL;
-    scoring->file = feed->name;
+    scoring->reading.name = feed->name;
     for (size_t done = 0, rows = 1; ok && rows > 0; done += rows) {
-        ok = table_stream_next(cx, stream, &scoring->piece);
-        rows = scoring->piece.rows;
-        if (ok && done == 0)
-            add_header(scoring, table->keep, table->keep_count);
-        ok = ok && (rows == 0 || (check_piece(scoring) && predict_piece(scoring))) &&
-             print_piece(scoring);
-        table_free(&scoring->piece);
+        ok = table_stream_next(cx, stream, &scoring->reading.table);
+        rows = scoring->reading.table.rows;
+        ok = ok && (rows == 0 || predict_piece(scoring)) &&
+             (done > 0 || print_header(scoring, table)) && print_piece(scoring);
+        table_free(&scoring->reading.table);
     }
     table_stream_close(stream);
     return ok;
@@ -155,7 +154,8 @@ static bool score_pieces(Scoring *scoring, Feed *feed, const HypoTable *table)
 static bool make_request(Scoring *scoring, const HypoTable *table)
 {
     Reading *reading = &scoring->reading;
-    bool ok = request_domain(reading, scoring->h->class->domain);
+    reading->sets[ROLE_FEATURE] = hold(scoring->h->class->domain);
+    bool ok = request_domain(reading, reading->sets[ROLE_FEATURE]);
     for (size_t i = 0; ok && i < table->keep_count + table->drop_count; i++) {
         bool kept = i < table->keep_count;
         const char *name = kept ? table->keep[i] : table->drop[i - table->keep_count];
@@ -164,6 +164,7 @@ static bool make_request(Scoring *scoring, const HypoTable *table)
     }
     reading->request = (TableRequest){.columns = reading->columns.items,
                                       .column_count = reading->columns.count,
+                                      .sparse_width = reading->request.sparse_width,
                                       .unknown_is_missing = table->unknown_is_missing,
                                       .separator = table->separator,
                                       .decimal = table->decimal,
@@ -183,8 +184,8 @@ static bool check_marks(Context *cx, const HypoTable *table)
 bool score_table(Vm *vm, const Hypothesis *h, const HypoTable *table)
 {
     Scoring scoring = {.vm = vm, .h = h, .reading = {.vm = vm}};
-    for (size_t i = 0; i < WRITERS; i++)
-        scoring.writers[i] = (CsvWriter){.text = {.cx = vm->cx}, .separator = ','};
+    scoring.sheet =
+        (CsvSheet){.add_row = add_row, .data = &scoring, .any_thread = true, .separator = ','};
     bool ok = check_marks(vm->cx, table) && (scoring.recording = record_prediction(vm, h->class)) &&
               (scoring.model = freeze_hypothesis(vm, h)) && quote_labels(&scoring) &&
               make_request(&scoring, table);
@@ -194,8 +195,7 @@ bool score_table(Vm *vm, const Hypothesis *h, const HypoTable *table)
              score_pieces(&scoring, &feed, table);
         feed_close(&feed);
     }
-    for (size_t i = 0; i < WRITERS; i++)
-        buffer_free(&scoring.writers[i].text);
+    csv_sheet_free(&scoring.sheet);
     mem_free(scoring.outputs.items);
     mem_free(scoring.labels.items);
     reading_free(&scoring.reading);

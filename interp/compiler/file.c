@@ -1,11 +1,11 @@
 /* interp/compiler/file.c: whole texts: scripts, imports and the library's definitions. */
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "interp/compiler/compiler.h"
+#include "runtime/data/file.h"
 
 void script_free(Script *script)
 {
@@ -39,7 +39,7 @@ Source *source_read(Vm *vm, const char *path)
         buffer_add(&text, piece, got);
     Source *source = NULL;
     if (!file || ferror(file))
-        vm_error(vm, "cannot read %s: %s", path, strerror(errno));
+        fail_file_access(vm->cx, "read", path);
     else if (text.length > MAX_SOURCE_BYTES)
         vm_error(vm, "%s is too long for a script: the limit is %d bytes", path, MAX_SOURCE_BYTES);
     else if (!text.failed)

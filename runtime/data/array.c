@@ -41,7 +41,7 @@ static const char *find_entry(const char *dictionary, const char *key)
         return "";
     at += strlen(key);
     at += strspn(at, "'\"");
-    return at + strspn(at, ": ");
+    return at + strspn(at, ": \n");
 }
 
 static bool parse_type(Context *cx, const DataFile *file, const char *text, ArrayHeader *header)
@@ -51,12 +51,13 @@ static bool parse_type(Context *cx, const DataFile *file, const char *text, Arra
     if (!*text)
         return fail_damaged(cx, file);
     Slice type = *text == '[' ? slice_of("record") : (Slice){text + 1, strcspn(text + 1, "'\"")};
+    size_t ordered = type.length && strchr("<>|=", *type.chars);
     for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (type.length != 3 || !strchr("<>|=", *type.chars) || memcmp(text + 2, known[i], 2) != 0)
+        if (type.length != ordered + 2 || memcmp(type.chars + ordered, known[i], 2) != 0)
             continue;
         header->kind = known[i][0];
         header->item_size = (size_t)(known[i][1] - '0');
-        header->big_endian = *type.chars == '>' || (*type.chars == '=' && HOST_IS_BIG_ENDIAN);
+        header->big_endian = *type.chars == '>' || (*type.chars != '<' && HOST_IS_BIG_ENDIAN);
         return true;
     }
     return fail(cx,
@@ -69,7 +70,7 @@ static bool parse_shape(Context *cx, const DataFile *file, const char *at, Shape
 {
     if (*at++ != '(')
         return fail_damaged(cx, file);
-    for (char *end; at += strspn(at, " ,L"), is_digit(*at); at = end)
+    for (char *end; at += strspn(at, " \n,L"), is_digit(*at); at = end)
         if (!add_axis(cx, file, shape, strtoull(at, &end, 10)))
             return false;
     return *at == ')' || fail_damaged(cx, file);

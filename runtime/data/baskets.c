@@ -1,5 +1,5 @@
 /* runtime/data/baskets.c: lines of any number of texts, with no header. */
-#include "runtime/data/cells.h"
+#include "runtime/data/margins.h"
 #include "runtime/data/table.h"
 
 typedef VECTOR(Slice) Items;
@@ -25,7 +25,9 @@ static char find_separator(Cursor start)
             best = *separator;
         }
     }
-    return best;
+    /* The usual files of transactions number their items, and set spaces between them. */
+    size_t length = (size_t)(start.end - start.at);
+    return strspn(start.at, "0123456789 \r\n") >= length ? ' ' : best;
 }
 
 static bool take_items(Context *cx, Cursor *cursor, Items *items)
@@ -52,8 +54,9 @@ bool baskets_read(Context *cx, const DataFile *file, char separator, BasketVisit
     bool ok = file_check_text(cx, file, &start) && file_view(cx, file, start, file->size, &view);
     if (ok) {
         Cursor cursor = cursor_over(file, &view, separator, 1);
+        char stated = take_separator_line(&cursor);
         if (!separator)
-            cursor.separator = find_separator(cursor);
+            cursor.separator = stated ? stated : find_separator(cursor);
         while (ok && cursor.at < cursor.end)
             ok = take_items(cx, &cursor, &items) && keep_going(cx) &&
                  (!items.count || visit(cx, items.items, items.count, data));

@@ -7,7 +7,13 @@
 
 #include "runtime/data/numeral.h"
 
-static const Slice missing_words[] = {{"NA", 2}, {"N/A", 3}, {"NaN", 3}, {"null", 4}, {"?", 1}};
+enum { LONGEST_MISSING = 4 };
+static const Slice missing_words[] = {{"NA", 2},   {"N/A", 3}, {"n/a", 3}, {"#N/A", 4},
+                                      {"<NA>", 4}, {"NaN", 3}, {"nan", 3}, {"null", 4},
+                                      {"NULL", 4}, {"\\N", 2}, {"?", 1}};
+/* Python's, SAS's and Stata's, and the World Bank's, which among texts may be meant as they stand.
+ */
+static const Slice missing_numbers[] = {{"None", 4}, {"n.a.", 4}, {".", 1}, {"..", 2}};
 
 Cursor cursor_over(const DataFile *file, const FileView *view, char separator, size_t line)
 {
@@ -94,7 +100,7 @@ bool cell_check_quotes(Context *cx, const Cursor *cursor, const Cell *cell)
     if (cell->flaw == CELL_TRAILED)
         return fail_at(cx, cursor, cell->start,
                        "the cell %s goes on after its closing quote\n"
-                       "note: inside quotes, a quote is written twice",
+                       "note: inside quotes, a quote is written twice, and not with a backslash",
                        slice_text(cell->raw).chars);
     return true;
 }
@@ -139,21 +145,27 @@ Slice cell_text(Cell *cell)
 
 bool cell_is_missing(const Cell *cell)
 {
-    for (size_t i = 0; i < COUNT_OF(missing_words) && !cell->quoted; i++)
+    for (size_t i = 0;
+         i < COUNT_OF(missing_words) && !cell->quoted && cell->raw.length <= LONGEST_MISSING; i++)
         if (*cell->raw.chars == *missing_words[i].chars && slice_equal(cell->raw, missing_words[i]))
             return true;
     return cell->raw.length == 0;
 }
 
+static bool is_among(Slice text, const Slice *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text.length == words[i].length && (*text.chars | 0x20) == (*words[i].chars | 0x20) &&
+            strncasecmp(text.chars, words[i].chars, text.length) == 0)
+            return true;
+    return false;
+}
+
 bool is_missing_number(Slice text)
 {
-    if (text.length > 4)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(missing_words); i++)
-        if (text.length == missing_words[i].length &&
-            strncasecmp(text.chars, missing_words[i].chars, text.length) == 0)
-            return true;
-    return text.length == 0 || slice_equal(text, slice_of("#N/A"));
+    return text.length <= LONGEST_MISSING &&
+           (text.length == 0 || is_among(text, missing_words, COUNT_OF(missing_words)) ||
+            is_among(text, missing_numbers, COUNT_OF(missing_numbers)));
 }
 
 static bool needs_quotes(Slice text)
@@ -161,7 +173,7 @@ static bool needs_quotes(Slice text)
     if (is_missing_number(text) || slice_trim(text).length != text.length)
         return true;
     for (size_t i = 0; i < text.length; i++)
-        if (strchr(",;\t|\"=\r\n", text.chars[i]))
+        if (strchr(",;:\t|\"=\r\n", text.chars[i]))
             return true;
     char first = (char)(text.chars[0] | 0x20);
     return first < 'a' || first > 'z';

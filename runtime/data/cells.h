@@ -66,9 +66,9 @@ bool cell_check_text(Context *cx, const Cursor *cursor, const Cell *cell);
 /* What the cell says. Call it once: it undoes doubled quotes in place. */
 Slice cell_text(Cell *cell);
 
-/* Empty, or one of NA, N/A, NaN, null and ? without quotes. */
+/* Empty, or a word such as NA, NULL or ? without quotes. */
 bool cell_is_missing(const Cell *cell);
-/* Among numbers, those words are missing in quotes and in any letter case too. */
+/* Among numbers, those words are missing in quotes and in any letter case too, as is None. */
 bool is_missing_number(Slice text);
 
 /* Adds a cell that reads back as `text`, and that no spreadsheet takes for a formula. */

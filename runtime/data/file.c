@@ -1,17 +1,17 @@
-/* runtime/data/file.c: opening, unzipping and converting input; replacing output safely. */
+/* runtime/data/file.c: opening, unzipping and converting input. */
 #include "runtime/data/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-enum { STEP = 64 << 10, VIEW_PADDING = 32, WRITE_STEP = 4 << 20 };
+enum { STEP = 64 << 10, VIEW_PADDING = 32, GZIP_FRAMING = 16 };
 
-static bool fail_system(Context *cx, const char *verb, const char *name)
+static const char gzip_magic[] = "\x1f\x8b";
+
+bool fail_file_access(Context *cx, const char *verb, const char *name)
 {
     char room[128];
     int cause = errno;
@@ -19,7 +19,7 @@ static bool fail_system(Context *cx, const char *verb, const char *name)
            fail(cx, "cannot %s %s: %s", verb, name, strerror_r(cause, room, sizeof room));
 }
 
-static bool check_permitted(Context *cx, const char *path)
+bool check_files_allowed(Context *cx, const char *path)
 {
     return !cx->runtime->no_files ||
            fail(cx, "cannot open %s: the host program allows no access to files", path);
@@ -32,22 +32,55 @@ static const char *input_name(const char *path)
 
 static bool open_input(Context *cx, const char *path, int *descriptor)
 {
-    if (!check_permitted(cx, path))
+    if (!check_files_allowed(cx, path))
         return false;
     *descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                          : open(path, O_RDONLY | O_CLOEXEC);
-    return *descriptor >= 0 || fail_system(cx, "open", input_name(path));
+    return *descriptor >= 0 || fail_file_access(cx, "open", input_name(path));
 }
 
-/* Takes over the descriptor. zlib passes on unchanged what is not gzipped. */
-static bool feed_start(Context *cx, Feed *feed, int descriptor)
+/* Reads until there are `size` bytes or no more. */
+static bool read_raw(Context *cx, const Feed *feed, void *to, size_t size, size_t *count)
 {
-    feed->stream = gzdopen(descriptor, "rb");
-    if (!feed->stream) {
-        close(descriptor);
-        return fail_no_memory(cx, STEP);
+    *count = 0;
+    for (ssize_t got = 1; got && *count < size;) {
+        got = read(feed->descriptor, (char *)to + *count, size - *count);
+        if (got < 0 && errno != EINTR)
+            return fail_file_access(cx, "read", feed->name);
+        if (!keep_going(cx))
+            return false;
+        *count += got > 0 ? (size_t)got : 0;
     }
-    gzbuffer(feed->stream, STEP / 2);
+    return true;
+}
+
+/* gzread() is not used, since it drops in silence whatever follows a damaged member's start. */
+struct Unpacker {
+    z_stream stream;
+    bool gzipped, between_members;
+    Bytef input[STEP];
+};
+
+static bool refill(Context *cx, const Feed *feed)
+{
+    Unpacker *unpacker = feed->unpacker;
+    size_t count;
+    bool ok = read_raw(cx, feed, unpacker->input, STEP, &count);
+    unpacker->stream.next_in = unpacker->input;
+    unpacker->stream.avail_in = (uInt)count;
+    return ok;
+}
+
+static bool feed_start(Context *cx, Feed *feed)
+{
+    Unpacker *unpacker = feed->unpacker = NEW(cx, Unpacker, 1);
+    if (!unpacker || !refill(cx, feed))
+        return false;
+    if (memcmp(unpacker->input, gzip_magic, 2) == 0) {
+        unpacker->gzipped = inflateInit2(&unpacker->stream, MAX_WBITS + GZIP_FRAMING) == Z_OK;
+        if (!unpacker->gzipped)
+            return fail_no_memory(cx, STEP);
+    }
     if (!feed->encoding)
         return true;
     iconv_t converter = iconv_open("UTF-8", feed->encoding);
@@ -60,30 +93,62 @@ static bool feed_start(Context *cx, Feed *feed, int descriptor)
     return true;
 }
 
+static Feed feed_over(Context *cx, const char *name, const char *encoding, int descriptor)
+{
+    return (Feed){
+        .name = name, .encoding = encoding, .descriptor = descriptor, .unconverted = {.cx = cx}};
+}
+
 bool feed_open(Context *cx, Feed *feed, const char *path, const char *encoding)
 {
-    int descriptor;
-    *feed = (Feed){.name = input_name(path), .encoding = encoding, .unconverted = {.cx = cx}};
-    return open_input(cx, path, &descriptor) && feed_start(cx, feed, descriptor);
+    *feed = feed_over(cx, input_name(path), encoding, -1);
+    return open_input(cx, path, &feed->descriptor) && feed_start(cx, feed);
+}
+
+/* A gzip file is any number of members, which zeros may pad. */
+static bool inflate_input(Context *cx, Feed *feed)
+{
+    Unpacker *unpacker = feed->unpacker;
+    z_stream *stream = &unpacker->stream;
+    for (; unpacker->between_members && stream->avail_in && !*stream->next_in; stream->avail_in--)
+        stream->next_in++;
+    if (unpacker->between_members && !stream->avail_in)
+        return true;
+    int outcome = inflate(stream, Z_NO_FLUSH);
+    unpacker->between_members = outcome == Z_STREAM_END;
+    if (outcome == Z_STREAM_END)
+        outcome = inflateReset(stream);
+    if (outcome == Z_MEM_ERROR)
+        return fail_no_memory(cx, STEP);
+    return outcome == Z_OK || fail(cx, "%s: this gzip file is %s", feed->name,
+                                   outcome == Z_BUF_ERROR ? "cut short" : "damaged");
 }
 
 static bool unpack_step(Context *cx, Feed *feed, Buffer *to)
 {
+    Unpacker *unpacker = feed->unpacker;
+    z_stream *stream = &unpacker->stream;
     if (to->length + STEP >= to->capacity &&
         !mem_grow(cx, &to->chars, &to->capacity, to->length + STEP + 1, 1))
         return false;
-    int problem, got = gzread(feed->stream, to->chars + to->length, STEP);
-    gzerror(feed->stream, &problem);
-    if (problem == Z_ERRNO)
-        return fail_system(cx, "read", feed->name);
-    if (problem == Z_MEM_ERROR)
-        return fail_no_memory(cx, STEP);
-    if (problem != Z_OK)
-        return fail(cx, "%s: this gzip file is %s", feed->name,
-                    problem == Z_BUF_ERROR ? "cut short" : "damaged");
-    to->length += (size_t)got;
-    feed->ended = got < STEP;
-    return true;
+    if (!unpacker->gzipped) {
+        size_t count = stream->avail_in;
+        memcpy(to->chars + to->length, unpacker->input, count);
+        stream->avail_in = 0;
+        if (!count && !read_raw(cx, feed, to->chars + to->length, STEP, &count))
+            return false;
+        to->length += count;
+        feed->ended = count < STEP;
+        return true;
+    }
+    if (!stream->avail_in && !refill(cx, feed))
+        return false;
+    feed->ended = !stream->avail_in && unpacker->between_members;
+    stream->next_out = (Bytef *)to->chars + to->length;
+    stream->avail_out = STEP;
+    bool ok = inflate_input(cx, feed);
+    to->length += STEP - stream->avail_out;
+    return ok;
 }
 
 /* A character that the step has cut in two waits for the next. */
@@ -118,8 +183,11 @@ bool feed_fill(Context *cx, Feed *feed, Buffer *bytes, size_t length)
 
 void feed_close(Feed *feed)
 {
-    if (feed->stream)
-        gzclose(feed->stream);
+    if (feed->unpacker && feed->unpacker->gzipped)
+        inflateEnd(&feed->unpacker->stream);
+    mem_free(feed->unpacker);
+    if (feed->descriptor >= 0)
+        close(feed->descriptor);
     if (feed->converter)
         iconv_close(feed->converter);
     buffer_free(&feed->unconverted);
@@ -130,15 +198,19 @@ DataFile file_in_memory(const char *name, Slice bytes)
     return (DataFile){name, bytes.length, bytes.chars ? bytes.chars : "", -1, NULL};
 }
 
+bool feed_drain(Context *cx, Feed *feed, Buffer *bytes)
+{
+    return feed_fill(cx, feed, bytes, MAX_UNPACKED_BYTES - STEP) &&
+           (feed->ended ||
+            fail(cx, "%s unpacks to more than %zu GiB\nnote: a plain UTF-8 file has no such limit",
+                 feed->name, MAX_UNPACKED_BYTES >> 30));
+}
+
 static bool unpack_whole(Context *cx, DataFile *file, const char *encoding)
 {
-    Feed feed = {.name = file->name, .encoding = encoding, .unconverted = {.cx = cx}};
+    Feed feed = feed_over(cx, file->name, encoding, file->descriptor);
     Buffer bytes = {.cx = cx};
-    bool ok = feed_start(cx, &feed, file->descriptor) &&
-              feed_fill(cx, &feed, &bytes, MAX_UNPACKED_BYTES - STEP);
-    if (ok && !feed.ended)
-        ok = fail(cx, "%s unpacks to more than %zu GiB\nnote: a plain UTF-8 file has no such limit",
-                  file->name, MAX_UNPACKED_BYTES >> 30);
+    bool ok = feed_start(cx, &feed) && feed_drain(cx, &feed, &bytes);
     feed_close(&feed);
     *file = file_in_memory(file->name, (Slice){bytes.chars, bytes.length});
     file->owned = bytes.chars;
@@ -154,7 +226,7 @@ bool file_open(Context *cx, DataFile *file, const char *path, const char *encodi
         return false;
     bool plain = !encoding && file->name == path && fstat(file->descriptor, &status) == 0 &&
                  S_ISREG(status.st_mode) && status.st_size > 0 &&
-                 pread(file->descriptor, magic, 2, 0) == 2 && memcmp(magic, "\x1f\x8b", 2) != 0;
+                 pread(file->descriptor, magic, 2, 0) == 2 && memcmp(magic, gzip_magic, 2) != 0;
     if (!plain)
         return unpack_whole(cx, file, encoding);
     file->size = (size_t)status.st_size;
@@ -182,7 +254,7 @@ bool file_read(Context *cx, const DataFile *file, size_t offset, size_t length, 
         ssize_t got =
             pread(file->descriptor, (char *)to + done, length - done, (off_t)(offset + done));
         if (got <= 0)
-            return got ? fail_system(cx, "read", file->name) : fail_file_changed(cx, file);
+            return got ? fail_file_access(cx, "read", file->name) : fail_file_changed(cx, file);
         done += (size_t)got;
     }
     return true;
@@ -205,119 +277,4 @@ bool file_view(Context *cx, const DataFile *file, size_t start, size_t end, File
     memset(view->items + view->count, 0, VIEW_PADDING);
     view->items[view->count] = '\n';
     return true;
-}
-
-bool file_check_text(Context *cx, const DataFile *file, size_t *start)
-{
-    static const char save_as_csv[] = "save the table as CSV, or unpack the archive";
-    static const char unpack[] = "unpack it first, or compress it with gzip";
-    static const char utf16[] = "read it with encoding = \"utf-16\"";
-    static const struct {
-        const char *magic, *format, *remedy;
-    } foreign[] = {
-        {"PK\3\4", "a workbook or a zip archive", save_as_csv},
-        {"\xd0\xcf\x11\xe0", "an Excel workbook", "save the sheet as CSV"},
-        {"PAR1\x15", "a Parquet file", "export the table as CSV"},
-        {"\x93NUMPY", "a NumPy array", "read it with read_array"},
-        {"\xff\xfe", "UTF-16, not UTF-8", utf16},
-        {"\xfe\xff", "UTF-16, not UTF-8", utf16},
-        {"BZh91AY", "compressed with bzip2", unpack},
-        {"\xfd\x37zXZ", "compressed with xz", unpack},
-        {"\x28\xb5\x2f\xfd", "compressed with zstd", unpack},
-        {"<!DOCTYPE", "a web page", "download the raw file"},
-        {"<!doctype", "a web page", "download the raw file"},
-        {"<?xml", "XML", "export the table as CSV"},
-        {"{\"", "JSON", "export the table as CSV"},
-        {"[{\"", "JSON", "export the table as CSV"},
-    };
-    char room[64];
-    Slice head = {room, file->size < sizeof room ? file->size : sizeof room};
-    if (!file_read(cx, file, 0, head.length, room))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(foreign); i++)
-        if (slice_starts(head, slice_of(foreign[i].magic)))
-            return fail(cx, "%s is %s\nnote: %s", file->name, foreign[i].format, foreign[i].remedy);
-    if (memchr(room, 0, head.length))
-        return fail(cx,
-                    "%s is not UTF-8 text: it holds zero bytes\nnote: read an array with "
-                    "read_array, and UTF-16 with encoding = \"utf-16le\"",
-                    file->name);
-    *start = slice_starts(head, slice_of("\ufeff")) ? 3 : 0;
-    return true;
-}
-
-/* `old` is the file to be replaced, if there is one. Links to it and its permissions are kept. */
-static int open_temporary(OutputFile *output, const struct stat *old)
-{
-    if (old) {
-        output->target = realpath(output->name, NULL);
-        if (!output->target || access(output->target, W_OK) != 0)
-            return -1;
-    }
-    const char *target = old ? output->target : output->name;
-    const char *slash = strrchr(target, '/');
-    uint64_t salt = (uint64_t)(clock_seconds() * 1e9) ^ (uintptr_t)output;
-    buffer_add(&output->temporary, target, slash ? (size_t)(slash + 1 - target) : 0);
-    buffer_printf(&output->temporary, ".hypo-%d-%08x", getpid(), (unsigned)mix_bits(salt));
-    if (output->temporary.failed)
-        return -1;
-    int descriptor =
-        open(output->temporary.chars, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
-    if (descriptor < 0)
-        output->temporary.length = 0;
-    else if (old)
-        fchmod(descriptor, old->st_mode & 0777);
-    return descriptor;
-}
-
-bool output_open(Context *cx, OutputFile *output, const char *path)
-{
-    struct stat old;
-    *output = (OutputFile){.name = path, .temporary = {.cx = cx}, .descriptor = -1};
-    if (!check_permitted(cx, path))
-        return false;
-    bool exists = stat(path, &old) == 0;
-    bool direct = exists && (!S_ISREG(old.st_mode) || strncmp(path, "/dev/std", 8) == 0 ||
-                             strncmp(path, "/dev/fd/", 8) == 0);
-    output->descriptor = direct ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC)
-                                : open_temporary(output, exists ? &old : NULL);
-    if (output->descriptor < 0)
-        return !output->temporary.failed && fail_system(cx, "write", path);
-    const char *suffix = strrchr(path, '.');
-    output->stream = gzdopen(output->descriptor, suffix && !strcmp(suffix, ".gz") ? "wb" : "wbT");
-    return output->stream || fail_no_memory(cx, STEP);
-}
-
-bool output_write(Context *cx, OutputFile *output, const void *bytes, size_t length)
-{
-    for (size_t done = 0; done < length; done += WRITE_STEP) {
-        size_t step = length - done < WRITE_STEP ? length - done : WRITE_STEP;
-        if (gzwrite(output->stream, (const char *)bytes + done, (unsigned)step) <= 0)
-            return fail_system(cx, "write", output->name);
-        if (!keep_going(cx))
-            return false;
-    }
-    return true;
-}
-
-bool output_close(Context *cx, OutputFile *output, bool ok)
-{
-    bool replaces = output->temporary.length && !output->temporary.failed;
-    const char *target = output->target ? output->target : output->name;
-    /* zlib closes its descriptor as it writes the last bytes, so another is needed to sync them. */
-    int spare = ok && replaces ? fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0) : -1;
-    bool written = output->stream && gzclose(output->stream) == Z_OK;
-    if (!output->stream && output->descriptor >= 0)
-        close(output->descriptor);
-    if (ok && written && replaces)
-        written = spare >= 0 && fsync(spare) == 0 && rename(output->temporary.chars, target) == 0;
-    if (ok && !written)
-        ok = fail_system(cx, "write", output->name);
-    if (spare >= 0)
-        close(spare);
-    if (!ok && replaces)
-        unlink(output->temporary.chars);
-    free(output->target);
-    buffer_free(&output->temporary);
-    return ok;
 }

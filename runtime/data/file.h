@@ -11,11 +11,18 @@
 /* Of what has to be held in memory: a pipe, or a file that is gzipped or in another encoding. */
 #define MAX_UNPACKED_BYTES ((size_t)8 << 30)
 
+bool check_files_allowed(Context *cx, const char *path);
+/* Fails with "cannot VERB NAME" and what errno says, or else as an interrupt. */
+bool fail_file_access(Context *cx, const char *verb, const char *name);
+
+typedef struct Unpacker Unpacker;
+
 /* Bytes in order, unzipped and turned into UTF-8. The path "-" is standard input. Both strings
  * are borrowed for as long as the feed is open; `encoding` may be NULL. */
 typedef struct {
     const char *name, *encoding;
-    struct gzFile_s *stream;
+    int descriptor;
+    Unpacker *unpacker;
     iconv_t converter;
     Buffer unconverted;
     bool ended;
@@ -25,6 +32,8 @@ typedef struct {
 bool feed_open(Context *cx, Feed *feed, const char *path, const char *encoding);
 /* Adds to `bytes` until it is `length` long or the feed has ended. */
 bool feed_fill(Context *cx, Feed *feed, Buffer *bytes, size_t length);
+/* Adds all the rest, up to MAX_UNPACKED_BYTES. */
+bool feed_drain(Context *cx, Feed *feed, Buffer *bytes);
 void feed_close(Feed *feed);
 
 /* The same bytes at any offset and from any thread. A large plain file stays on disk. It is read

@@ -86,27 +86,58 @@ static bool skip_query_id(Cursor *cursor)
     return true;
 }
 
+/* Such as 7:05 or 12:30:10. */
+static bool is_time_of_day(Slice word)
+{
+    size_t hours = strspn(word.chars, "0123456789");
+    return hours <= 2 && strspn(word.chars + hours + 1, "0123456789") == 2 &&
+           (word.length == hours + 3 || word.chars[hours + 3] == ':');
+}
+
+/* The rest of a line. A word that meets the end of the view may go on, and is passed over. */
+typedef struct {
+    size_t entries, times, others;
+} Words;
+
+static Words count_words(Cursor *cursor, bool whole)
+{
+    Words words = {0};
+    while (find_word(cursor)) {
+        Slice word = word_at(cursor->at);
+        Cursor ahead = *cursor;
+        size_t index;
+        cursor->at += word.length;
+        if (!whole && cursor->at == cursor->end)
+            continue;
+        if (!skip_query_id(&ahead) && !take_index(&ahead, &index))
+            words.others++;
+        else if (is_digit(*word.chars) && is_time_of_day(word))
+            words.times++;
+        else
+            words.entries++;
+    }
+    return words;
+}
+
+/* The first line decides that has more than a label and what could be a few times of day. */
 bool looks_like_libsvm(Context *cx, const DataFile *file, size_t start, bool *answer)
 {
+    enum { MOST_TIMES = 2 };
     FileView view = {0};
     bool ok = file_view(cx, file, start, file->size < HEAD_BYTES ? file->size : HEAD_BYTES, &view);
     *answer = false;
     for (Cursor cursor = ok ? cursor_over(file, &view, ' ', 1) : (Cursor){0};
          cursor.at != NULL && cursor.at < cursor.end;) {
-        size_t index;
         if (!find_word(&cursor))
             continue;
         Slice label = word_at(cursor.at);
-        if (strspn(label.chars, "0123456789+-.,eE") != label.length)
-            break;
+        bool numeric = strspn(label.chars, "0123456789+-.,eE") == label.length;
         cursor.at += label.length;
-        if (!find_word(&cursor))
+        Words words = count_words(&cursor, file->size <= HEAD_BYTES);
+        if (numeric && !words.others && !words.entries && words.times <= MOST_TIMES)
             continue;
-        /* Not "7<tab>12:30<tab>rain", which has a time of day in it. */
-        do
-            *answer = skip_query_id(&cursor) || take_index(&cursor, &index);
-        while (*answer && (cursor.at += word_at(cursor.at).length, find_word(&cursor)) &&
-               cursor.at + word_at(cursor.at).length < cursor.end);
+        /* A line with a word for a label is claimed too, so as to be refused as what it is. */
+        *answer = !words.others && (numeric || words.entries > 1);
         break;
     }
     mem_free(view.items);

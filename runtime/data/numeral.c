@@ -57,7 +57,7 @@ typedef struct {
     int marks;
     int first_run, last_run;
     char first_mark, last_mark; /* ' ' stands for every mark that only sets thousands apart */
-    bool regular;               /* all runs but the outer two are alike, as thousands are */
+    bool regular;               /* all runs but the outer two are thousands, or India's hundreds */
     bool has_exponent;
     int exponent;
 } Numeral;
@@ -95,6 +95,12 @@ static char take_mark(Slice *text)
     return space ? ' ' : 0;
 }
 
+static bool is_fortran_exponent(Slice text)
+{
+    return text.length == 4 &&
+           (slice_starts(text, slice_of("D+")) || slice_starts(text, slice_of("D-")));
+}
+
 static bool take_apart(Slice text, Numeral *numeral)
 {
     numeral->count = numeral->marks = numeral->exponent = 0;
@@ -104,12 +110,15 @@ static bool take_apart(Slice text, Numeral *numeral)
     for (char mark; (mark = take_mark(&text)); numeral->marks++) {
         if (numeral->marks == 0)
             numeral->first_mark = mark;
-        else if (numeral->last_run != 3 || numeral->last_mark != numeral->first_mark)
+        else if (numeral->last_mark != numeral->first_mark ||
+                 (numeral->last_run != 3 &&
+                  !(numeral->last_run == 2 && mark == ',' && numeral->last_mark == ',')))
             numeral->regular = false;
         numeral->last_mark = mark;
         numeral->last_run = take_run(&text, numeral);
     }
-    numeral->has_exponent = take(&text, "e") || take(&text, "E");
+    numeral->has_exponent =
+        take(&text, "e") || take(&text, "E") || (is_fortran_exponent(text) && take(&text, "D"));
     if (numeral->has_exponent) {
         int sign = take_minus(&text) ? -1 : 1, size = 0;
         if (!text.length)
@@ -131,6 +140,11 @@ static int count_fraction(const Numeral *numeral, Notation *notation)
         numeral->first_run >= 1 && numeral->first_run <= 3 && numeral->digits[0] != '0';
     bool all_thousands = leads_thousands && numeral->last_run == 3 && mark == numeral->first_mark &&
                          !numeral->has_exponent;
+    /* Millions show the decimal mark to be the other; four runs may be a computer's address. */
+    if (all_thousands && numeral->marks == 2 && mark != ' ' && notation->both) {
+        notation->shown |= mark == '.' ? SAW_COMMA : SAW_POINT;
+        return 0;
+    }
     if (all_thousands && (numeral->marks > 1 || mark == ' '))
         return mark == notation->decimal ? -1 : 0;
     if (all_thousands) {
@@ -161,7 +175,8 @@ static double round_digits(Numeral *numeral, int exponent)
     return numeral_value(digits, exponent);
 }
 
-bool numeral_read(Slice text, Notation *notation, double *number)
+/* The number times 10^power. */
+static bool read_scaled(Slice text, int power, Notation *notation, double *number)
 {
     if (text.length == 0 || text.length > LONGEST_NUMERAL)
         return false;
@@ -174,6 +189,55 @@ bool numeral_read(Slice text, Notation *notation, double *number)
     int fraction = take_apart(text, &numeral) ? count_fraction(&numeral, notation) : -1;
     if (fraction < 0)
         return false;
-    *number = sign * round_digits(&numeral, numeral.exponent - fraction);
+    *number = sign * round_digits(&numeral, numeral.exponent - fraction + power);
     return isfinite(*number);
+}
+
+bool numeral_read(Slice text, Notation *notation, double *number)
+{
+    return read_scaled(text, 0, notation, number);
+}
+
+const char percent_sign[] = "%";
+
+static bool take_last(Slice *text, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    if (text->length < length || memcmp(text->chars + text->length - length, suffix, length) != 0)
+        return false;
+    text->length -= length;
+    return true;
+}
+
+static const char *take_sign(Slice *text)
+{
+    static const char *const signs[] = {percent_sign, "R$",  "US$", "$", "€", "£",  "¥", "₹",
+                                        "₩",          "₽", "₺",   "₫", "₪", "zł", "Kč"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (take_last(text, signs[i]) || take(text, signs[i]))
+            return signs[i];
+    return NULL;
+}
+
+/* Accountants put a debt in brackets, and write a dash for nothing. */
+const char *amount_read(Slice text, Notation *notation, double *number)
+{
+    bool bracketed = take(&text, "(");
+    if (bracketed && !take_last(&text, ")"))
+        return NULL;
+    bool negative = take_minus(&text);
+    const char *sign = take_sign(&text);
+    if (!sign)
+        return NULL;
+    text = slice_trim(text);
+    if (!bracketed && take(&text, "(") && !(bracketed = take_last(&text, ")")))
+        return NULL;
+    *number = 0;
+    if (sign != percent_sign && !negative && slice_equal(text, slice_of("-")))
+        return sign;
+    if (!read_scaled(text, sign == percent_sign ? -2 : 0, notation, number) || !isfinite(*number) ||
+        bracketed + negative + (signbit(*number) != 0) > 1)
+        return NULL;
+    *number = bracketed || negative ? -*number : *number;
+    return sign;
 }

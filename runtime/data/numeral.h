@@ -17,6 +17,11 @@ typedef struct {
 /* The whole of `text` as a number: with an exponent, thousands set apart, or "inf". */
 bool numeral_read(Slice text, Notation *notation, double *number);
 
+/* The same for a number with a percent or currency sign, such as 12.5%, -$3, ($3) or 3 €. Gives
+ * the sign, always at the same address, or NULL if `text` is no such thing. 12.5% is 0.125. */
+const char *amount_read(Slice text, Notation *notation, double *number);
+extern const char percent_sign[];
+
 /* digits x 10^exponent, for at most 19 digits. */
 double numeral_value(uint64_t digits, int exponent);
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/pool.h"
+#include "runtime/data/margins.h"
 #include "runtime/data/row.h"
 
 /* What a chunk gave. */
@@ -59,7 +60,7 @@ static bool parse_chunk(Context *cx, size_t number, void *data)
     Cursor cursor = cursor_over(parse->file, &seat->view, reader->separator, chunk->line);
     bool ok = true;
     while (ok && cursor.at < cursor.end) {
-        if (skip_blank_row(&cursor))
+        if (skip_aside(&cursor, reader->header_line, reader->width))
             continue;
         cursor_start_row(&cursor);
         yield.last_row =
@@ -242,7 +243,7 @@ static bool prepare_columns(Context *cx, TableReader *reader, DataTable *table)
     for (size_t i = 0; i < reader->width; i++) {
         Column *column = &reader->columns[i];
         column->tally = (Tally){0};
-        column->quick = plain && !column->kept_slot &&
+        column->quick = plain && !column->kept_slot && column->sign != percent_sign &&
                         (column->kind == KIND_NUMBERS || column->kind == KIND_GUESSED_NUMBERS);
         Slice name = slice_copy(cx, &table->arena, reader->names[i]);
         if (column->role != ROLE_DROPPED)

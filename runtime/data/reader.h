@@ -1,6 +1,6 @@
 /* runtime/data/reader.h: the stages of reading a table; private to this folder.
  *
- * layout.c looks at the first rows, columns.c decides what becomes of each column, parse.c turns
+ * layout.c judges the first rows, columns.c decides what becomes of each column, parse.c turns
  * chunks into the matrices, and table.c has it parse again if the whole file belies a guess. */
 #ifndef HYPO_READER_H
 #define HYPO_READER_H
@@ -39,6 +39,7 @@ typedef struct {
     ColumnRole role;
     uint32_t slot;      /* in the matrix of its role */
     uint32_t kept_slot; /* from 1; 0: not kept. A feature may be kept too. */
+    const char *sign;   /* that its numbers carry, as amount_read() gives it */
     const ColumnSet *set;
     const Matcher *members;
     Tally tally; /* of a guessed column, counted by the last parse */
@@ -48,7 +49,8 @@ typedef struct {
     const TableRequest *request;
     char separator;
     Notation notation;
-    bool has_header;
+    bool has_header, quotes_everything;
+    Slice header_line;       /* empty if a row of data could be the same */
     RowStart body, last_row; /* the latter as the last parse found it */
     size_t width;
     Slice *names;
@@ -70,6 +72,16 @@ bool assign_columns(Context *cx, TableReader *reader, const char *name);
 /* Fills a zeroed table, and the counts in the reader's columns and notation. */
 bool parse_rows(Context *cx, TableReader *reader, const DataFile *file, const Chunk *chunks,
                 size_t count, DataTable *table);
+
+/* Counts a cell of the column that is not empty. Texts say nothing of the decimal mark, so
+ * `notation` is a copy. */
+Tally tally_text(const Column *column, Slice text, Notation notation);
+
+bool speaks_of_totals(Slice text);
+/* Fails if the last row of `table` holds totals. `before` has the sums of the features in earlier
+ * pieces, if there were any. */
+bool check_no_totals(Context *cx, const TableReader *reader, const DataFile *file,
+                     const DataTable *table, const double *before);
 
 bool looks_like_libsvm(Context *cx, const DataFile *file, size_t start, bool *answer);
 bool libsvm_read(Context *cx, const DataFile *file, size_t start, const TableRequest *request,

@@ -28,20 +28,25 @@ static bool is_word(Slice text, const char *word)
     return text.length == strlen(word) && strncasecmp(text.chars, word, text.length) == 0;
 }
 
-/* An accountant's negative, or a spreadsheet's error. */
+/* What stands for a number without saying which: a dash, a bound, an accountant's negative, or a
+ * spreadsheet's error. */
 static bool is_disguised_number(Slice text, Notation *notation)
 {
     double number;
     char first = text.chars[0], last = text.chars[text.length - 1];
+    if (is_word(text, "-") || is_word(text, "--") || is_word(text, "–") || is_word(text, "—"))
+        return true;
     if (first == '(' && last == ')')
         return numeral_read((Slice){text.chars + 1, text.length - 2}, notation, &number);
+    if (first == '<' || first == '>')
+        return numeral_read(slice_trim((Slice){text.chars + 1, text.length - 1}), notation,
+                            &number);
     if (last == '-')
         return numeral_read((Slice){text.chars, text.length - 1}, notation, &number);
     return first == '#' && (last == '!' || last == '?');
 }
 
-/* Texts say nothing of the decimal mark, so `notation` is a copy. */
-static Tally tally_text(Slice text, Notation notation)
+Tally tally_text(const Column *column, Slice text, Notation notation)
 {
     double number;
     text = slice_trim(text);
@@ -49,18 +54,53 @@ static Tally tally_text(Slice text, Notation notation)
         return (Tally){.missing = 1};
     if (numeral_read(text, &notation, &number))
         return (Tally){0};
-    return (Tally){.texts = 1, .disguised = is_disguised_number(text, &notation)};
+    const char *sign = amount_read(text, &notation, &number);
+    if (sign && sign == column->sign)
+        return (Tally){0};
+    return (Tally){.texts = 1, .disguised = sign || is_disguised_number(text, &notation)};
 }
 
-static bool read_declared_number(const Visit *visit, const ColumnSet *set, bool numeral,
-                                 double *number)
+static bool has_digit(Slice text)
 {
-    Slice text = slice_trim(visit->cell.raw);
-    if (is_word(text, "true") || is_word(text, "false"))
-        *number = is_word(text, "true");
-    else if (!numeral)
-        return fail_cell(visit, "is not a number", "");
-    return (set->holds ? set->holds(set->set, *number) : isfinite(*number)) ||
+    if (memmem(text.chars, text.length, "\xef\xbc", 2)) /* the wide forms of ASCII */
+        return true;
+    for (size_t i = 0; i < text.length; i++)
+        if (is_digit(text.chars[i]))
+            return true;
+    return false;
+}
+
+/* A text where a number is wanted. One with a digit may be a slip of the hand, and so is never
+ * taken for a missing cell. */
+static bool read_stranger(const Visit *visit, const Column *column, Slice text, double *number)
+{
+    Notation notation = visit->seat->notation;
+    const char *sign = amount_read(text, &notation, number);
+    *number = NAN;
+    if (sign)
+        return fail_cell(visit, "has another sign than the numbers above it: ", sign);
+    if (speaks_of_totals(text) && visit->position == 0)
+        return fail_cell(visit, "is not a number",
+                         "\nnote: a row of totals is no example, so take it out of the file");
+    if (has_digit(text))
+        return fail_cell(
+            visit, "is not a number",
+            column->kind == KIND_NUMBERS
+                ? ""
+                : ", unlike the cells around it\nnote: mend or empty the cell; or keep "
+                  "the column, drop it, or declare it as a set of texts");
+    return visit->reader->request->unknown_is_missing ||
+           fail_cell(visit, "is not a number",
+                     "\nnote: mend or empty the cell; unknown = \"missing\" reads such words as "
+                     "missing cells");
+}
+
+static bool check_number(const Visit *visit, const Column *column, double number)
+{
+    const ColumnSet *set = column->set;
+    if (!set)
+        return isfinite(number) || fail_cell(visit, "is not a finite number", "");
+    return (set->holds ? set->holds(set->set, number) : isfinite(number)) ||
            fail_cell(visit, "is not in ", set->name);
 }
 
@@ -69,26 +109,31 @@ static bool read_number(const Visit *visit, const Column *column, double *number
     Notation *notation = &visit->seat->notation;
     Tally *tally = &visit->seat->tallies[visit->position];
     Slice text = slice_trim(visit->cell.raw);
-    bool numeral = numeral_read(text, notation, number);
-    if (!numeral && is_missing_number(text)) {
+    if (numeral_read(text, notation, number)) {
+        if (column->sign == percent_sign && *number != 0)
+            return fail_cell(visit, "has no percent sign, unlike the cells around it", "");
+        return check_number(visit, column, *number);
+    }
+    if (column->sign && amount_read(text, notation, number) == column->sign)
+        return check_number(visit, column, *number);
+    if (is_missing_number(text)) {
         tally->missing++;
         *number = NAN;
         return true;
     }
-    if (!numeral && !notation->decimal && notation->shown & (SAW_OPEN_POINT | SAW_OPEN_COMMA))
+    if (!notation->decimal && notation->shown & (SAW_OPEN_POINT | SAW_OPEN_COMMA))
         return fail_cell(
             visit, "can be read in two ways, since its mark may set thousands apart",
             "\nnote: say which the decimal mark is: decimal = \".\" or decimal = \",\"");
-    if (column->kind == KIND_NUMBERS)
-        return read_declared_number(visit, column->set, numeral, number);
-    if (numeral)
-        return isfinite(*number) || fail_cell(visit, "is not a finite number", "");
-    tally_add(tally, tally_text(text, *notation));
+    if (column->kind == KIND_NUMBERS && (is_word(text, "true") || is_word(text, "false"))) {
+        *number = is_word(text, "true");
+        return check_number(visit, column, *number);
+    }
+    if (column->kind != KIND_GUESSED_NUMBERS)
+        return read_stranger(visit, column, text, number);
+    tally_add(tally, tally_text(column, text, *notation));
     *number = NAN;
-    return column->kind != KIND_SLIPPED ||
-           fail_cell(visit, "is not a number, unlike the cells around it",
-                     "\nnote: mend or empty the cell; or keep the column, drop it, or declare it "
-                     "as a set of texts");
+    return true;
 }
 
 static bool read_member(const Visit *visit, const Column *column, Slice text, double *number)
@@ -101,14 +146,21 @@ static bool read_member(const Visit *visit, const Column *column, Slice text, do
     *number = position < AMBIGUOUS ? (double)position + 1 : NAN;
     if (position == AMBIGUOUS)
         return fail_cell(visit, "could be more than one member of ", column->set->name);
-    if (position != NOT_FOUND || missing)
+    if (position != NOT_FOUND || cell_is_missing(&(Cell){.raw = text}))
         return true;
     if (visit->reader->request->unknown_is_missing)
         return cell_check_text(visit->cx, visit->cursor, &visit->cell);
-    return fail_cell(visit, "is not in ", column->set->name);
+    fail_cell(visit, "is not in ", column->set->name);
+    /* U+0300 to U+033F, which look the same in the message. */
+    if (memchr(text.chars, '\xcc', text.length) || strchr(column->set->name, '\xcc'))
+        fail(visit->cx,
+             "%s\nnote: here or in the set, an accent is a character of its own; save both in "
+             "Unicode's composed form, NFC",
+             visit->cx->fault.message);
+    return false;
 }
 
-static bool read_text(const Visit *visit, Slice text, double *number)
+static bool read_text(const Visit *visit, const Column *column, Slice text, double *number)
 {
     Seat *seat = visit->seat;
     Tally *tally = &seat->tallies[visit->position];
@@ -120,7 +172,7 @@ static bool read_text(const Visit *visit, Slice text, double *number)
     size_t entry = dictionary_add(visit->cx, &seat->texts, (uint32_t)visit->position, text);
     if (entry >= seat->counts_as.count &&
         (entry == NOT_FOUND || !cell_check_text(visit->cx, visit->cursor, &visit->cell) ||
-         !PUSH(visit->cx, &seat->counts_as, tally_text(text, seat->notation))))
+         !PUSH(visit->cx, &seat->counts_as, tally_text(column, text, seat->notation))))
         return false;
     tally_add(tally, seat->counts_as.items[entry]);
     *number = (double)entry;
@@ -142,9 +194,11 @@ static bool read_cell(Visit *visit, double *const cells[])
         return true;
     if (column->kind == KIND_EMPTY)
         return !text.length || fail_cell(visit, "stands under no name in the header", "");
+    if (column->kind == KIND_GUESSED_TEXTS && visit->reader->quotes_everything)
+        visit->cell.quoted = false;
     double *number = &cells[column->role][column->slot];
     bool ok = column->kind == KIND_MEMBERS         ? read_member(visit, column, text, number)
-              : column->kind == KIND_GUESSED_TEXTS ? read_text(visit, text, number)
+              : column->kind == KIND_GUESSED_TEXTS ? read_text(visit, column, text, number)
                                                    : read_number(visit, column, number);
     if (ok && isnan(*number))
         visit->seat->has_missing[column->role] = true;
@@ -157,12 +211,16 @@ static bool fail_width(Context *cx, const TableReader *reader, const Cursor *cur
     const char *model = reader->has_header ? "the header" : "the first row";
     if (count < reader->width)
         return fail_at(cx, cursor, place,
-                       "this row has %zu cell%s, but %s has %zu: it ends before column %s", count,
+                       "this row has %zu cell%s, but %s has %zu: it ends before column %s%s", count,
                        count == 1 ? "" : "s", model, reader->width,
-                       slice_text(reader->names[count]).chars);
+                       slice_text(reader->names[count]).chars,
+                       count == 1 && !is_digit(*cursor->row_start)
+                           ? "\nnote: notes below a table need a blank line above them"
+                           : "");
     return fail_at(cx, cursor, place,
                    "this row has %zu cells, but %s has %zu\nnote: a cell that holds the separator "
-                   "needs quotes; if the separator is not %s, name it, as in separator = \";\"",
+                   "needs quotes, and each column a name; if the separator is not %s, name it, as "
+                   "in separator = \";\"",
                    count, model, reader->width, slice_text((Slice){&reader->separator, 1}).chars);
 }
 
@@ -231,18 +289,4 @@ bool read_row(Context *cx, const TableReader *reader, Seat *seat, Cursor *cursor
             return false;
     }
     return visit.cell.last || finish_row(cx, reader, cursor);
-}
-
-bool skip_blank_row(Cursor *cursor)
-{
-    if ((signed char)*cursor->at > '"' && *cursor->at != cursor->separator)
-        return false;
-    Cursor ahead = *cursor;
-    for (Cell cell = {0}; !cell.last;) {
-        cell = cursor_take_cell(&ahead);
-        if (cell.raw.length || cell.flaw)
-            return false;
-    }
-    *cursor = ahead;
-    return true;
 }

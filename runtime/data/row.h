@@ -18,9 +18,6 @@ typedef struct {
     char padding[128];       /* keeps threads off each other's cache lines */
 } Seat;
 
-/* Steps over the row at the cursor if all its cells are empty. */
-bool skip_blank_row(Cursor *cursor);
-
 /* `cells` are where the row's features and its labels go. A text of a guessed column is stored as
  * its number in seat->texts. */
 bool read_row(Context *cx, const TableReader *reader, Seat *seat, Cursor *cursor,

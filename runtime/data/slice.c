@@ -15,21 +15,35 @@ int slice_compare(Slice a, Slice b)
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
+/* `size` if that many bytes are a blank, or else 0. */
+static size_t wide_blank(const char *at, size_t size)
+{
+    static const char *const blanks[] = {"\u00a0", "\u202f", "\u200b", "\u3000", "\ufeff"};
+    for (size_t i = 0; *at & 0x80 && i < COUNT_OF(blanks); i++)
+        if (strlen(blanks[i]) == size && memcmp(at, blanks[i], size) == 0)
+            return size;
+    return 0;
+}
+
 Slice slice_trim(Slice text)
 {
     const char *start = text.chars, *end = start + text.length;
-    for (;;) {
-        if (start < end && (*start == ' ' || *start == '\t'))
+    for (size_t before = 0; before != (size_t)(end - start);) {
+        while (start < end && (*start == ' ' || *start == '\t'))
             start++;
-        else if (start < end && (end[-1] == ' ' || end[-1] == '\t'))
+        while (start < end && (end[-1] == ' ' || end[-1] == '\t'))
             end--;
-        else if (end - start >= 2 && memcmp(start, "\u00a0", 2) == 0)
-            start += 2;
-        else if (end - start >= 2 && memcmp(end - 2, "\u00a0", 2) == 0)
-            end -= 2;
-        else
-            return (Slice){start, (size_t)(end - start)};
+        before = (size_t)(end - start);
+        if (!before || !((*start | end[-1]) & 0x80))
+            break;
+        for (size_t size = 2; size <= 3; size++) {
+            if ((size_t)(end - start) >= size)
+                start += wide_blank(start, size);
+            if ((size_t)(end - start) >= size)
+                end -= wide_blank(end - size, size);
+        }
     }
+    return (Slice){start, (size_t)(end - start)};
 }
 
 /* Takes the first character off `text`. Gives 0, and takes one byte, where that is not UTF-8. */
@@ -78,6 +92,8 @@ SliceText slice_text(Slice text)
         uint32_t code = take_character(&text);
         if (code == '\n')
             to = stpcpy(to, "\\n");
+        else if (code == '\t')
+            to = stpcpy(to, "\\t");
         else if (code < ' ' || code == 0x7f)
             to += snprintf(to, 5, "\\x%02x", (unsigned char)*from);
         else
@@ -161,6 +177,8 @@ void dictionary_free(Dictionary *dictionary)
  * long for that, its own bytes. */
 static Slice fold(const Matcher *matcher, Slice text, uint32_t room[LONGEST_FOLDED])
 {
+    if (slice_starts(text, slice_of("# "))) /* as NumPy starts a header */
+        text = (Slice){text.chars + 2, text.length - 2};
     text = slice_trim(text);
     if (text.length > LONGEST_FOLDED)
         return text;

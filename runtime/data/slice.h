@@ -29,7 +29,7 @@ static inline bool slice_starts(Slice text, Slice prefix)
 
 /* Byte by byte, which for UTF-8 is the order of the code points. */
 int slice_compare(Slice a, Slice b);
-/* Without outer spaces, tabs and no-break spaces. */
+/* Without outer spaces, tabs, and no-break, wide or invisible spaces. */
 Slice slice_trim(Slice text);
 /* Valid UTF-8 with no zero byte. */
 bool slice_is_text(Slice text);

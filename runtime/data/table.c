@@ -1,11 +1,12 @@
 /* runtime/data/table.c: reads a table whole or in pieces, and checks the guesses made on the way.
  */
 #include <math.h>
-#include <strings.h>
 
+#include "runtime/data/margins.h"
 #include "runtime/data/reader.h"
 
 enum { PIECE_BYTES = 16 * CHUNK_BYTES, SLIPS_ONE_IN = 20, FEWEST_NUMBERS_BY_A_SLIP = 3 };
+enum { MOST_PLACEHOLDERS = 3, FEWEST_MEASURES = 30, MOST_TURNS = 6 };
 
 bool fail_no_rows(Context *cx, const char *name)
 {
@@ -37,27 +38,41 @@ static void reader_free(TableReader *reader)
     arena_free(&reader->arena);
 }
 
-static ColumnKind true_kind(const Column *column, size_t rows)
+/* Whether a column of texts has many different numbers and a word or two, such as "unknown". */
+static bool has_placeholders(const TableReader *reader, const Column *column,
+                             const DataTable *table)
+{
+    const TableColumn *found = &table->parts[column->role].columns[column->slot];
+    size_t words = 0;
+    for (size_t i = found->text_count; i > 0 && words <= MOST_PLACEHOLDERS; i--)
+        words += tally_text(column, found->texts[i - 1], reader->notation).texts;
+    return words <= MOST_PLACEHOLDERS && found->text_count - words >= FEWEST_MEASURES;
+}
+
+static ColumnKind true_kind(const TableReader *reader, const Column *column, const DataTable *table)
 {
     const Tally *tally = &column->tally;
-    size_t cells = rows - tally->missing, numbers = cells - tally->texts;
+    size_t cells = table->rows - tally->missing, numbers = cells - tally->texts;
     if (!tally->texts)
         return numbers ? KIND_GUESSED_NUMBERS : column->kind;
     bool few = tally->texts == 1 ? numbers >= FEWEST_NUMBERS_BY_A_SLIP
                                  : tally->texts * SLIPS_ONE_IN <= cells;
-    bool slips = few || (numbers && tally->disguised == tally->texts);
+    bool slips = few || (numbers && tally->disguised == tally->texts) ||
+                 has_placeholders(reader, column, table);
     return slips ? KIND_SLIPPED : KIND_GUESSED_TEXTS;
 }
 
-/* Corrects the kinds of the guessed columns, and says whether any was wrong. */
-static bool revise_kinds(TableReader *reader, size_t rows)
+/* Corrects the kinds of the guessed columns, and says whether any was wrong. `*more_numbers` is
+ * set if one that was read as text is not. */
+static bool revise_kinds(TableReader *reader, const DataTable *table, bool *more_numbers)
 {
     bool revised = false;
     for (Column *column = reader->columns; column < reader->columns + reader->width; column++) {
         if (column->kind != KIND_GUESSED_NUMBERS && column->kind != KIND_GUESSED_TEXTS)
             continue;
-        ColumnKind kind = true_kind(column, rows);
+        ColumnKind kind = true_kind(reader, column, table);
         revised |= kind != column->kind;
+        *more_numbers |= kind != column->kind && column->kind == KIND_GUESSED_TEXTS;
         column->kind = kind;
     }
     return revised;
@@ -74,55 +89,48 @@ static bool revise_decimal(TableReader *reader)
     return revised;
 }
 
-/* The first parse finds the decimal mark, and a parse with that mark finds the kinds. A fault that
- * only the whole file shows is reported by a last parse, which stops at its first cell. */
+/* The first parse finds the decimal mark, and a parse with that mark finds the kinds. Numbers that
+ * were taken for texts may correct the mark once more. A fault that only the whole file shows is
+ * reported by a last parse, which stops at its first cell. */
 static bool parse_until_settled(Context *cx, TableReader *reader, const DataFile *file,
                                 const Cutting *cutting, DataTable *table)
 {
-    for (int turn = 0;; turn++) {
+    bool more_numbers = true;
+    for (int turn = 0, judgements = 0;; turn++) {
         reader->notation.shown = 0;
         if (!parse_rows(cx, reader, file, cutting->chunks.items, cutting->chunks.count, table))
             return false;
-        if (!(turn == 0 && revise_decimal(reader)) && !revise_kinds(reader, table->rows))
+        bool revised = more_numbers && judgements++ < 2 && revise_decimal(reader);
+        more_numbers = false;
+        if (!revised && !revise_kinds(reader, table, &more_numbers))
             return table->rows || fail_no_rows(cx, file->name);
-        if (turn == 3)
+        if (turn == MOST_TURNS)
             return fail_file_changed(cx, file);
         table_free(table);
     }
 }
 
-/* `before` has the sums of the features in earlier pieces, if there were any. */
-static bool ends_with_its_sum(const DataTable *table, const Column *column, const double *before)
+/* Shortens a borrowed copy of a file by the notes that follow its table. */
+static bool cut_footer(Context *cx, const TableReader *reader, DataFile *file)
 {
-    if (column->kind != KIND_NUMBERS && column->kind != KIND_GUESSED_NUMBERS)
-        return false;
-    const TablePart *part = &table->parts[column->role];
-    const double *cell = part->cells + column->slot;
-    double sum = before && column->role == ROLE_FEATURE ? before[column->slot] : 0;
-    for (size_t row = 1; row < table->rows; row++, cell += part->width)
-        sum += isnan(*cell) ? 0 : *cell;
-    return sum != 0 && fabs(*cell - sum) <= 1e-4 * fabs(sum); /* the cells may be shown rounded */
+    size_t from = file->size > HEAD_BYTES ? file->size - HEAD_BYTES : 0;
+    FileView view = {0};
+    bool ok = file_view(cx, file, from, file->size, &view);
+    if (ok) {
+        size_t end = from + (size_t)(find_footer(cursor_over(file, &view, reader->separator, 1)) -
+                                     view.items);
+        if (reader->width > 1 && end >= reader->body.offset)
+            file->size = end;
+    }
+    mem_free(view.items);
+    return ok;
 }
 
-/* A spreadsheet's row of totals would be learned from as one enormous example. */
-static bool check_no_totals(Context *cx, const TableReader *reader, const DataFile *file,
-                            const DataTable *table, const double *before)
+static bool judge_start(Context *cx, const DataFile *file, const TableRequest *request,
+                        size_t *start, bool *sparse)
 {
-    char start[32] = {0};
-    size_t left = file->size - reader->last_row.offset;
-    if (!file_read(cx, file, reader->last_row.offset, left < sizeof start ? left : sizeof start - 1,
-                   start))
-        return false;
-    if ((table->rows < 3 && !before) ||
-        (!strcasestr(start, "total") && strncasecmp(start + (*start == '"'), "sum", 3) != 0))
-        return true;
-    for (size_t i = 0; i < reader->width; i++)
-        if (ends_with_its_sum(table, &reader->columns[i], before))
-            return fail(cx,
-                        "%s:%zu:1: the last row holds totals, such as that of column %s\nnote: it "
-                        "is no example, so take it out of the file",
-                        file->name, reader->last_row.line, slice_text(reader->names[i]).chars);
-    return true;
+    return file_check_text(cx, file, start) &&
+           (request->separator || looks_like_libsvm(cx, file, *start, sparse));
 }
 
 bool table_read(Context *cx, const DataFile *file, const TableRequest *request, DataTable *table)
@@ -130,16 +138,16 @@ bool table_read(Context *cx, const DataFile *file, const TableRequest *request, 
     size_t start;
     bool sparse = false, enough;
     *table = (DataTable){0};
-    if (!file_check_text(cx, file, &start) ||
-        (!request->separator && !looks_like_libsvm(cx, file, start, &sparse)))
+    if (!judge_start(cx, file, request, &start, &sparse))
         return false;
     if (sparse)
         return libsvm_read(cx, file, start, request, table);
     TableReader reader = {.request = request};
     Cutting cutting = {0};
+    DataFile rows = *file;
     bool ok = find_layout(cx, &reader, file, start, true, &enough) &&
-              assign_columns(cx, &reader, file->name) &&
-              cut_into_chunks(cx, file, reader.body, reader.separator, &cutting) &&
+              assign_columns(cx, &reader, file->name) && cut_footer(cx, &reader, &rows) &&
+              cut_into_chunks(cx, &rows, reader.body, reader.separator, &cutting) &&
               parse_until_settled(cx, &reader, file, &cutting, table) &&
               check_no_totals(cx, &reader, file, table, NULL);
     table->hash = cutting.hash;
@@ -152,6 +160,8 @@ struct TableStream {
     Feed *feed;
     TableReader reader;
     Buffer window; /* reader.body is the place in it of the first row not yet given */
+    bool sparse;   /* a LIBSVM file, which is one piece */
+    size_t start;  /* past a byte-order mark */
     double *sums;  /* of each feature over the pieces given; NULL before the first */
 };
 
@@ -175,11 +185,12 @@ TableStream *table_stream_open(Context *cx, Feed *feed, const TableRequest *requ
     *stream = (TableStream){.feed = feed, .reader = {.request = request}, .window = {.cx = cx}};
     bool ok = true;
     for (bool enough = false; ok && !enough;) {
-        size_t start;
         ok = widen_window(cx, stream);
         DataFile file = window_file(stream);
-        ok = ok && file_check_text(cx, &file, &start) &&
-             find_layout(cx, &stream->reader, &file, start, feed->ended, &enough);
+        ok = ok && judge_start(cx, &file, request, &stream->start, &stream->sparse);
+        if (ok && stream->sparse)
+            return stream;
+        ok = ok && find_layout(cx, &stream->reader, &file, stream->start, feed->ended, &enough);
     }
     if (ok && assign_columns(cx, &stream->reader, feed->name))
         return stream;
@@ -232,7 +243,8 @@ static bool take_piece(Context *cx, TableStream *stream, DataTable *piece)
     DataFile file = window_file(stream);
     Cutting cutting = {0};
     bool ended = stream->feed->ended;
-    bool ok = cut_into_chunks(cx, &file, reader->body, reader->separator, &cutting);
+    bool ok = (!ended || cut_footer(cx, reader, &file)) &&
+              cut_into_chunks(cx, &file, reader->body, reader->separator, &cutting);
     size_t count = ok ? cutting.chunks.count - !ended : 0;
     if (count) {
         const Chunk *last = &cutting.chunks.items[count - 1];
@@ -240,7 +252,7 @@ static bool take_piece(Context *cx, TableStream *stream, DataTable *piece)
         if (ok && piece->rows)
             ok = ended ? check_no_totals(cx, reader, &file, piece, stream->sums)
                        : add_to_sums(cx, stream, piece);
-        stream->window.length -= last->end;
+        stream->window.length = ended ? 0 : stream->window.length - last->end;
         memmove(stream->window.chars, stream->window.chars + last->end, stream->window.length);
         reader->body = (RowStart){0, last->line + last->lines};
     }
@@ -248,9 +260,21 @@ static bool take_piece(Context *cx, TableStream *stream, DataTable *piece)
     return ok;
 }
 
+/* Only the whole file tells whether its indices count from 0. */
+static bool take_sparse(Context *cx, TableStream *stream, DataTable *piece)
+{
+    if (!feed_drain(cx, stream->feed, &stream->window))
+        return false;
+    DataFile file = window_file(stream);
+    stream->window.length = 0;
+    return libsvm_read(cx, &file, stream->start, stream->reader.request, piece);
+}
+
 bool table_stream_next(Context *cx, TableStream *stream, DataTable *piece)
 {
     *piece = (DataTable){0};
+    if (stream->sparse && stream->window.length)
+        return take_sparse(cx, stream, piece);
     while (!piece->rows && (stream->window.length || !stream->feed->ended)) {
         table_free(piece);
         if (!take_piece(cx, stream, piece) || !widen_window(cx, stream))

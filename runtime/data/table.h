@@ -81,8 +81,9 @@ static inline Slice table_kept(const DataTable *table, size_t row, size_t column
     return (Slice){table->kept_chars + start[0], start[1] - start[0] - 1};
 }
 
-/* Reads a table of any length a piece at a time, in constant memory. Every feature and label of
- * the request needs a set. The feed and the request are borrowed until the stream is closed. */
+/* Reads a table of any length a piece at a time, in constant memory, or a LIBSVM file as one
+ * piece. Every feature and label of the request needs a set. The feed and the request are borrowed
+ * until the stream is closed. */
 typedef struct TableStream TableStream;
 TableStream *table_stream_open(Context *cx, Feed *feed, const TableRequest *request);
 /* A piece of no rows is the end. It is to be freed whatever the outcome, and has no hash. */

@@ -4,9 +4,10 @@
 #include <math.h>
 #include <strings.h>
 
+#include "runtime/base/pool.h"
 #include "runtime/data/cells.h"
 
-enum { FLUSH_BYTES = 64 << 10 };
+enum { BLOCK_CELLS = 64 << 10 };
 
 static void start_cell(CsvWriter *writer, bool filled)
 {
@@ -52,21 +53,56 @@ bool path_has_suffix(const char *path, const char *suffix)
     return length >= wanted && strncasecmp(path + length - wanted, suffix, wanted) == 0;
 }
 
-bool csv_write(Context *cx, const char *path, size_t count, CsvRowAdder *add_row, void *data)
+typedef struct {
+    CsvSheet *sheet;
+    size_t first, count;
+} Block;
+
+static bool format_share(Context *cx, size_t share, void *data)
 {
-    CsvWriter writer = {.text = {.cx = cx},
-                        .separator = path_has_suffix(path, ".tsv") ? '\t' : ','};
-    OutputFile output;
-    bool ok = output_open(cx, &output, path);
-    for (size_t row = 0; ok && row < count; row++) {
-        ok = add_row(cx, &writer, row, data);
+    const Block *block = data;
+    CsvSheet *sheet = block->sheet;
+    CsvWriter writer = {.text = sheet->shares[share], .separator = sheet->separator};
+    writer.text.cx = cx;
+    writer.text.length = 0;
+    bool ok = true;
+    for (size_t i = share * block->count / CSV_SHARES;
+         ok && i < (share + 1) * block->count / CSV_SHARES; i++) {
+        ok = sheet->add_row(cx, &writer, block->first + i, sheet->data);
         csv_end_row(&writer);
-        ok = ok && !writer.text.failed;
-        if (ok && (writer.text.length >= FLUSH_BYTES || row + 1 == count)) {
-            ok = output_write(cx, &output, writer.text.chars, writer.text.length);
-            writer.text.length = 0;
-        }
     }
-    buffer_free(&writer.text);
+    sheet->shares[share] = writer.text;
+    return ok && !writer.text.failed && keep_going(cx);
+}
+
+bool csv_format(Context *cx, CsvSheet *sheet, size_t first, size_t count)
+{
+    Block block = {sheet, first, count};
+    if (sheet->any_thread)
+        return parallel_for(cx, CSV_SHARES, format_share, &block);
+    for (size_t share = 0; share < CSV_SHARES; share++)
+        if (!format_share(cx, share, &block))
+            return false;
+    return true;
+}
+
+void csv_sheet_free(CsvSheet *sheet)
+{
+    for (size_t share = 0; share < CSV_SHARES; share++)
+        buffer_free(&sheet->shares[share]);
+}
+
+bool csv_write(Context *cx, const char *path, CsvSheet sheet, size_t count, size_t width)
+{
+    OutputFile output;
+    size_t step = BLOCK_CELLS / (width + 1) + CSV_SHARES;
+    sheet.separator = path_has_suffix(path, ".tsv") ? '\t' : ',';
+    bool ok = output_open(cx, &output, path);
+    for (size_t first = 0; ok && first < count; first += step) {
+        ok = csv_format(cx, &sheet, first, count - first < step ? count - first : step);
+        for (const Buffer *text = sheet.shares; ok && text < sheet.shares + CSV_SHARES; text++)
+            ok = output_write(cx, &output, text->chars, text->length);
+    }
+    csv_sheet_free(&sheet);
     return output_close(cx, &output, ok);
 }

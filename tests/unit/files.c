@@ -72,6 +72,28 @@ Test(files, gzip_is_unpacked_and_a_cut_is_noticed)
     buffer_free(&text);
 }
 
+static void append(const char *path, Slice bytes)
+{
+    FILE *file = fopen(path, "ab");
+    cr_assert(file && fwrite(bytes.chars, bytes.length, 1, file) == 1 && fclose(file) == 0);
+}
+
+Test(files, gzip_members_are_joined_and_what_follows_them_is_not_dropped)
+{
+    /* RFC 1952's header, one stored block of "a", its CRC-32 and its length. */
+    Slice member =
+        BYTES("\x1f\x8b\x08\0\0\0\0\0\0\x03\x01\x01\0\xfe\xff\x61\x43\xbe\xb7\xe8\x01\0\0\0");
+    append("a.gz", member);
+    append("a.gz", member);
+    append("a.gz", BYTES("\0\0\0"));
+    cr_expect(holds("a.gz", NULL, BYTES("aa")), "%s", cx.fault.message);
+    append("a.gz", BYTES("1,2\n"));
+    expect_error(holds("a.gz", NULL, BYTES("aa")), "a.gz: this gzip file is damaged");
+    append("a", member);
+    append("a", (Slice){member.chars, 1});
+    expect_error(holds("a", NULL, BYTES("a")), "a: this gzip file is cut short");
+}
+
 Test(files, an_encoding_is_converted)
 {
     cr_assert(save("a", BYTES("K\xf6ln \x80")));

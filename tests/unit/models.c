@@ -434,6 +434,14 @@ Test(models, tables_are_scored_by_the_names_of_their_columns)
             "m0.csv:3: the formula rejects");
 }
 
+Test(models, a_libsvm_file_is_scored)
+{
+    const char *sum = "member(Linear(real^40), w = ones(40), b = 1)";
+    OK(score(sum, "1 2:3 40:4\n0\n", (HypoTable){0}));
+    cr_assert_str_eq(printed, "prediction\n8\n1\n");
+    REFUSED(score(sum, "1 2:3\n0 41:1\n", (HypoTable){0}), "m0.csv:2: there is an index 41");
+}
+
 Test(models, a_long_table_needs_less_memory_than_its_numbers)
 {
     enum { ROWS = 2000000, LINE = 20 };

@@ -106,6 +106,22 @@ Test(tables, every_way_of_saving_reads_the_same)
         ",a,b,c\n0,1.5,x,-2\n1,1250.25,y,3\n",
         "\"a\",\"b\",\"c\"\n\"r1\",1.5,x,-2\n\"r2\",1250.25,y,3\n",
         "a,,b,c\n1.5,,x,-2\n1250.25,,y,3\n",
+        "Unnamed: 0,a,b,c\n0,1.5,x,-2\n1,1250.25,y,3\n",
+        "\"a\" \"b\" \"c\"\n\"1\" 1.5 \"x\" -2\n\"2\" 1250.25 \"y\" 3\n",
+        "        a  b  c\n0    1.50  x -2\n1 1250.25  y  3\n",
+        "# made today\n# a b c\n1.5D+00 x -2\n1.25025D+03 y 3\n",
+        "a,b,c\n$1.50,x,($2)\n\"$1,250.25\",y,$3\n",
+        "a;b;c\n1,50 €;x;-200%\n1.250,25\u00a0€;y;300 %\n",
+        "a,b,c\n-,,-\n1.5,x,-2\n1250.25,y,3\n",
+        "a,b,c\nkg,,[m/s²]\n1.5,x,-2\n1250.25,y,3\n",
+        "a,b,c\n1.5,x,-2\n1250.25,y,3\n\nFigures for May\n\n\"Printed by: A, B\",,\n",
+        "a,b,c\n1.5,x,-2\n1250.25,y,3\nSource: the census,,\n",
+        "a,b,c\n1.5,x,-2\n# checked\n1250.25,y,3\r\n\x1a",
+        "\ufeffa,b,c\n1.5,x,-2\n\ufeffa,b,c\n1250.25\u200b,y,3\n",
+        " a | b | c\n---+---+---\n 1.5 | x | -2\n 1250.25 | y | 3\n(2 rows)\n\n",
+        "+---+---+---+\n| a | b | c |\n+---+---+---+\n| 1.5 | x | -2 |\n| 1250.25 | y | 3 "
+        "|\n+---+\n",
+        "```\n| a | b | c |\n|--:|---|---|\n| 1.5 | x | -2 |\n| 1250.25 | y | 3 |\n```\n",
     };
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         check_cases(&(Case){sources[i], "a b c: 1.5 <x> -2; 1250.25 <y> 3"}, 1, &everything);
@@ -129,7 +145,21 @@ Test(tables, headers_and_kinds_are_inferred)
         {"a,b\n\"say \"\"x\"\"\",\"1\n2\"\n5\" nail,\" \"\n",
          "a b: <say \"x\"> <1\n2>; <5\" nail> < >"},
         {"a;b\n1,250;2\n", "a b: 1.25 2"},
-        {"a;b\n1.250;2\n", "a b: 1.25 2"},
+        {"a\tb\n1.250\t2\n", "a b: 1.25 2"},
+        {"a;b\n1.250;2\n1.250.000;3\n", "a b: 1250 2; 1250000 3"},
+        {"a,b\n\"1,23,456.5\",2\n", "a b: 123456.5 2"},
+        {"a,b\n12.3%,$-\n0,5\n", "a b: 0.123 0; 0 5"},
+        {"a,b\n\\N,NULL\nNone,None\n.,<NA>\n1,x\n", "a b: nan nan; nan <None>; nan nan; 1 <x>"},
+        {"\"a\",\"b\"\n\"1\",\"NA\"\n\"2\",\"x\"\n", "a b: 1 nan; 2 <x>"},
+        {"land,2020,2021\nx,1.5,2\n", "land 2020 2021: <x> 1.5 2"},
+        {"2020,2021\n1999,2003\n", "x1 x2: 2020 2021; 1999 2003"},
+        {"0,1,2\n0.5,1.0,2.0\n3.5,4.0,5.0\n", "0 1 2: 0.5 1 2; 3.5 4 5"},
+        {"0,1,2\n3,4,5\n6,7,8\n", "x1 x2 x3: 0 1 2; 3 4 5; 6 7 8"},
+        {"u,v\nu,v\nu,v\nw,x\nu,v\n", "x1 x2: <u> <v>; <u> <v>; <u> <v>; <w> <x>; <u> <v>"},
+        {"a b c d\nu v w 1\nx y z 2\n", "a b c d: <u> <v> <w> 1; <x> <y> <z> 2"},
+        {"a,b\nAl,1\n\nAda Lovelace,\n", "a b: <Al> 1; <Ada Lovelace> nan"},
+        {"a,b\n1,\"x\n\nNote: y\"\n", "a b: 1 <x\n\nNote: y>"},
+        {"7 12:30\n8 13:00:05\n", "x1 x2: 7 <12:30>; 8 <13:00:05>"},
         {"a;b\n1.250;2,5\n", "a b: 1250 2.5"},
         {"a,b\n\"1,250\",2\n", "a b: 1250 2"},
         {"a,b\n10.0.0.1,2\n192.168.100.200,3\n", "a b: <10.0.0.1> 2; <192.168.100.200> 3"},
@@ -158,6 +188,18 @@ Test(tables, faults_are_named_with_their_place)
         {"a,b\n1,(2.5)\n2,3\n3,4-\n", "t.csv:2:3: \"(2.5)\" in column \"b\" is not a number"},
         {"a,b\n1,2\n2,#DIV/0!\n", "t.csv:3:3: \"#DIV/0!\" in column \"b\" is not a number"},
         {"a,b\nx,1\ny,2\nTotal,3\n", "t.csv:4:1: the last row holds totals"},
+        {"a;b\nx;1\ny;2\nGesamt;3\n\nAlle Angaben: EUR\n", "t.csv:4:1: the last row holds totals"},
+        {"a,b,c\nx,1,2\ny,2,3\n,3,5\n", "t.csv:4:1: the last row holds totals"},
+        {"a;b\n1.250;2\n", "t.csv:2:1: \"1.250\" in column \"a\" can be read in two ways"},
+        {"a,b\n1,$2\n2,€3\n", "t.csv:3:3: \"€3\" in column \"b\" has another sign"},
+        {"a,b\n1,2%\n2,3\n", "t.csv:3:3: \"3\" in column \"b\" has no percent sign"},
+        {"a,b\n1,2\n2,-\n3,-\n", "t.csv:3:3: \"-\" in column \"b\" is not a number"},
+        {"a,b\n1,2\n2,<0.1\n3,<0.1\n", "t.csv:3:3: \"<0.1\" in column \"b\" is not a number"},
+        {"a,b\nlow,high\n1,2\n", "t.csv:2:1: this row has texts where those below have numbers"},
+        {"a,b,c\nx,1,2\nStar Wars", "t.csv:3:10: this row has 1 cell"},
+        {"\"a,b\"\n\"1,x\"\n\"2,y\"\n", "t.csv:1:1: each row is one cell in quotes"},
+        {"[\n  {\"a\": 1}\n]\n", "t.csv is JSON"},
+        {"% by hand\n@RELATION w\n", "t.csv is an ARFF file"},
         {"a,a\n1,2\n", "t.csv has more than one column called \"a\""},
         {"PK\3\4....", "t.csv is a workbook"},
         {"\xff\xfe", "t.csv is UTF-16"},
@@ -170,8 +212,12 @@ Test(tables, declared_columns_match_loosely)
     static const Case cases[] = {
         {"TOWN,x, Unit Price\nKÖLN,u,1\nNA,v,\n\" oslo\",w,true\n,x,2\n",
          "Unit Price TOWN: 1 1; nan 2; 1 3; 2 nan"},
+        {"Shop,of,May\nunit_price,town,n\n1,Oslo,2\n", "unit_price town: 1 3"},
+        {"# unit_price,town\n5%,\"null\"\n", "# unit_price town: 0.05 nan"},
         {"1,Oslo\n2,NA\n", "x1 x2: 1 3; 2 2"},
         {"unit_price,town\n1,Bonn\n", "t.csv:2:3: \"Bonn\" in column \"town\" is not in Town"},
+        {"unit_price,town\n1,Ko\u0308ln\n", "t.csv:2:3: \"Ko\u0308ln\" in column \"town\" is not "
+                                            "in Town\nnote: here or in the set, an accent"},
         {"unit_price,town\nx,Oslo\n", "t.csv:2:1: \"x\" in column \"unit_price\" is not a number"},
         {"price,town\n1,Oslo\n",
          "t.csv has no column \"unit_price\"\nnote: its columns are \"price\", \"town\""},
@@ -182,6 +228,26 @@ Test(tables, declared_columns_match_loosely)
     lenient.unknown_is_missing = true;
     check_cases(&(Case){"unit_price,town\n1,Bonn\n", "unit_price town: 1 nan"}, 1, &lenient);
     cr_expect(table.parts[ROLE_FEATURE].has_missing);
+    static const Case words[] = {
+        {"unit_price,town\nunknown,Oslo\n", "unit_price town: nan 3"},
+        {"unit_price,town\n1.7S,Oslo\n", "t.csv:2:1: \"1.7S\" in column \"unit_price\" is not a"},
+    };
+    check_cases(words, COUNT_OF(words), &lenient);
+}
+
+Test(tables, words_among_many_numbers_are_refused_or_missing)
+{
+    for (int i = 0; i < 40; i++)
+        buffer_printf(&text, "# line %d\n# and more\n", i);
+    buffer_puts(&text, "size;n\n1.250;0\n");
+    for (int i = 1; i < 100; i++)
+        buffer_printf(&text, i % 3 ? "%d.5;0\n" : "unknown;%d\n", i);
+    check_cases(&(Case){text.chars, "t.csv:85:1: \"unknown\" in column \"size\" is not a number"},
+                1, &everything);
+    cr_assert(read_text(text.chars, &(TableRequest){.unknown_is_missing = true}), "%s",
+              cx.fault.message);
+    const double *cells = table.parts[ROLE_FEATURE].cells;
+    cr_expect(cells[0] == 1.25 && cells[2] == 1.5 && isnan(cells[6]));
 }
 
 Test(tables, late_rows_correct_early_guesses)
@@ -355,6 +421,7 @@ Test(tables, libsvm_faults_are_named)
         {"1 1:2\n1 3:1 2:1\n", "t.csv:2:7: index 2 follows 3"},
         {"1 1:2\n1 3:x\n", "t.csv:2:3: \"3:x\" is not of the form index:number"},
         {"1,2 1:2\n", "t.csv:1:1: a LIBSVM line starts with one number"},
+        {"spam 1:2 3:4\n", "t.csv:1:1: a LIBSVM line starts with one number"},
         {"1 99999999999999999999999:2\n", "t.csv:1:3: the index of"},
         {"1 1:2\n1 6:2\n", "t.csv:2: there is an index 6 here, but the domain has 5"},
     };
@@ -365,13 +432,15 @@ Test(tables, damaged_tables_are_read_or_refused_by_name)
 {
     static const char *const sources[] = {
         "T\n\na;b;\"c\"\r\n1,5;\"x\"\"\n\";NA\n1.250;y;-2e3\n7;;\n",
+        "# a b\n(m) -\n---\n$1 2%\n# a b\n($3) 4%\n(2 rows)\n\nNote: x\n",
+        "a,b,c\nkg,,\n1,2,x\na,b,c\n3,4,y\n,4,6\n\n\"Source: y\",,\n",
         "+1 1:0.5 30:2 # c\n-1 qid:1 2:1e3\n"};
     Random random = random_stream(2, 0);
     size_t unnamed = 0;
     for (int trial = 0; trial < 20000; trial++) {
-        static const char bytes[] = "\"\n\r,;\t |.:#e-019x\xc3";
+        static const char bytes[] = "\"\n\r,;\t |.:#e-019x$%(\xc3";
         char damaged[80];
-        size_t length = (size_t)(stpcpy(damaged, sources[trial % 2]) - damaged);
+        size_t length = (size_t)(stpcpy(damaged, sources[trial % COUNT_OF(sources)]) - damaged);
         for (int i = 0; i <= trial % 13; i++)
             damaged[random_below(&random, length)] = bytes[random_below(&random, sizeof bytes)];
         unnamed += !read_text(damaged, &everything) && strncmp(cx.fault.message, "t.csv", 5) != 0;
