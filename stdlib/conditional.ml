@@ -97,13 +97,22 @@ fn bayes_risk(L, D) {
   fn knows(what) = example != nil and _law(example, what) != nil
   if L == cross_entropy and knows("log_density") { return expectation(D, fn(z) = -log_density(at(z[1]), z[2])) }
   if L == absolute and knows("median") { return risk(fn(x) = _median_of(at(x)), L, D) }
-  if _labels_at(D, x, 0) != nil { return expectation(D, fn(z) = _least_loss(L, z[1], _labels_at(D, z[1], 0))) }
+  let labels = _labels_at(D, x, 0)
+  if labels != nil { return _risk_of_best_label(L, D, len(_merged(labels))) }
   if L == squared and knows("mean") { return risk(fn(x) = _mean_of(at(x)), L, D) }
   if L != squared {
     error(format("bayes_risk: y depends on a continuous draw in {}, and its best prediction under {} is not known", D, _name_of_loss(L)) +
       "\nnote: draw y itself last, as in `y ~ normal(x, 1)` or `y ~ bernoulli(cdf(normal(0, 1), x))`")
   }
   _risk_of_mean(D)
+}
+
+# At each x, every one of the `count` values of y is tried against every other.
+fn _risk_of_best_label(L, D, count) {
+  if L != squared and count > 64 {
+    error(format("bayes_risk: y has {} values at one x, and under {} at most 64 can be compared", count, _name_of_loss(L)))
+  }
+  expectation(D, fn(z) = _least_loss(L, z[1], _labels_at(D, z[1], 0)))
 }
 
 # The risk of the mean of y on a grid is too large by just the square of the grid's error.
