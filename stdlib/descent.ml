@@ -155,12 +155,13 @@ algorithm sgd(H, L, S, rate = nil, epochs = nil, batch = 32, momentum = 0, l2 = 
 ## `descend` for the rest.
 ##     adam(Linear, cross_entropy, dataset("iris"), rate = 0.05, epochs = 100)
 algorithm adam(H, L, S, rate = 0.001, epochs = nil, batch = 32, l2 = 0, start = nil, validation = nil, patience = 5, beta1 = 0.9, beta2 = 0.999) {
-  fn rule(w, means, g, rate, step, B) {
-    let (m, v) = if step == 1 { (0, 0) } else { means }
-    let m = beta1 * m + (1 - beta1) * g
-    let v = beta2 * v + (1 - beta2) * g^2
-    let scale = sqrt(1 - beta2^step)
-    (w - rate * scale / (1 - beta1^step) * m / (sqrt(v) + 1e-8 * scale), (m, v))
+  # It keeps decayed sums, which are cheaper than means, and divides the step by their weights.
+  fn rule(w, sums, g, rate, step, B) {
+    let (m, v) = if step == 1 { (0, 0) } else { sums }
+    let m = beta1 * m + g
+    let v = beta2 * v + g^2
+    let scale = sqrt((1 - beta2^step) / (1 - beta2))
+    (w + rate * scale * (beta1 - 1) / (1 - beta1^step) * (m / (sqrt(v) + 1e-8 * scale)), (m, v))
   }
   descend(H, L, S, rule, fn(epoch) = batches(S, batch), rate, _epochs(epochs, S, batch), l2, start, validation, patience)
 }

@@ -18,6 +18,7 @@ typedef struct Piece {
 typedef struct {
     bool wanted; /* it depends on a node that we differentiate by */
     NodeId sum;  /* FLAT so far */
+    NodeId own;  /* likewise: what one example adds to a shared number, whose total is taken once */
     Piece *pieces;
     size_t piece_count;
 } Adjoint;
@@ -30,12 +31,10 @@ typedef struct {
     bool totals; /* the output does not vary */
 } Reverse;
 
-static bool add_to(Reverse *r, Adjoint *adjoint, NodeId term)
+static bool add_to(Reverse *r, NodeId *sum, NodeId term)
 {
-    if (adjoint->sum != FLAT)
-        term = graph_binary(r->cx, r->graph, PRIM_ADD, adjoint->sum, term);
-    adjoint->sum = term;
-    return term != NO_NODE;
+    *sum = *sum == FLAT ? term : graph_binary(r->cx, r->graph, PRIM_ADD, *sum, term);
+    return *sum != NO_NODE;
 }
 
 static int by_place(const void *one, const void *other)
@@ -93,7 +92,7 @@ static bool add_pieces(Reverse *r, NodeId id)
     qsort(pieces, count, sizeof *pieces, by_place);
     Shape shape = graph_shape(r->graph, id);
     while (count > 0)
-        if (!add_to(r, adjoint, join_layer(r->cx, r->graph, shape, pieces, &count, parts)))
+        if (!add_to(r, &adjoint->sum, join_layer(r->cx, r->graph, shape, pieces, &count, parts)))
             return false;
     return true;
 }
@@ -125,12 +124,15 @@ static bool pass_to_operand(Reverse *r, const Pull *pull)
         return fail(r->cx,
                     "a value that depends on the other examples has no derivative of its own");
     bool per_example = pull->node.varying || op->prim == PRIM_TOTAL;
-    if (r->totals && per_example && !graph_node(r->graph, arg)->varying)
+    bool totalled = r->totals && per_example && !graph_node(r->graph, arg)->varying;
+    if (totalled && graph_shape(r->graph, term).rank == 0)
+        return add_to(r, &adjoint->own, term);
+    if (totalled)
         term = graph_unary(r->cx, r->graph, PRIM_TOTAL, term);
     if (term == NO_NODE)
         return false;
     if (op->prim != PRIM_SLICE)
-        return add_to(r, adjoint, unbroadcast(r, term, graph_shape(r->graph, arg)));
+        return add_to(r, &adjoint->sum, unbroadcast(r, term, graph_shape(r->graph, arg)));
     Piece *piece = ARENA_NEW(r->cx, &r->arena, Piece, 1);
     if (!piece)
         return false;
@@ -142,7 +144,10 @@ static bool pass_to_operand(Reverse *r, const Pull *pull)
 
 static bool pass_back(Reverse *r, NodeId id)
 {
-    const Adjoint *adjoint = &r->adjoints[id];
+    Adjoint *adjoint = &r->adjoints[id];
+    if (adjoint->own != FLAT &&
+        !add_to(r, &adjoint->sum, graph_unary(r->cx, r->graph, PRIM_TOTAL, adjoint->own)))
+        return false;
     if (adjoint->pieces && !add_pieces(r, id))
         return false;
     if (adjoint->sum == FLAT)
@@ -172,13 +177,13 @@ static bool reverse(Reverse *r, NodeId output, const NodeId *by, size_t count)
         if (by[i] <= output)
             r->adjoints[by[i]].wanted = true;
     for (NodeId id = 0; id <= output; id++) {
-        r->adjoints[id].sum = FLAT;
+        r->adjoints[id].sum = r->adjoints[id].own = FLAT;
         for (int i = 0; i < graph_node(graph, id)->arity; i++)
             r->adjoints[id].wanted |= r->adjoints[graph_arg(graph, id, i)].wanted;
     }
     NodeId one = graph_reshape(r->cx, graph, graph_number(r->cx, graph, 1), shape);
     const void *site = graph->site;
-    bool ok = add_to(r, &r->adjoints[output], one);
+    bool ok = add_to(r, &r->adjoints[output].sum, one);
     for (NodeId id = output; ok && id >= 0; id--)
         ok = pass_back(r, id);
     graph->site = site;

@@ -135,8 +135,17 @@ static void total_recipe(const Graph *graph, NodeId term, Recipe *recipe)
     }
 }
 
+/* A product with a matrix turns rows into lanes for itself. Where several would do so to short
+ * rows, it is better done once. A gradient's total is one more reader. */
+static bool suits_lanes(const Graph *graph, const int *readers, NodeId product, NodeId example)
+{
+    enum { SHORT_ROW = 128 };
+    return readers[example] > 2 && graph_count(graph, product) > 2 &&
+           graph_count(graph, example) <= SHORT_ROW;
+}
+
 /* Gives false, and leaves the recipe, if the product is an ordinary step. */
-static bool product_recipe(const Graph *graph, NodeId id, Recipe *recipe)
+static bool product_recipe(const Graph *graph, const int *readers, NodeId id, Recipe *recipe)
 {
     const Node *node = graph_node(graph, id);
     int side = varies(graph, node->args[1]);
@@ -150,7 +159,7 @@ static bool product_recipe(const Graph *graph, NodeId id, Recipe *recipe)
         made.kind = STEP_WINDOWS;
         if (!read_windows(graph, &made))
             return false;
-    } else if (is_stored(graph, own)) {
+    } else if (is_stored(graph, own) && !suits_lanes(graph, readers, id, own)) {
         read_rows(graph, &made, side);
     }
     *recipe = made;
@@ -169,7 +178,7 @@ static void offset_recipe(const Graph *graph, const int *readers, NodeId sum, in
         return;
     Shape lines = graph_shape(graph, product->args[varies(graph, product->args[0])]);
     lines = lines.rank == 1 ? SCALAR : VECTOR_OF(product->shape.dims[product->shape.rank - 1]);
-    if (shape_equal(&offsets->shape, &lines) && product_recipe(graph, id, recipe))
+    if (shape_equal(&offsets->shape, &lines) && product_recipe(graph, readers, id, recipe))
         recipe->offsets = add_arg(recipe, graph_arg(graph, sum, 1 - i));
 }
 
@@ -224,7 +233,7 @@ void recipe_for(const Graph *graph, const int *readers, NodeId id, Recipe *recip
     } else if (node->op.prim == PRIM_TOTAL) {
         total_recipe(graph, node->args[0], recipe);
     } else if (node->op.prim == PRIM_MATMUL) {
-        product_recipe(graph, id, recipe);
+        product_recipe(graph, readers, id, recipe);
     } else if (node->op.prim == PRIM_ADD) {
         for (int i = 0; i < 2 && recipe->kind == STEP_APPLY; i++)
             offset_recipe(graph, readers, id, i, recipe);
