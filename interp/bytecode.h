@@ -29,6 +29,7 @@
     X(MATH)        /* a = the elementwise primitive number c of b */                               \
     X(INDEX_1)     /* a = b[c] */                                                                  \
     X(INDEX_2)     /* a = b[c, register `second`] */                                               \
+    X(FIELD)       /* a = b.k */                                                                   \
     X(STORE)       /* a, or with IN_CELL the cell, [c keys from b] = the register after them */    \
     X(JUMP)        /* forwards */                                                                  \
     X(LOOP)        /* jumps backwards */                                                           \
@@ -45,7 +46,6 @@
 /* Those that are a function in instructions.c. */
 #define ROUTINE_OPCODES(X)                                                                         \
     X(INDEX, index)             /* a = b[`second` keys from c] */                                  \
-    X(FIELD, field)             /* a = b.k */                                                      \
     X(LIST, list)               /* a = the list of c registers from b */                           \
     X(TUPLE, tuple)             /* likewise a tuple, or a record with the keys k */                \
     X(SET, set)                 /* a = the set of the items of b */                                \

@@ -210,7 +210,7 @@ Value call_value(Vm *vm, const Call *call)
     Value result = type && type->call
                        ? type->call(vm, call)
                        : vm_error(vm, "cannot call %s", value_kind(*call->slot).chars);
-    if (is_sequence(*call->slot))
+    if (failed(result) && is_sequence(*call->slot))
         vm_note(vm, "an item of a list is written v[i]");
     if (!identical(result, ENTERED))
         clear_registers(call->slot + 1, call->count);

@@ -40,15 +40,6 @@ static inline Value fetch(Value *slot, bool dies)
     return v;
 }
 
-/* Adding 2^52 leaves a whole number from 0 to 2^52 in the low bits. Any other number, and any NaN,
- * gives 2^52 or more. */
-static inline uint64_t whole_number(double x)
-{
-    Value shifted = {.number = x + 0x1p52};
-    return islessgreater(shifted.number - 0x1p52, x) ? UINT64_MAX
-                                                     : shifted.bits - 0x4330000000000000;
-}
-
 /* NaN sends the other cases to the general code. */
 static inline double modulo(double x, double y)
 {
@@ -63,7 +54,7 @@ static inline double power(double x, double y)
 
 static inline bool is_position(double key, size_t length, size_t *position)
 {
-    *position = whole_number(key) - 1;
+    *position = key_position(key);
     return *position < length;
 }
 
@@ -81,18 +72,52 @@ static inline double *element(Value v, int rank, double first, double second)
            (rank == 2 ? row * array->tensor.shape.dims[1] + column : row);
 }
 
-static inline bool store_number(const Instruction *in, Value *r)
+/* The item that a number picks in a List or a plain tuple, or NULL. */
+static inline Value *item(Value v, double key)
 {
-    Value target = in->flags & IN_CELL ? in->cell->value : r[in->a];
-    const Value *keys = r + in->b;
-    if (in->flags & PUSHES || !is_number(keys[in->c]))
-        return false;
-    double *place = in->c == 1   ? element(target, 1, keys[0].number, 0)
-                    : in->c == 2 ? element(target, 2, keys[0].number, keys[1].number)
+    size_t position;
+    const List *list = as_list(v);
+    if (list)
+        return is_position(key, list->values.count, &position) ? list->values.items + position
+                                                               : NULL;
+    Tuple *tuple = as_tuple(v);
+    return tuple && is_nil(tuple->features) && is_position(key, tuple->count, &position)
+               ? tuple->items + position
+               : NULL;
+}
+
+/* The field of a record that a text names, or NULL. */
+static inline Value *field(Value v, Value name)
+{
+    Tuple *record = as_record(v);
+    size_t position =
+        record && as_text(name) ? record_position(record, as_object(name)) : NOT_FOUND;
+    return position == NOT_FOUND ? NULL : record->items + position;
+}
+
+static inline bool store_number(Value target, const Value *keys, size_t count)
+{
+    double *place = count == 1   ? element(target, 1, keys[0].number, 0)
+                    : count == 2 ? element(target, 2, keys[0].number, keys[1].number)
                                  : NULL;
-    if (!place || !array_is_writable(as_object(target)))
+    if (!place || !is_number(keys[count]) || !array_is_writable(as_object(target)))
         return false;
-    *place = keys[in->c].number;
+    *place = keys[count].number;
+    return true;
+}
+
+/* Takes the value that follows the key. Numbers put in a List may turn it into an Array, so those
+ * are left to the general code. */
+static inline bool store_part(Value target, Value *key)
+{
+    Value *place = as_list(target) && !is_scalar(key[1]) && !as_array(key[1])
+                       ? item(target, key->number)
+                       : field(target, *key);
+    if (!place || !has_one_owner(as_object(target)) ||
+        (as_record(target) && !is_nil(as_record(target)->features)))
+        return false;
+    put(place, fetch(key + 1, true));
+    put(key, ABSENT);
     return true;
 }
 
@@ -154,10 +179,10 @@ static bool reaches_stop(const Instruction *in, const Instruction *stop, Value *
         NEXT();                                                                                    \
     }
 
-#define COMPARISON_WITH(name, operator, right)                                                     \
+#define COMPARISON_WITH(name, operator, right, general)                                            \
     do_##name:                                                                                     \
         if (UNLIKELY(isunordered(B, right)))                                                       \
-            SLOWLY(run_operator);                                                                  \
+            SLOWLY(general);                                                                       \
         if (UNLIKELY(!(in->flags & TESTED))) {                                                     \
             put(&r[in->a], boolean(B operator right));                                             \
             NEXT();                                                                                \
@@ -168,8 +193,8 @@ static bool reaches_stop(const Instruction *in, const Instruction *stop, Value *
         }                                                                                          \
         pc += 1 + pc->jump;                                                                        \
         NEXT();
-#define COMPARISON(name, operator)                                                                 \
-    COMPARISON_WITH(name, operator, C) COMPARISON_WITH(name##_K, operator, K)
+#define COMPARISON(name, operator, general)                                                        \
+    COMPARISON_WITH(name, operator, C, general) COMPARISON_WITH(name##_K, operator, K, general)
 
 #define AS_HANDLER(name, ...) &&do_##name,
 #define AS_LOOP_HANDLER(name) &&do_##name,
@@ -186,7 +211,8 @@ bool vm_execute(Vm *vm, const Instruction *stop)
     const Frame *const floor = vm->frame;
     const Instruction *pc, *in;
     Frame *frame;
-    Value *r, callee;
+    Value *r, callee, found;
+    const Value *part;
     Routine *routine;
     long fuel = FUEL;
 
@@ -230,8 +256,9 @@ watch:
     ARITHMETIC(MOD, modulo(B, C)) ARITHMETIC(MOD_K, modulo(B, K))
     ARITHMETIC(POW, power(B, C)) ARITHMETIC(POW_K, power(B, K))
     ARITHMETIC(NEG, -B)
-    COMPARISON(LT, <) COMPARISON(LE, <=) COMPARISON(GT, >) COMPARISON(GE, >=)
-    COMPARISON(EQ, ==) COMPARISON(NE, !=)
+    COMPARISON(LT, <, run_operator) COMPARISON(LE, <=, run_operator)
+    COMPARISON(GT, >, run_operator) COMPARISON(GE, >=, run_operator)
+    COMPARISON(EQ, ==, run_equality) COMPARISON(NE, !=, run_equality)
     ROUTINE_OPCODES(AS_ROUTINE_CALL)
 
 do_AND:
@@ -278,20 +305,38 @@ do_SET_GLOBAL:
     put(&in->cell->value, fetch(&r[in->b], in->flags & B_DIES));
     NEXT();
 
-#define INDEX(rank, second)                                                                        \
+#define INDEX(rank, second, otherwise)                                                             \
     do_INDEX_##rank: {                                                                             \
         const double *place = element(r[in->b], rank, C, second);                                  \
         if (UNLIKELY(!place))                                                                      \
-            SLOWLY(run_index);                                                                     \
+            otherwise;                                                                             \
         double x = *place;                                                                         \
         if (UNLIKELY(in->flags & B_DIES))                                                          \
-            put(&r[in->b], ABSENT);                                                                   \
+            put(&r[in->b], ABSENT);                                                                \
         put_number(&r[in->a], UNLIKELY(isnan(x)) ? NAN : x);                                       \
         NEXT();                                                                                    \
     }
-    INDEX(1, 0) INDEX(2, r[in->second].number)
+    INDEX(1, 0, goto index_item) INDEX(2, r[in->second].number, SLOWLY(run_index))
+index_item:
+    if (!(part = item(r[in->b], C)))
+        SLOWLY(run_index);
+    goto take_part;
+do_FIELD:
+    if (!(part = field(r[in->b], in->k)))
+        SLOWLY(run_field);
+take_part:
+    found = retain(*part);
+    if (b_dies(vm, in))
+        put(&r[in->b], ABSENT);
+    put(&r[in->a], found);
+    NEXT();
 do_STORE:
-    if ((in->flags & IN_CELL && (vm->formula_depth || vm->shares_globals)) || !store_number(in, r))
+    if (in->flags & PUSHES || (in->flags & IN_CELL && (vm->formula_depth || vm->shares_globals)))
+        SLOWLY(run_store);
+    found = in->flags & IN_CELL ? in->cell->value : r[in->a];
+    if (LIKELY(store_number(found, r + in->b, in->c)))
+        NEXT();
+    if (in->c != 1 || vm->trace || !store_part(found, r + in->b))
         SLOWLY(run_store);
     NEXT();
 
@@ -333,6 +378,8 @@ do_EACH_STEP: {
     frame->pc = pc;
     if (place)
         put(&loop[3], number(*place));
+    else if ((part = item(loop[0], loop[1].number)))
+        put(&loop[3], retain(*part));
     else if (!run_each_step(vm, in, r))
         goto failure;
     JUMP_BACK();

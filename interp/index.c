@@ -26,28 +26,41 @@ static bool fail_position(Vm *vm, Value v, Value key, size_t length)
 
 bool value_position(Vm *vm, Value v, Value key, size_t length, size_t *position)
 {
-    if (!is_count(key) || key.number < 1 || key.number > (double)length)
-        return fail_position(vm, v, key, length);
-    *position = (size_t)key.number - 1;
-    return true;
+    *position = key_position(key.number);
+    if (*position >= MAX_ELEMENTS) /* only a set can be so long */
+        *position = is_count(key) ? (size_t)key.number - 1 : SIZE_MAX;
+    return *position < length || fail_position(vm, v, key, length);
 }
 
-static Array *positions_of_mask(Vm *vm, const Tensor *mask, size_t length)
+static Array *positions_of_mask(Vm *vm, Value key, size_t length)
 {
-    size_t count = 0;
-    if (shape_count(&mask->shape) != length) {
-        vm_error(vm, "a mask of %zu booleans cannot pick from %zu items", shape_count(&mask->shape),
+    const Tensor mask = as_array(key)->tensor;
+    if (shape_count(&mask.shape) != length) {
+        vm_error(vm, "a mask of %zu booleans cannot pick from %zu items", shape_count(&mask.shape),
                  length);
         return NULL;
     }
+    size_t count = 0;
     for (size_t i = 0; i < length; i++)
-        count += tensor_get(mask, i) != 0;
+        count += tensor_get(&mask, i) > 0;
     Array *positions = array_new(vm, VECTOR_OF(count), DOUBLE);
-    for (size_t i = 0, found = 0; positions && found < count; i++) {
-        ((double *)positions->tensor.data)[found] = (double)i + 1;
-        found += tensor_get(mask, i) != 0;
+    double *listed = positions ? positions->tensor.data : NULL;
+    for (size_t i = 0, found = 0; listed && found < count; i++) {
+        listed[found] = (double)(int64_t)(i + 1);
+        found += tensor_get(&mask, i) > 0;
     }
     return positions;
+}
+
+static bool check_positions(Vm *vm, Value v, const Tensor positions, size_t length)
+{
+    for (size_t i = 0, count = shape_count(&positions.shape), at; i < count; i++) {
+        double key = tensor_get(&positions, i);
+        if ((key_position(key) >= length || length > MAX_ELEMENTS) &&
+            !value_position(vm, v, number(key), length, &at))
+            return false;
+    }
+    return true;
 }
 
 Array *value_positions(Vm *vm, Value v, Value key, size_t length)
@@ -55,13 +68,9 @@ Array *value_positions(Vm *vm, Value v, Value key, size_t length)
     size_t position;
     Array *positions = as_array(key);
     if (positions && positions->boolean)
-        return positions_of_mask(vm, &positions->tensor, length);
-    if (positions) {
-        for (size_t i = 0, count = shape_count(&positions->tensor.shape); i < count; i++)
-            if (!value_position(vm, v, array_element(positions, i), length, &position))
-                return NULL;
-        return hold(positions);
-    }
+        return positions_of_mask(vm, key, length);
+    if (positions)
+        return check_positions(vm, v, positions->tensor, length) ? hold(positions) : NULL;
     const Set *set = as_set(key);
     if (as_symbol(key)) {
         trace_refuse(vm, "this choice of positions");
@@ -199,8 +208,13 @@ static Value index_items(Vm *vm, Value v, const Value *keys, size_t count)
         release(item);
         return inner;
     }
+    size_t picked;
+    if (count == 1 && key_is_span(keys[0], length, &position, &picked)) {
+        List *span = list_new(vm, picked);
+        return list_finish_if(vm, span, span && list_extend(vm, span, v, position, picked));
+    }
     Array *positions = value_positions(vm, v, keys[0], length);
-    size_t picked = positions ? shape_count(&positions->tensor.shape) : 0;
+    picked = positions ? shape_count(&positions->tensor.shape) : 0;
     List *items = positions ? list_new(vm, picked) : NULL;
     bool ok = items != NULL;
     for (size_t i = 0; ok && i < picked; i++) {
@@ -209,10 +223,7 @@ static Value index_items(Vm *vm, Value v, const Value *keys, size_t count)
         release(item);
     }
     drop(positions);
-    if (ok)
-        return list_finish(vm, items);
-    drop(items);
-    return FAILED;
+    return list_finish_if(vm, items, ok);
 }
 
 /* r[x.city]: the field that a text of the example names. */

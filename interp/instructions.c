@@ -85,6 +85,17 @@ bool run_operator(Vm *vm, const Instruction *in, Value *r)
     return replace(&r[in->a], result);
 }
 
+bool run_equality(Vm *vm, const Instruction *in, Value *r)
+{
+    Value a = r[in->b], b = in->flags & C_IS_K ? in->k : r[in->c];
+    bool texts = as_text(a) && as_text(b);
+    if (!texts && !is_nil(a) && !is_nil(b))
+        return run_operator(vm, in, r);
+    bool same = texts ? texts_same(as_object(a), as_object(b)) : identical(a, b);
+    let_die(vm, in, r);
+    return replace(&r[in->a], boolean(same == (in->op == OP_EQ || in->op == OP_EQ_K)));
+}
+
 bool run_math(Vm *vm, const Instruction *in, Value *r)
 {
     Value operand = take(&r[in->b], b_dies(vm, in));
@@ -153,8 +164,8 @@ bool run_store(Vm *vm, const Instruction *in, Value *r)
     if (in_cell && !(check_assignable(vm, in->cell) && check_defined(vm, in->cell)))
         return false;
     int how = (in->flags & PUSHES ? STORE_PUSH : 0) | (in->flags & CHAINED ? STORE_CHAINED : 0);
-    bool ok = value_store(vm, in_cell ? &in->cell->value : &r[in->a], &r[in->b], in->c,
-                          r[in->b + in->c], how);
+    Value *slot = in_cell ? &in->cell->value : &r[in->a], v = r[in->b + in->c];
+    bool ok = in->c == 0 ? list_push(vm, slot, v) : value_store(vm, slot, &r[in->b], in->c, v, how);
     clear_registers(&r[in->b], in->c + 1U);
     return ok;
 }
@@ -254,10 +265,8 @@ bool run_gather(Vm *vm, const Instruction *in, Value *r)
 
 bool run_keep(Vm *vm, const Instruction *in, Value *r)
 {
-    bool ok =
-        list_make_writable(vm, &r[in->a]) && list_add(vm, as_list(r[in->a]), retain(r[in->b]));
-    let_die(vm, in, r);
-    return ok;
+    return list_make_writable(vm, &r[in->a]) &&
+           list_add(vm, as_list(r[in->a]), take(&r[in->b], b_dies(vm, in)));
 }
 
 bool run_pack(Vm *vm, const Instruction *in, Value *r)

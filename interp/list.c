@@ -122,7 +122,7 @@ Value array_part(Vm *vm, Value array, size_t start, Shape shape)
     if (start == 0 && shape_equal(&shape, &whole->tensor.shape))
         return retain(array);
     size_t size = precision_size(whole->tensor.precision), count = shape_count(&shape);
-    Tensor part = {(char *)whole->tensor.data + start * size, whole->tensor.precision, shape};
+    Tensor part = {tensor_at(&whole->tensor, start), whole->tensor.precision, shape};
     if (count * size <= INLINE_BYTES || 8 * count < shape_count(&whole->tensor.shape))
         return array_copy(vm, &part, whole->boolean);
     return array_view(vm, array, &part, whole->boolean);
@@ -191,8 +191,7 @@ void array_put(const Array *array, size_t start, Value v)
         return;
     }
     const Tensor *from = &as_array(v)->tensor;
-    char *data = (char *)to->data + start * precision_size(to->precision);
-    tensor_copy(&(Tensor){data, to->precision, from->shape}, from);
+    tensor_copy(&(Tensor){tensor_at(to, start), to->precision, from->shape}, from);
 }
 
 static bool is_single(Value v)
@@ -260,24 +259,48 @@ Value list_of(Vm *vm, const Value *items, size_t count)
     if (common_shape(items, count, &shape))
         return stack(vm, items, count, &shape);
     List *list = list_new(vm, count);
-    for (size_t i = 0; list && i < count; i++)
-        list->values.items[list->values.count++] = retain(items[i]);
+    if (list)
+        copy_values(list->values.items, items, list->values.count = count);
     return boxed(list);
+}
+
+Value list_finish_if(Vm *vm, List *list, bool ok)
+{
+    if (ok)
+        return list_finish(vm, list);
+    drop(list);
+    return FAILED;
+}
+
+bool list_extend(Vm *vm, List *list, Value v, size_t start, size_t count)
+{
+    if (!RESERVE(vm->cx, &list->values, list->values.count + count))
+        return false;
+    if (as_list(v)) {
+        copy_values(list->values.items + list->values.count, as_list(v)->values.items + start,
+                    count);
+        list->values.count += count;
+        return true;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!keep_going_at(vm->cx, i) || !list_add(vm, list, value_item(vm, v, start + i)))
+            return false;
+    return true;
 }
 
 List *list_unpack(Vm *vm, Value v)
 {
     size_t length;
-    if (!value_count(vm, v, &length))
-        return NULL;
-    List *list = list_new(vm, length);
-    for (size_t i = 0; list && i < length; i++) {
-        if (!keep_going_at(vm->cx, i) || !list_add(vm, list, value_item(vm, v, i))) {
-            drop(list);
-            return NULL;
-        }
-    }
-    return list;
+    List *list = value_count(vm, v, &length) ? list_new(vm, length) : NULL;
+    if (!list || list_extend(vm, list, v, 0, length))
+        return list;
+    drop(list);
+    return NULL;
+}
+
+List *list_items(Vm *vm, Value v)
+{
+    return as_list(v) ? hold(as_list(v)) : list_unpack(vm, v);
 }
 
 bool list_make_writable(Vm *vm, Value *slot)
@@ -327,6 +350,15 @@ static bool push_symbolic_row(Vm *vm, Value *slot, Value row, const Shape *shape
 bool list_push(Vm *vm, Value *slot, Value item)
 {
     Shape shape, given;
+    Array *array = as_array(*slot);
+    if (array && is_number(item) && array->tensor.shape.rank == 1 && !array->boolean &&
+        array->tensor.shape.dims[0] > 0 && array->tensor.shape.dims[0] < array->capacity &&
+        array_is_writable(array)) {
+        tensor_set(&array->tensor, array->tensor.shape.dims[0]++, item.number);
+        return true;
+    }
+    if (as_list(*slot) && has_one_owner(as_list(*slot)))
+        return list_add(vm, as_list(*slot), retain(item));
     if (!is_sequence(*slot))
         return fail(vm->cx, "push: list must be a list, not %s", value_kind(*slot).chars);
     if (value_shape(*slot, &shape)) {

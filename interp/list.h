@@ -36,10 +36,30 @@ static inline bool array_is_writable(const Array *array)
     return has_one_owner(array) && is_nil(array->owner);
 }
 
+static inline void *tensor_at(const Tensor *tensor, size_t i)
+{
+    return (char *)tensor->data + i * precision_size(tensor->precision);
+}
+
 static inline Value array_element(const Array *array, size_t i)
 {
     double x = tensor_get(&array->tensor, i);
     return array->boolean ? boolean(x != 0) : number(x);
+}
+
+/* Adding 2^52 leaves a whole number from 0 to 2^52 in the low bits. Any other number, and any NaN,
+ * gives 2^52 or more. */
+static inline uint64_t whole_number(double x)
+{
+    Value shifted = {.number = x + 0x1p52};
+    return islessgreater(shifted.number - 0x1p52, x) ? UINT64_MAX
+                                                     : shifted.bits - 0x4330000000000000;
+}
+
+/* From 0; or past the end of every list that can be stored, if the key is no position. */
+static inline size_t key_position(double key)
+{
+    return whole_number(key) - 1;
 }
 
 #define MAX_ELEMENTS ((size_t)1 << 34)
@@ -62,10 +82,16 @@ Value vector_of(Vm *vm, const double *numbers, size_t count);
 List *list_new(Vm *vm, size_t room);
 bool list_add(Vm *vm, List *list, Value item);
 Value list_finish(Vm *vm, List *list);
+/* Drops the list instead, unless `ok`. */
+Value list_finish_if(Vm *vm, List *list, bool ok);
+/* Adds the items from position `start` of anything that has items. */
+bool list_extend(Vm *vm, List *list, Value v, size_t start, size_t count);
 Value list_of(Vm *vm, const Value *items, size_t count);
 
 /* The items of anything that has a length, as an unfinished List that the caller drops. */
 List *list_unpack(Vm *vm, Value v);
+/* The same, but only to be read: a List is not copied. */
+List *list_items(Vm *vm, Value v);
 
 /* Each leaves in `slot` a list that only the slot owns: an unfinished List; or an Array with room
  * for `capacity` elements, which `item` can be put into. */

@@ -41,9 +41,17 @@ static bool may_run_in_trace(Vm *vm, const NativeFunction *function, const Call 
     return may || !failed(trace_refuse(vm, "this call of `%s`", name + (*name == '_')));
 }
 
-static Value native_call(Vm *vm, const Call *call)
+static Value run_native(Vm *vm, const NativeFunction *function, const Value *args)
 {
-    const NativeFunction *function = as_object(*call->slot), *outer = vm->native;
+    const NativeFunction *outer = vm->native;
+    vm->native = function;
+    Value result = function->native->run(vm, args);
+    vm->native = outer;
+    return result;
+}
+
+static Value bind_and_run(Vm *vm, const NativeFunction *function, const Call *call)
+{
     const Signature *signature = &function->signature;
     size_t gathered = (size_t)signature->gathers + signature->gathers_named;
     Value bound[MAX_PARAMETERS], *rest = bound + signature->count - gathered;
@@ -54,12 +62,21 @@ static Value native_call(Vm *vm, const Call *call)
         (!gathered || gather(vm, signature, call, rest))) {
         for (size_t i = 0; i < signature->count; i++)
             bound[i] = is_absent(bound[i]) ? NIL : bound[i];
-        vm->native = function;
-        result = function->native->run(vm, bound);
-        vm->native = outer;
+        result = run_native(vm, function, bound);
     }
     release_values(rest, gathered);
     return result;
+}
+
+/* Arguments that are all there, and in order, are used where they lie. */
+static Value native_call(Vm *vm, const Call *call)
+{
+    const NativeFunction *function = as_object(*call->slot);
+    const Signature *signature = &function->signature;
+    bool in_order = call->count == signature->count && !call->names && !signature->gathers &&
+                    !signature->gathers_named;
+    return in_order && !vm->trace ? run_native(vm, function, call->slot + 1)
+                                  : bind_and_run(vm, function, call);
 }
 
 const Type native_type = {

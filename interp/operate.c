@@ -154,8 +154,36 @@ static Value logic(Vm *vm, Operator op, Value a, Value b)
     return combine(vm, operators[op].prim, left, right);
 }
 
+static bool vector_holds(const Tensor vector, double x)
+{
+    for (size_t i = 0; i < vector.shape.dims[0]; i++)
+        if (isnan(x) ? isnan(tensor_get(&vector, i)) : tensor_get(&vector, i) == x)
+            return true;
+    return false;
+}
+
+static Value list_holds(Vm *vm, Value list, Value x)
+{
+    const Array *array = as_array(list);
+    if (array && array->tensor.shape.rank == 1)
+        return boolean(is_scalar(x) && vector_holds(array->tensor, as_scalar(x)));
+    List *items = list_items(vm, list);
+    if (!items)
+        return FAILED;
+    bool found = false;
+    for (size_t i = 0; !found && i < items->values.count; i++) {
+        Value item = items->values.items[i];
+        found = as_text(x) && as_text(item) ? texts_same(as_object(x), as_object(item))
+                                            : values_same(item, x) == SAME;
+    }
+    drop(items);
+    return boolean(found);
+}
+
 static Value membership(Vm *vm, Value x, Value collection)
 {
+    if (!vm->trace && is_sequence(collection))
+        return list_holds(vm, collection, x);
     Set *set = is_sequence(collection) || as_tuple(collection)
                    ? set_of_items(vm, collection)
                    : set_from_value(vm, collection, "the right side of `in`");

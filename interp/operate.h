@@ -56,6 +56,18 @@ Value value_truth(Vm *vm, Value v);
 /* `then` where one boolean is true and else `otherwise`: in a formula, two values of one form. */
 Value value_choose(Vm *vm, Value condition, Value then, Value otherwise);
 
+/* From 0, or NOT_FOUND. */
+static inline size_t record_position(const Tuple *record, const Text *name)
+{
+    const Set *keys = record->keys;
+    if (keys->table)
+        return set_find(keys, boxed(name));
+    for (size_t i = 0; i < keys->count; i++)
+        if (texts_same(as_object(keys->items[i]), name))
+            return i;
+    return NOT_FOUND;
+}
+
 /* v[keys...] and v.name. */
 Value value_index(Vm *vm, Value v, const Value *keys, size_t count);
 Value value_field(Vm *vm, Value v, Text *name);

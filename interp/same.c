@@ -1,6 +1,4 @@
 /* interp/same.c: whole comparison of values, and a hash that agrees with it. */
-#include <string.h>
-
 #include "interp/set.h"
 #include "interp/vm.h"
 
@@ -9,11 +7,6 @@ enum { HASHED_DEPTH = 4 };
 static bool numbers_same(double a, double b)
 {
     return a == b || (isnan(a) && isnan(b));
-}
-
-static bool texts_same(const Text *a, const Text *b)
-{
-    return a->length == b->length && memcmp(a->chars, b->chars, a->length) == 0;
 }
 
 static bool arrays_same(const Tensor *a, const Tensor *b)

@@ -81,6 +81,7 @@ static Set *set_new(Vm *vm, SetKind kind, size_t item_count)
 {
     Set *set = object_new(vm, &set_type, sizeof(Set) + item_count * sizeof(Value));
     if (set) {
+        set->room = item_count;
         set->kind = kind;
         set->numeric = set->plain = true;
         set->size = set->log_size = INFINITY;
@@ -167,6 +168,7 @@ size_t set_find(const Set *set, Value member)
 static void describe_members(Set *set)
 {
     Shape shape;
+    set->numeric = true;
     set->boolean = set->count > 0;
     set->low = INFINITY;
     set->high = -INFINITY;
@@ -187,7 +189,18 @@ static void describe_members(Set *set)
     give_size(set, (double)set->count);
 }
 
-Set *set_listed(Vm *vm, const Value *members, size_t count)
+static void admit(Set *set, Value member)
+{
+    uint32_t *slot = set->table ? slot_of(set, member) : NULL;
+    if (slot ? *slot != 0 : set_find(set, member) != NOT_FOUND)
+        return;
+    set->items[set->count++] = retain(member);
+    set->item_count = set->count;
+    if (slot)
+        *slot = (uint32_t)set->count;
+}
+
+static Set *listed_with_room(Vm *vm, const Value *members, size_t count, size_t room)
 {
     for (size_t i = 0; vm->trace && i < count; i++) {
         if (holds_symbol(members[i])) {
@@ -195,9 +208,9 @@ Set *set_listed(Vm *vm, const Value *members, size_t count)
             return NULL;
         }
     }
-    Set *set = set_new(vm, SET_LISTED, count);
-    if (set && count > SCANNED_MEMBERS) {
-        set->table_size = (size_t)4 << (63 - __builtin_clzll(count));
+    Set *set = set_new(vm, SET_LISTED, room);
+    if (set && room > SCANNED_MEMBERS) {
+        set->table_size = (size_t)4 << (63 - __builtin_clzll(room));
         set->table = NEW(vm->cx, uint32_t, set->table_size);
         if (!set->table) {
             drop(set);
@@ -209,22 +222,35 @@ Set *set_listed(Vm *vm, const Value *members, size_t count)
             drop(set);
             return NULL;
         }
-        uint32_t *slot = set->table ? slot_of(set, members[i]) : NULL;
-        if (slot ? *slot != 0 : set_find(set, members[i]) != NOT_FOUND)
-            continue;
-        set->items[set->count++] = retain(members[i]);
-        set->item_count = set->count;
-        if (slot)
-            *slot = (uint32_t)set->count;
+        admit(set, members[i]);
     }
     if (set)
         describe_members(set);
     return set;
 }
 
+Set *set_listed(Vm *vm, const Value *members, size_t count)
+{
+    return listed_with_room(vm, members, count, count);
+}
+
+bool set_add(Vm *vm, Set **slot, Value member)
+{
+    Set *set = *slot;
+    if (!has_one_owner(set) || set->count == set->room) {
+        if (!(set = listed_with_room(vm, set->items, set->count, set->count + set->count / 2 + 1)))
+            return false;
+        drop(*slot);
+        *slot = set;
+    }
+    admit(set, member);
+    describe_members(set);
+    return true;
+}
+
 Set *set_of_items(Vm *vm, Value list)
 {
-    List *items = as_list(list) ? hold(as_list(list)) : list_unpack(vm, list);
+    List *items = list_items(vm, list);
     Set *set = items ? set_listed(vm, items->values.items, items->values.count) : NULL;
     drop(items);
     return set;

@@ -23,6 +23,7 @@ typedef enum {
 
 struct Set {
     Object object;
+    size_t room; /* for items */
     SetKind kind;
     bool numeric; /* a point is a number or an array, of `shape` */
     bool boolean; /* and holds booleans */
@@ -69,6 +70,8 @@ Set *set_interval(Vm *vm, double low, double high);
 Set *set_range(Vm *vm, double low, double high);
 Set *set_grid(Vm *vm, double low, double high, size_t count);
 Set *set_listed(Vm *vm, const Value *members, size_t count); /* repeats are dropped */
+/* Adds to the listed set in `slot`, in place if the slot is its only owner. */
+bool set_add(Vm *vm, Set **slot, Value member);
 Set *set_of_items(Vm *vm, Value list);
 Set *set_union(Vm *vm, Set *a, const Set *b); /* of listed sets; the members of `a` stay first */
 Set *set_product(Vm *vm, Set *keys, const Value *factors, size_t count); /* keys: a record set */

@@ -15,13 +15,9 @@ static bool store_in_tuple(Vm *vm, Value *slot, const Value *keys, size_t count,
     if (!tuple->keys || !as_text(keys[0])) {
         if (!value_position(vm, *slot, keys[0], tuple->count, &position))
             return false;
-    } else if ((position = set_find(tuple->keys, keys[0])) == NOT_FOUND) {
-        if (count > 1 || how & STORE_PUSH)
-            return !failed(value_field(vm, *slot, as_text(keys[0])));
-        Value change = record_of(vm, &(Field){as_text(keys[0])->chars, retain(v)}, 1);
-        bool ok = !failed(change) && replace(slot, record_with(vm, tuple, as_record(change)));
-        release(change);
-        return ok;
+    } else if ((position = record_position(tuple, as_text(keys[0]))) == NOT_FOUND) {
+        return count > 1 || how & STORE_PUSH ? !failed(value_field(vm, *slot, as_text(keys[0])))
+                                             : record_add(vm, slot, as_text(keys[0]), v);
     }
     if (!has_one_owner(tuple) || !is_nil(tuple->features)) {
         Set *domain = tuple->domain;
@@ -85,57 +81,95 @@ static bool store_in_items(Vm *vm, Value *slot, const Value *keys, size_t count,
         release(item);
     }
     drop(positions);
-    if (ok)
-        return replace(slot, list_finish(vm, list));
-    drop(list);
-    return false;
+    return replace(slot, list_finish_if(vm, list, ok));
 }
 
-/* The elements of an array that some keys pick. */
+/* What a key picks on one axis: listed positions from 1, or else the first `count`. */
 typedef struct {
-    Array *positions[MAX_RANK]; /* NULL on an axis where `fixed` is the one position */
-    size_t fixed[MAX_RANK];
-    Shape whole, picked;
-    size_t count, run; /* keys; elements below the last key */
+    Array *positions;
+    size_t count, step; /* from one position to the next, in elements */
+} Choice;
+
+/* The elements of an array that some keys pick: `run` neighbours, from `first` plus a position of
+ * each choice. */
+typedef struct {
+    Choice choices[MAX_RANK];
+    size_t count, first, run;
+    Shape picked;
 } Selection;
 
-static bool select_elements(Vm *vm, Value v, const Value *keys, size_t count, Selection *selection)
+static bool select_on_axis(Vm *vm, Value v, Value key, size_t length, Selection *selection)
 {
-    Shape whole = as_array(v)->tensor.shape, *picked = &selection->picked;
-    if (count == 1 && key_masks_all(keys[0], &whole))
-        whole = VECTOR_OF(shape_count(&whole));
-    *selection = (Selection){.whole = whole, .count = count, .run = 1};
-    for (size_t axis = 0; axis < (size_t)whole.rank; axis++) {
-        size_t length = whole.dims[axis];
-        if (axis >= count) {
-            selection->run *= picked->dims[picked->rank++] = length;
-        } else if (is_scalar(keys[axis])) {
-            if (!value_position(vm, v, keys[axis], length, &selection->fixed[axis]))
-                return false;
-        } else if ((selection->positions[axis] = value_positions(vm, v, keys[axis], length))) {
-            picked->dims[picked->rank++] = shape_count(&selection->positions[axis]->tensor.shape);
-        } else {
+    Choice choice = {.step = selection->run};
+    size_t start = 0;
+    if (is_scalar(key)) {
+        if (!value_position(vm, v, key, length, &start))
             return false;
-        }
+    } else if (!key_is_span(key, length, &start, &choice.count)) {
+        if (!(choice.positions = value_positions(vm, v, key, length)))
+            return false;
+        choice.count = shape_count(&choice.positions->tensor.shape);
+    }
+    selection->first += start * choice.step;
+    if (!is_scalar(key)) {
+        selection->choices[selection->count++] = choice;
+        selection->picked.dims[selection->picked.rank++] = choice.count;
     }
     return true;
 }
 
-static void scatter(const Tensor *to, const Selection *selection, size_t axis, size_t row,
-                    const Tensor *from, size_t *next)
+static bool select_elements(Vm *vm, Value v, const Value *keys, size_t count, Selection *selection)
 {
-    if (axis == selection->count) {
-        for (size_t i = 0; i < selection->run; i++)
-            tensor_set(to, row * selection->run + i,
-                       tensor_get(from, from->shape.rank ? (*next)++ : 0));
-        return;
+    Shape rest = as_array(v)->tensor.shape;
+    if (count == 1 && key_masks_all(keys[0], &rest))
+        rest = VECTOR_OF(shape_count(&rest));
+    selection->count = selection->first = 0;
+    selection->picked = SCALAR;
+    for (size_t axis = 0; axis < count; axis++) {
+        size_t length = rest.dims[0];
+        rest = shape_of_item(&rest);
+        selection->run = shape_count(&rest);
+        if (!select_on_axis(vm, v, keys[axis], length, selection))
+            return false;
     }
-    const Array *positions = selection->positions[axis];
-    size_t count = positions ? shape_count(&positions->tensor.shape) : 1;
-    for (size_t i = 0; i < count; i++) {
-        size_t at =
-            positions ? (size_t)tensor_get(&positions->tensor, i) - 1 : selection->fixed[axis];
-        scatter(to, selection, axis + 1, row * selection->whole.dims[axis] + at, from, next);
+    for (int axis = 0; axis < rest.rank; axis++)
+        selection->picked.dims[selection->picked.rank++] = rest.dims[axis];
+    for (; selection->count > 0; selection->count--) { /* runs that touch become one */
+        const Choice *last = &selection->choices[selection->count - 1];
+        if (last->positions || last->step != selection->run)
+            break;
+        selection->run *= last->count;
+    }
+    return true;
+}
+
+static inline size_t offset_of(const Choice *choice, size_t i)
+{
+    return choice->step *
+           (choice->positions ? (size_t)(int64_t)tensor_get(&choice->positions->tensor, i) - 1 : i);
+}
+
+/* `from` is one number for all the elements, or else has theirs from `*next` on. */
+static void scatter(const Tensor to, const Selection *selection, size_t level, size_t first,
+                    const Tensor from, size_t *next)
+{
+    size_t run = selection->run, moves = from.shape.rank > 0, at = *next;
+    if (level == selection->count && moves) {
+        tensor_copy(&(Tensor){tensor_at(&to, first), to.precision, VECTOR_OF(run)},
+                    &(Tensor){tensor_at(&from, at), from.precision, VECTOR_OF(run)});
+        *next += run;
+    } else if (level == selection->count) {
+        for (size_t i = 0; i < run; i++)
+            tensor_set(&to, first + i, tensor_get(&from, 0));
+    } else if (level + 1 == selection->count && run == 1) {
+        const Choice choice = selection->choices[level];
+        for (size_t i = 0; i < choice.count; i++, at += moves)
+            tensor_set(&to, first + offset_of(&choice, i), tensor_get(&from, at));
+        *next = at;
+    } else {
+        const Choice *choice = &selection->choices[level];
+        for (size_t i = 0; i < choice->count; i++)
+            scatter(to, selection, level + 1, first + offset_of(choice, i), from, next);
     }
 }
 
@@ -150,8 +184,8 @@ static bool store_selected(Vm *vm, Value *slot, const Selection *selection, Valu
     bool ok = !failed(source) && array_make_writable(vm, slot, source, 0);
     if (ok) {
         Tensor scalar = {&(double){as_scalar(v)}, DOUBLE, SCALAR};
-        scatter(&as_array(*slot)->tensor, selection, 0, 0,
-                is_scalar(source) ? &scalar : &as_array(source)->tensor, &(size_t){0});
+        scatter(as_array(*slot)->tensor, selection, 0, selection->first,
+                is_scalar(source) ? scalar : as_array(source)->tensor, &(size_t){0});
     }
     release(source);
     return ok;
@@ -166,8 +200,8 @@ static bool store_in_array(Vm *vm, Value *slot, const Value *keys, size_t count,
                   !shape_equal(&as_array(v)->tensor.shape, &selection.picked);
     ok = ok && (ragged ? store_in_items(vm, slot, keys, count, v, how)
                        : store_selected(vm, slot, &selection, v));
-    for (size_t axis = 0; axis < count; axis++)
-        drop(selection.positions[axis]);
+    for (size_t i = 0; i < selection.count; i++)
+        drop(selection.choices[i].positions);
     return ok;
 }
 
@@ -185,10 +219,7 @@ static bool store_at_symbol(Vm *vm, Value *slot, const Value *keys, size_t count
              replace(row, value_choose(vm, parts[0], parts[1], *row));
         release_values(parts, 2);
     }
-    if (ok)
-        return replace(slot, list_finish(vm, rows));
-    drop(rows);
-    return false;
+    return replace(slot, list_finish_if(vm, rows, ok));
 }
 
 /* A number put in the place of a row fills it, in a formula as in an array at hand. */

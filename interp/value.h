@@ -9,6 +9,7 @@
 #define HYPO_VALUE_H
 
 #include <math.h>
+#include <string.h>
 
 #include "runtime/base/buffer.h"
 
@@ -44,7 +45,9 @@ typedef struct Object {
 typedef struct {
     Object object;
     size_t length, capacity;
-    char chars[]; /* UTF-8, ended by a zero */
+    /* Notes that keep len(t) and t[i] from reading the whole text each time; see text.c. */
+    _Atomic uint64_t characters, bookmark;
+    char chars[]; /* UTF-8, ended by a zero, and by more up to a multiple of 8 bytes */
 } Text;
 
 /* A tuple, or with `keys` a record. */
@@ -53,7 +56,7 @@ typedef struct {
     Set *keys;      /* the names of the fields, in order */
     Set *domain;    /* the set that it was made as a point of, if any: it then acts as a vector */
     Value features; /* that vector, for the example of a formula; else NIL */
-    size_t count;
+    size_t count, capacity;
     Value items[];
 } Tuple;
 
@@ -259,6 +262,8 @@ static inline void visit_object(Visitor *visitor, const void *object)
 }
 
 void visit_values(Visitor *visitor, const Value *values, size_t count);
+/* `to` gets a reference of its own to each. */
+void copy_values(Value *to, const Value *from, size_t count);
 void release_values(const Value *values, size_t count);
 
 /* Zeroed, with one owner. A zeroed Value is the number 0. */
@@ -272,8 +277,14 @@ Value text_of(Vm *vm, const char *chars);
 /* Frees the buffer. */
 Value text_from_buffer(Vm *vm, Buffer *buffer);
 /* Grows `a` in place if `reuse`. */
-Value text_join(Vm *vm, Text *a, const Text *b, bool reuse);
+Value text_join(Vm *vm, Text *a, Text *b, bool reuse);
 bool text_is(const Text *text, const char *chars);
+
+static inline bool texts_same(const Text *a, const Text *b)
+{
+    return memcmp(a->chars, b->chars, 8) == 0 && a->length == b->length &&
+           (a->length <= 8 || memcmp(a->chars, b->chars, a->length) == 0);
+}
 
 /* The caller fills the items. With `keys` it is a record. */
 Tuple *tuple_blank(Vm *vm, Set *keys, size_t count);
@@ -287,6 +298,8 @@ typedef struct {
 Value record_of(Vm *vm, const Field *fields, size_t count);
 /* The field, borrowed, or ABSENT. */
 Value record_get(const Tuple *record, const Text *name);
+/* Gives the record in `slot` a field that it lacks, in place if the slot is its only owner. */
+bool record_add(Vm *vm, Value *slot, Text *name, Value v);
 /* A copy with the fields of `changes` set or added. */
 Value record_with(Vm *vm, const Tuple *record, const Tuple *changes);
 

@@ -63,11 +63,16 @@ fn median(a, axis = nil) {
 }
 
 fn _row_medians(rows, n) {
-  var sorted = _sort_rows(double(rows), false)
-  if not _is_list(sorted) { sorted = map(sort, rows) }
-  let upper = sorted[:, floor(n / 2) + 1]
-  let middle = if n % 2 == 1 { upper } else { sorted[:, n / 2] / 2 + upper / 2 }
-  _select(missing(sorted[:, n]), nan, middle)
+  let middle = _ranked(rows, [ceil(n / 2), floor(n / 2) + 1])
+  if n % 2 == 1 { middle[:, 1] } else { middle[:, 1] / 2 + middle[:, 2] / 2 }
+}
+
+# sort(row)[places] for a vector, or each row of a matrix; all nan where one of the numbers is.
+fn _ranked(numbers, places) {
+  if not _is_traced((numbers, places)) { return _sort_partly(double(numbers), places) }
+  if len(shape(numbers)) > 1 { return [_ranked(row, places) for row in numbers] }
+  let sorted = sort(numbers)
+  _select(missing(sorted[len(sorted)]), nan, sorted[places])
 }
 
 fn _booleans_for(name, a) {

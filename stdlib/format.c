@@ -1,7 +1,6 @@
 /* stdlib/format.c: format(), which fills the fields of a template.
  *
  * A field is {} or {:[[fill]align][+][0][width][,][.digits][kind]}. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "interp/aligned.h"
@@ -27,14 +26,14 @@ static char one_of(const char **at, const char *choices)
     return (char)(**at && strchr(choices, **at) ? *(*at)++ : 0);
 }
 
+/* One that is too long stops above every limit. */
 static long read_count(const char **at, long otherwise)
 {
-    char *end;
-    if (**at < '0' || **at > '9')
-        return otherwise;
-    long count = strtol(*at, &end, 10);
-    *at = end;
-    return count;
+    const char *start = *at;
+    long count = 0;
+    for (; **at >= '0' && **at <= '9' && count <= MAX_WIDTH; ++*at)
+        count = 10 * count + **at - '0';
+    return *at == start ? otherwise : count;
 }
 
 /* Reads from after a '{' to after its '}'. */
@@ -84,7 +83,7 @@ static void add_digits(Buffer *out, double size, const Style *style)
     if (!isfinite(size) || (!style->kind && style->digits < 0))
         buffer_puts(out, number_text(size).chars);
     else if (style->kind == 'f' || style->kind == 'd')
-        buffer_printf(out, "%.*f", style->kind == 'd' ? 0 : digits, size);
+        buffer_add_decimals(out, size, style->kind == 'd' ? 0 : digits);
     else if (style->kind == '%')
         buffer_printf(out, "%.*f%%", digits, 100 * size);
     else
@@ -105,11 +104,12 @@ static bool add_number(Vm *vm, Buffer *out, double x, const Style *style)
     size_t commas = style->grouped && leading ? (leading - 1) / 3 : 0;
     if (style->zeros && leading)
         repeat_char(&whole, '0', style->width - (long)(whole.length + digits.length + commas));
-    for (size_t i = 0; i < digits.length; i++) {
-        if (commas && i > 0 && i < leading && (leading - i) % 3 == 0)
-            buffer_puts(&whole, ",");
-        buffer_add(&whole, chars + i, 1);
+    size_t done = 0;
+    for (size_t end = leading - 3 * commas; end < leading; done = end, end += 3) {
+        buffer_add(&whole, chars + done, end - done);
+        buffer_puts(&whole, ",");
     }
+    buffer_puts(&whole, chars + done);
     add_padded(out, buffer_text(&whole), style, '>');
     bool ok = !digits.failed && !whole.failed;
     buffer_free(&digits);
@@ -141,6 +141,10 @@ static bool add_value(Vm *vm, Buffer *out, Value v, const Style *style)
 {
     if (wants_number(style))
         return add_numbers(vm, out, v, style);
+    if (!style->width) {
+        value_print(vm, out, v, false);
+        return !out->failed;
+    }
     Buffer plain = {.cx = vm->cx};
     value_print(vm, &plain, v, false);
     add_padded(out, buffer_text(&plain), style, is_number(v) ? '>' : '<');

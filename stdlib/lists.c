@@ -1,15 +1,6 @@
 /* stdlib/lists.c: joining, pairing and thinning lists of any values. */
 #include "stdlib/arrays.h"
 
-/* Takes the list, which is finished if `ok` and dropped if not. */
-static Value finish_if(Vm *vm, List *list, bool ok)
-{
-    if (ok)
-        return list_finish(vm, list);
-    drop(list);
-    return FAILED;
-}
-
 static Value native_vector(Vm *vm, const Value *args)
 {
     return list_from(vm, args[0]);
@@ -75,12 +66,10 @@ static Value join_items(Vm *vm, const List *parts)
 {
     List *joined = list_new(vm, 0);
     bool ok = joined != NULL;
-    for (size_t i = 0, length = 0; ok && i < parts->values.count; i++) {
-        ok = value_count(vm, parts->values.items[i], &length) && keep_going(vm->cx);
-        for (size_t at = 0; ok && at < length; at++)
-            ok = list_add(vm, joined, value_item(vm, parts->values.items[i], at));
-    }
-    return finish_if(vm, joined, ok);
+    for (size_t i = 0, length = 0; ok && i < parts->values.count; i++)
+        ok = value_count(vm, parts->values.items[i], &length) && keep_going(vm->cx) &&
+             list_extend(vm, joined, parts->values.items[i], 0, length);
+    return list_finish_if(vm, joined, ok);
 }
 
 static Value join_parts(Vm *vm, const List *parts, Value axis)
@@ -135,7 +124,7 @@ static Value native_zip(Vm *vm, const Value *args)
     bool ok = rows != NULL;
     for (size_t at = 0; ok && at < length; at++)
         ok = list_add(vm, rows, items_at(vm, lists, at)) && (at % POLL_EVERY || keep_going(vm->cx));
-    return finish_if(vm, rows, ok);
+    return list_finish_if(vm, rows, ok);
 }
 
 /* An open hash table of borrowed values. Each is stored XOR ABSENT, so that 0 is a free slot. */
@@ -233,7 +222,7 @@ static Value unique_items(Vm *vm, Value list, Seen *seen)
         else
             release(item);
     }
-    return finish_if(vm, kept, ok);
+    return list_finish_if(vm, kept, ok);
 }
 
 static Value native_unique(Vm *vm, const Value *args)

@@ -12,7 +12,7 @@ fn filter(f, xs) = [x for x in xs if f(x)]
 ##     reverse(["a", "b", "c"])
 fn reverse(list) {
   let items = vector(list)
-  if _is_array(items) and not _is_traced(items) { return _reverse(items) }
+  if not _is_traced(items) { return _reverse(items) }
   items[len(items) + 1 - vector(1..len(items))]
 }
 
@@ -32,8 +32,7 @@ fn sort(list, by = nil, descending = false) {
   let items = vector(list)
   let reversed = if descending { true } else { false }
   if by != nil { return items[argsort(map(by, items), reversed)] }
-  let sorted = if len(shape(items)) == 1 { _sort_rows(items, reversed) } else { nil }
-  if _is_list(sorted) { sorted } else { items[argsort(items, reversed)] }
+  if _is_traced(items) { items[argsort(items, reversed)] } else { _sort(items, reversed) }
 }
 
 ## The positions that put a list in order, so that list[argsort(list)] is sort(list).

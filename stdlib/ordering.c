@@ -79,29 +79,51 @@ static double text_prefix(const Text *text)
     return (double)prefix;
 }
 
-/* Texts are first sorted as numbers, which leaves only those that start alike to be compared. */
+/* A number that orders an item roughly: by its first part, if it is a tuple. `form` tells the kinds
+ * of item apart, and is 0 for those that have no such number. */
+static double rough_key(Value item, int *form)
+{
+    const Tuple *tuple = as_tuple(item);
+    bool has_parts = tuple && tuple->count > 0 && is_nil(tuple->features);
+    Value first = has_parts ? tuple->items[0] : item;
+    *form = as_text(first) ? 1 : is_scalar(first) && !is_missing(first) ? 2 : 0;
+    *form *= has_parts ? -1 : 1;
+    return as_text(first) ? text_prefix(as_object(first)) : as_scalar(first);
+}
+
+/* The keys are all 0 unless the items are of one form. */
+static double *rough_keys(Vm *vm, const Value *items, size_t count)
+{
+    double *keys = mem_alloc(vm->cx, count, sizeof *keys);
+    int first = 0, form;
+    for (size_t i = 0; keys && i < count; i++) {
+        keys[i] = rough_key(items[i], &form);
+        first = i ? first : form;
+        if (form == 0 || form != first)
+            return memset(keys, 0, count * sizeof *keys);
+    }
+    return keys;
+}
+
+/* Items are first sorted as numbers, which leaves only those that start alike to be compared. */
 static bool order_items(Vm *vm, Value list, bool descending, double *positions)
 {
-    List *items = list_unpack(vm, list);
+    List *items = list_items(vm, list);
     if (!items)
         return false;
-    size_t count = items->values.count, texts = 0;
+    size_t count = items->values.count;
     Order order = {.vm = vm, .items = items->values.items, .direction = descending ? -1 : 1};
-    while (texts < count && as_text(order.items[texts]))
-        texts++;
-    double *prefixes = NEW(vm->cx, double, count);
-    for (size_t i = 0; prefixes && texts == count && i < count; i++)
-        prefixes[i] = text_prefix(as_object(order.items[i]));
-    order.failed =
-        !prefixes || !sort_positions(vm->cx, &(Tensor){prefixes, DOUBLE, VECTOR_OF(count)},
-                                     descending, positions);
+    double *keys = rough_keys(vm, order.items, count);
+    order.failed = !keys || !sort_positions(vm->cx, &(Tensor){keys, DOUBLE, VECTOR_OF(count)},
+                                            descending, positions);
     for (size_t start = 0, end = 0; !order.failed && start < count; start = end) {
-        double prefix = prefixes[(size_t)positions[start] - 1];
-        while (end < count && prefixes[(size_t)positions[end] - 1] == prefix)
+        double key = keys[(size_t)positions[start] - 1];
+        while (end < count && keys[(size_t)positions[end] - 1] == key)
             end++;
-        qsort_r(positions + start, end - start, sizeof *positions, compare_positions, &order);
+        if (end - start > 1)
+            qsort_r(positions + start, end - start, sizeof *positions, compare_positions, &order);
     }
-    mem_free(prefixes);
+    mem_free(keys);
     drop(items);
     return !order.failed;
 }
@@ -122,23 +144,59 @@ static Value native_argsort(Vm *vm, const Value *args)
     return FAILED;
 }
 
-/* Sorts along the last axis. Gives nil for all but 64-bit numbers at hand. */
-static Value native_sort_rows(Vm *vm, const Value *args)
+static Value native_sort(Vm *vm, const Value *args)
 {
-    const Array *array = as_array(args[0]);
-    if (!array || array->boolean || array->tensor.precision != DOUBLE)
-        return NIL;
-    Array *sorted = array_new(vm, array->tensor.shape, DOUBLE);
+    const Array *vector = as_vector(args[0]);
+    if (!vector || vector->boolean || vector->tensor.precision != DOUBLE) {
+        Value positions = native_argsort(vm, args);
+        Value sorted = failed(positions) ? FAILED : value_index(vm, args[0], &positions, 1);
+        release(positions);
+        return sorted;
+    }
+    Array *sorted = array_new(vm, vector->tensor.shape, DOUBLE);
     if (sorted &&
-        sort_numbers(vm->cx, &array->tensor, identical(args[1], TRUE), sorted->tensor.data))
+        sort_numbers(vm->cx, &vector->tensor, identical(args[1], TRUE), sorted->tensor.data))
         return boxed(sorted);
     drop(sorted);
     return FAILED;
 }
 
+/* Takes an array of 64 bits, and a vector of places along its last axis. */
+static Value native_sort_partly(Vm *vm, const Value *args)
+{
+    const Tensor *numbers = &as_array(args[0])->tensor;
+    Shape shape = numbers->shape;
+    size_t length = shape.dims[shape.rank - 1], count = as_array(args[1])->tensor.shape.dims[0];
+    shape.dims[shape.rank - 1] = count;
+    size_t *ranks = NEW(vm->cx, size_t, count);
+    Array *picked = ranks ? array_new(vm, shape, DOUBLE) : NULL;
+    bool ok = picked != NULL;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = value_position(vm, args[0], array_element(as_array(args[1]), i), length, &ranks[i]);
+    ok = ok && sort_partly(vm->cx, numbers, ranks, count, picked->tensor.data);
+    mem_free(ranks);
+    if (ok)
+        return boxed(picked);
+    drop(picked);
+    return FAILED;
+}
+
+static Value reverse_list(Vm *vm, Value list)
+{
+    List *reversed = list_unpack(vm, list);
+    for (size_t i = 0, count = reversed ? reversed->values.count : 0; i < count / 2; i++) {
+        Value *items = reversed->values.items, first = items[i];
+        items[i] = items[count - 1 - i];
+        items[count - 1 - i] = first;
+    }
+    return list_finish(vm, reversed);
+}
+
 static Value native_reverse(Vm *vm, const Value *args)
 {
     const Array *from = as_array(args[0]);
+    if (!from)
+        return reverse_list(vm, args[0]);
     Array *to = array_new(vm, from->tensor.shape, from->tensor.precision);
     if (!to)
         return FAILED;
@@ -156,7 +214,8 @@ static Value native_reverse(Vm *vm, const Value *args)
 
 const Native ordering_natives[] = {
     {"_argsort(list, descending)", native_argsort, .kind = NATIVE_PURE},
-    {"_sort_rows(a, descending)", native_sort_rows, .kind = NATIVE_TRACES},
-    {"_reverse(array)", native_reverse, .kind = NATIVE_PURE},
+    {"_sort(list, descending)", native_sort, .kind = NATIVE_PURE},
+    {"_sort_partly(numbers, places)", native_sort_partly, .kind = NATIVE_PURE},
+    {"_reverse(list)", native_reverse, .kind = NATIVE_PURE},
     {0},
 };

@@ -15,14 +15,20 @@ static Value native_contains(Vm *vm, const Value *args)
     if (!text)
         return is_sequence(args[0]) ? vm_note(vm, "to look in a list, write x in list") : FAILED;
     const Text *part = arg_object(vm, args, 1, &text_type);
-    return part ? boolean(memmem(text->chars, text->length, part->chars, part->length)) : FAILED;
+    return part ? boolean(strstr(text->chars, part->chars)) : FAILED;
 }
 
-static bool cut_at_spaces(Vm *vm, const char *at, List *words)
+static bool is_space(char c)
 {
-    for (size_t length; *(at += strspn(at, SPACES)); at += length) {
-        length = strcspn(at, SPACES);
-        if (!list_add(vm, words, text_new(vm, at, length)))
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static bool cut_at_spaces(Vm *vm, const Text *text, List *words)
+{
+    for (size_t start = 0, end; start < text->length; start = end + 1) {
+        for (end = start; end < text->length && !is_space(text->chars[end]);)
+            end++;
+        if (end > start && !list_add(vm, words, text_new(vm, text->chars + start, end - start)))
             return false;
     }
     return true;
@@ -55,12 +61,10 @@ static Value native_words(Vm *vm, const Value *args)
     if (!text || (!is_nil(args[1]) && !(separator = arg_object(vm, args, 1, &text_type))))
         return FAILED;
     List *words = list_new(vm, 0);
-    if (words && (!separator          ? cut_at_spaces(vm, text->chars, words)
-                  : separator->length ? cut_at(vm, text, separator, words)
-                                      : cut_into_characters(vm, text, words)))
-        return list_finish(vm, words);
-    drop(words);
-    return FAILED;
+    return list_finish_if(vm, words,
+                          words && (!separator          ? cut_at_spaces(vm, text, words)
+                                    : separator->length ? cut_at(vm, text, separator, words)
+                                                        : cut_into_characters(vm, text, words)));
 }
 
 static Value native_join(Vm *vm, const Value *args)
@@ -70,14 +74,18 @@ static Value native_join(Vm *vm, const Value *args)
         return arg_error(vm, args, 0, "a list");
     if (!is_nil(args[1]) && !(separator = arg_object(vm, args, 1, &text_type)))
         return FAILED;
-    List *items = list_unpack(vm, args[0]);
+    List *items = list_items(vm, args[0]);
     if (!items)
         return FAILED;
     Buffer out = {.cx = vm->cx};
     for (size_t i = 0; i < items->values.count; i++) {
+        const Text *text = as_text(items->values.items[i]);
         if (i > 0)
-            buffer_puts(&out, separator ? separator->chars : " ");
-        value_print(vm, &out, items->values.items[i], false);
+            buffer_add(&out, separator ? separator->chars : " ", separator ? separator->length : 1);
+        if (text)
+            buffer_add(&out, text->chars, text->length);
+        else
+            value_print(vm, &out, items->values.items[i], false);
     }
     drop(items);
     return text_from_buffer(vm, &out);
@@ -98,15 +106,31 @@ static void add_in_lower_case(Buffer *out, const Text *text)
     }
 }
 
+/* Spares loading the tables of all alphabets. Gives nil for a text that needs them. */
+static Value ascii_in_lower_case(Vm *vm, const Text *text)
+{
+    typedef signed char Bytes __attribute__((vector_size(8), may_alias));
+    Value lower = text_new(vm, text->chars, text->length);
+    Bytes seen = {0};
+    for (size_t at = 0; !failed(lower) && at < text->length; at += sizeof(Bytes)) {
+        Bytes *bytes = (Bytes *)(as_text(lower)->chars + at);
+        seen |= *bytes;
+        *bytes += (*bytes >= 'A') & (*bytes <= 'Z') & ('a' - 'A');
+    }
+    if ((uint64_t)(seen < 0))
+        replace(&lower, NIL);
+    return lower;
+}
+
 static Value native_lower(Vm *vm, const Value *args)
 {
     const Text *text = arg_object(vm, args, 0, &text_type);
     if (!text)
         return FAILED;
-    bool ascii = true; /* which spares loading the tables of all alphabets */
-    for (size_t i = 0; i < text->length; i++)
-        ascii = ascii && !(text->chars[i] & 0x80);
-    locale_t alphabet = newlocale(LC_CTYPE_MASK, ascii ? "C" : "C.UTF-8", (locale_t)0);
+    Value lower = ascii_in_lower_case(vm, text);
+    if (!is_nil(lower))
+        return lower;
+    locale_t alphabet = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (!alphabet)
         return vm_error(vm, "lower: the system's C.UTF-8 locale cannot be loaded");
     Buffer out = {.cx = vm->cx};

@@ -134,6 +134,11 @@ typedef struct {
     void (*accumulate)(double *sums, const void *in, size_t count);
     /* uniforms[i] is the first random_uniform() of random_stream(key, first + i). */
     void (*first_uniforms)(uint64_t key, uint64_t first, size_t count, double *uniforms);
+    /* Only in 64 bits. The first copies the numbers that are at most the pivot, or `strictly` below
+     * it, ahead of the others, and counts them. The second sorts numbers that are not NaN, also in
+     * place, unless they are too many for the registers. */
+    size_t (*partition)(double *to, const double *from, size_t count, double pivot, bool strictly);
+    bool (*sort_few)(double *to, const double *from, size_t count);
 } Kernels;
 
 extern const Kernels kernels_portable_double, kernels_portable_single;

@@ -1,305 +1,232 @@
-/* runtime/array/sort.c: a radix sort, most significant digit first, of integer keys that order as
- * the numbers do.
+/* runtime/array/sort.c: quicksort over the kernels of kernels/sorting.h.
  *
- * A digit is cut from the range that the keys at hand really span, so any spread of values takes
- * about two passes: one into parts that fit the cache, and one into runs that insertion finishes.
- */
+ * A partition is not made in place: each moves a part between the result and a spare array, at the
+ * same positions. A part that fits in the registers is sorted into the result. */
 #include "runtime/array/sort.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "runtime/array/kernels.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/pool.h"
 
-/* Keys lie in the memory of the result, which is read as numbers afterwards. */
-typedef uint64_t __attribute__((may_alias)) Key;
+enum { TASK_SIZE = 1 << 14, MOST_TASKS = 64, FEW_RANKS = 32 };
 
-enum {
-    SHORT_RUN = 20,
-    DIGIT_BITS = 13,
-    WIDE_BITS = 16,
-    CHUNKS = 4,
-    PART = 2048,
-    SPLIT_FROM = 1 << 16
-};
+typedef struct {
+    const double *numbers;
+    size_t start, count; /* of its place in the result */
+} Part;
 
-#define SIGN ((Key)1 << 63)
+typedef struct {
+    const Kernels *kernels;
+    double *sorted, *spare;
+    const size_t *ranks; /* the only places that must be right, or NULL */
+    size_t rank_count;
+} Sorting;
 
-static Key key_of(double x, bool descending)
+static double middle_of(double a, double b, double c)
 {
-    Key bits;
-    memcpy(&bits, &x, sizeof bits);
-    bits ^= descending ? SIGN : 0;
-    return isnan(x) ? (SIGN | 0x7ff8000000000000) : bits ^ (-(bits >> 63) | SIGN);
+    double low = a < b ? a : b, high = a > b ? a : b;
+    high = high < c ? high : c;
+    return low > high ? low : high;
 }
 
-static double number_of(Key key, bool descending)
+/* The middle of three middles of three, and so on down. The numbers are drawn from scattered
+ * places, so that no pattern in a list makes the pivots bad. */
+static double pivot_of(const double *numbers, size_t count, int levels, uint64_t *scatter)
 {
-    double x;
-    key ^= (((key >> 63) - 1) | SIGN) ^ (descending ? SIGN : 0);
-    memcpy(&x, &key, sizeof x);
-    return x;
+    double three[3];
+    for (int i = 0; i < 3; i++) {
+        *scatter = *scatter * 0x9e3779b97f4a7c15 + 1;
+        three[i] = levels > 1 ? pivot_of(numbers, count, levels - 1, scatter)
+                              : numbers[(unsigned __int128)*scatter * count >> 64];
+    }
+    return middle_of(three[0], three[1], three[2]);
+}
+
+/* Whether nothing is left to do, since the part is not wanted or has now been sorted. */
+static bool settle(const Sorting *sorting, Part part)
+{
+    bool wanted = !sorting->ranks && part.count > 0;
+    for (size_t i = 0; !wanted && i < sorting->rank_count; i++)
+        wanted = sorting->ranks[i] - part.start < part.count;
+    return !wanted ||
+           sorting->kernels->sort_few(sorting->sorted + part.start, part.numbers, part.count);
+}
+
+/* Leaves the lower numbers in `part`, and gives the higher. */
+static Part split(const Sorting *sorting, Part *part)
+{
+    size_t count = part->count;
+    const double *from = part->numbers;
+    double *result = sorting->sorted + part->start;
+    double *to = from == result ? sorting->spare + part->start : result;
+    part->numbers = to;
+    int levels = 2 + (count > TASK_SIZE / 4) + (count > 4 * TASK_SIZE);
+    double pivot = pivot_of(from, count, levels, &(uint64_t){part->start + count});
+    part->count = sorting->kernels->partition(to, from, count, pivot, false);
+    if (part->count < count)
+        return (Part){to + part->count, part->start + part->count, count - part->count};
+    /* The pivot is the largest, so those that equal it are done. */
+    part->count = sorting->kernels->partition(to, from, count, pivot, true);
+    if (to != result)
+        memcpy(result + part->count, to + part->count, (count - part->count) * sizeof *to);
+    return (Part){0};
+}
+
+/* Only the smaller side is a call, which keeps the stack short. */
+static bool sort_part(Context *cx, const Sorting *sorting, Part part)
+{
+    while (!settle(sorting, part)) {
+        if (part.count > TASK_SIZE && !keep_going(cx))
+            return false;
+        Part high = split(sorting, &part);
+        bool high_is_smaller = high.count < part.count;
+        if (!sort_part(cx, sorting, high_is_smaller ? high : part))
+            return false;
+        part = high_is_smaller ? part : high;
+    }
+    return true;
+}
+
+/* Each round splits every part, until there are enough for all the threads. The same splits are
+ * made whatever their number. */
+typedef struct {
+    const Sorting *sorting;
+    size_t step; /* from one part to the next */
+    Part parts[MOST_TASKS];
+} Rounds;
+
+static bool split_task(Context *cx, size_t number, void *data)
+{
+    Rounds *rounds = data;
+    Part *part = &rounds->parts[number * rounds->step];
+    if (settle(rounds->sorting, *part))
+        *part = (Part){0};
+    else
+        part[rounds->step / 2] = split(rounds->sorting, part);
+    return keep_going(cx);
+}
+
+static bool sort_task(Context *cx, size_t number, void *data)
+{
+    const Rounds *rounds = data;
+    return sort_part(cx, rounds->sorting, rounds->parts[number * rounds->step]);
+}
+
+/* None of the numbers is NaN. */
+static bool sort_all(Context *cx, const Sorting *sorting, const double *numbers, size_t count)
+{
+    Part whole = {numbers, 0, count};
+    size_t threads = (size_t)parallel_width(cx), parts = 1;
+    if (count < 2 * TASK_SIZE || threads == 1)
+        return sort_part(cx, sorting, whole);
+    Rounds rounds = {sorting, MOST_TASKS, {whole}};
+    for (; parts < least_of(4 * threads, MOST_TASKS); parts *= 2, rounds.step /= 2)
+        if (!parallel_for(cx, parts, split_task, &rounds))
+            return false;
+    return parallel_for(cx, parts, sort_task, &rounds);
+}
+
+typedef struct {
+    const double *numbers;
+    bool descending;
+    const size_t *ranks; /* NULL for whole rows */
+    size_t rank_count;
+    double *out;
+    size_t count, length; /* of the rows */
+} RowSorting;
+
+static void reverse(double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        double first = numbers[i];
+        numbers[i] = numbers[count - 1 - i];
+        numbers[count - 1 - i] = first;
+    }
+}
+
+static bool sort_row(Context *cx, const RowSorting *rows, size_t row, double *room)
+{
+    size_t length = rows->length;
+    Sorting sorting = {kernels_for(cx, DOUBLE),
+                       rows->ranks ? room + length : rows->out + row * length, room, NULL, 0};
+    if (rows->rank_count <= FEW_RANKS) {
+        sorting.ranks = rows->ranks;
+        sorting.rank_count = rows->rank_count;
+    }
+    const double *numbers = rows->numbers + row * length;
+    size_t known = length;
+    if (!sorting.kernels->finite(numbers, length)) {
+        known = sorting.kernels->partition(sorting.sorted, numbers, length, INFINITY, false);
+        numbers = sorting.sorted;
+    }
+    if (!sort_all(cx, &sorting, numbers, known))
+        return false;
+    if (rows->descending)
+        reverse(sorting.sorted, known);
+    for (size_t i = 0; i < rows->rank_count; i++)
+        rows->out[row * rows->rank_count + i] =
+            known == length ? sorting.sorted[rows->ranks[i]] : NAN;
+    return true;
+}
+
+static size_t rows_per_task(const RowSorting *rows)
+{
+    return TASK_SIZE / rows->length + 1;
+}
+
+static bool rows_task(Context *cx, size_t number, void *data)
+{
+    const RowSorting *rows = data;
+    size_t first = number * rows_per_task(rows);
+    double *room = mem_alloc(cx, rows->length, (rows->ranks ? 2 : 1) * sizeof(double));
+    bool ok = room != NULL;
+    for (size_t row = first; ok && row < least_of(first + rows_per_task(rows), rows->count); row++)
+        ok = sort_row(cx, rows, row, room);
+    mem_free(room);
+    return ok && keep_going(cx);
+}
+
+static bool sort_rows(Context *cx, const Shape *shape, RowSorting rows)
+{
+    if (shape_count(shape) == 0)
+        return true;
+    rows.length = shape->dims[shape->rank - 1];
+    rows.count = shape_count(shape) / rows.length;
+    return parallel_for(cx, pieces_of(rows.count, rows_per_task(&rows)), rows_task, &rows);
+}
+
+bool sort_numbers(Context *cx, const Tensor *numbers, bool descending, double *sorted)
+{
+    return sort_rows(cx, &numbers->shape, (RowSorting){numbers->data, descending, .out = sorted});
+}
+
+bool sort_partly(Context *cx, const Tensor *numbers, const size_t *ranks, size_t count,
+                 double *picked)
+{
+    return sort_rows(
+        cx, &numbers->shape,
+        (RowSorting){numbers->data, .ranks = ranks, .rank_count = count, .out = picked});
+}
+
+/* Whole numbers in the memory of doubles. From 2^61 to 2^62 they order as those doubles do. */
+typedef uint64_t __attribute__((may_alias)) Key;
+enum { KEY_BITS = 61 };
+
+/* A whole number that orders as `x` does. */
+static Key key_of(double x, bool descending)
+{
+    Key bits, sign = (Key)1 << 63;
+    x = descending ? 0 - x : 0 + x; /* so -0 becomes 0 */
+    memcpy(&bits, &x, sizeof bits);
+    return isnan(x) ? (sign | 0x7ff8000000000000) : bits ^ (-(bits >> 63) | sign);
 }
 
 static int bit_width(Key x)
 {
     return x ? 64 - __builtin_clzll(x) : 0;
-}
-
-static Key lesser(Key a, Key b)
-{
-    return a < b ? a : b;
-}
-
-static Key greater(Key a, Key b)
-{
-    return a < b ? b : a;
-}
-
-/* The leading bits of a key's distance from the lowest. */
-typedef struct {
-    Key low;
-    int shift;
-    size_t values;
-} Digit;
-
-static void find_extremes(const Key *keys, size_t count, Key extremes[2])
-{
-    Key low = keys[count - 1], high = low;
-    for (size_t i = 0; i + 1 < count; i += 2) {
-        low = lesser(low, lesser(keys[i], keys[i + 1]));
-        high = greater(high, greater(keys[i], keys[i + 1]));
-    }
-    extremes[0] = low;
-    extremes[1] = high;
-}
-
-static Digit leading_digit(const Key *keys, size_t count, int bits)
-{
-    Key extremes[2];
-    find_extremes(keys, count, extremes);
-    Key span = extremes[1] - extremes[0];
-    int shift = bit_width(span) > bits ? bit_width(span) - bits : 0;
-    return (Digit){extremes[0], shift, (span >> shift) + 1};
-}
-
-static size_t digit_of(Digit digit, Key key)
-{
-    return (key - digit.low) >> digit.shift;
-}
-
-/* The three largest keys so far stay in registers, where most keys find their place unbranched. */
-static void insertion_sort(Key *keys, size_t count)
-{
-    Key a = 0, b = 0, c = 0;
-    for (size_t i = 0; i < count + 3; i++) {
-        Key key = i < count ? keys[i] : ~(Key)0, least = lesser(a, key);
-        a = greater(a, lesser(b, key));
-        b = greater(b, lesser(c, key));
-        c = greater(c, key);
-        if (i < 3)
-            continue;
-        size_t at = i - 3;
-        for (; at > 0 && keys[at - 1] > least; at--)
-            keys[at] = keys[at - 1];
-        keys[at] = least;
-    }
-}
-
-/* Orders keys by one digit, and gives the length of the longest run. It is not inlined, so that
- * its table is off the stack before its caller recurses. */
-__attribute__((noinline)) static size_t scatter(const Key *from, Key *to, size_t count, Digit digit)
-{
-    uint32_t next[1 << DIGIT_BITS], longest = 0;
-    memset(next, 0, digit.values * sizeof *next);
-    for (size_t i = 0; i < count; i++)
-        next[digit_of(digit, from[i])]++;
-    for (uint32_t value = 0, start = 0; value < digit.values; value++) {
-        uint32_t length = next[value];
-        longest = length > longest ? length : longest;
-        next[value] = start;
-        start += length;
-    }
-    for (size_t i = 0; i < count; i++)
-        to[next[digit_of(digit, from[i])]++] = from[i];
-    return longest;
-}
-
-/* Sorts `from` into `to` but for short runs, and leaves `from` spoilt. */
-static void sort_roughly(Key *from, Key *to, size_t count)
-{
-    int bits = bit_width(count) < DIGIT_BITS ? bit_width(count) + 1 : DIGIT_BITS;
-    Digit digit = count > SHORT_RUN ? leading_digit(from, count, bits) : (Digit){.values = 1};
-    if (digit.values == 1) {
-        memcpy(to, from, count * sizeof *to);
-        return;
-    }
-    if (scatter(from, to, count, digit) <= SHORT_RUN || digit.shift == 0)
-        return;
-    for (size_t start = 0, end; start + SHORT_RUN < count; start = end) {
-        size_t value = digit_of(digit, to[start]);
-        end = start + 1;
-        if (digit_of(digit, to[start + SHORT_RUN]) != value)
-            continue;
-        while (end < count && digit_of(digit, to[end]) == value)
-            end++;
-        memcpy(from + start, to + start, (end - start) * sizeof *to);
-        sort_roughly(from + start, to + start, end - start);
-    }
-}
-
-/* The first pass over many keys. Neighbouring values of a wide digit are joined into parts of about
- * equal size, since the exponents of numbers are far from evenly used. */
-typedef struct {
-    Key *keys, *spare;
-    size_t count, parts;
-    Key extremes[2 * CHUNKS];
-    Digit digit;
-    uint32_t *tally;   /* by chunk and value */
-    uint16_t *part_of; /* by value */
-    uint32_t *next;    /* by chunk and part: where its next key goes */
-} Split;
-
-static bool range_chunk(Context *cx, size_t chunk, void *data)
-{
-    Split *split = data;
-    size_t start = split->count * chunk / CHUNKS, end = split->count * (chunk + 1) / CHUNKS;
-    find_extremes(split->keys + start, end - start, split->extremes + 2 * chunk);
-    return keep_going(cx);
-}
-
-static bool tally_chunk(Context *cx, size_t chunk, void *data)
-{
-    const Split split = *(Split *)data;
-    uint32_t *tally = split.tally + chunk * split.digit.values;
-    for (size_t i = split.count * chunk / CHUNKS; i < split.count * (chunk + 1) / CHUNKS; i++)
-        tally[digit_of(split.digit, split.keys[i])]++;
-    return keep_going(cx);
-}
-
-static void choose_parts(Split *split)
-{
-    size_t values = split->digit.values, start = 0;
-    for (size_t value = 0; value < values; split->parts++) {
-        size_t sizes[CHUNKS] = {0};
-        for (size_t size = 0; value < values && size < greater(PART, split->count / PART);
-             value++) {
-            split->part_of[value] = (uint16_t)split->parts;
-            for (size_t chunk = 0; chunk < CHUNKS; chunk++) {
-                sizes[chunk] += split->tally[chunk * values + value];
-                size += split->tally[chunk * values + value];
-            }
-        }
-        for (size_t chunk = 0; chunk < CHUNKS; start += sizes[chunk++])
-            split->next[chunk * 2 * PART + split->parts] = (uint32_t)start;
-    }
-}
-
-static bool scatter_chunk(Context *cx, size_t chunk, void *data)
-{
-    const Split split = *(Split *)data;
-    uint32_t *next = split.next + chunk * 2 * PART;
-    for (size_t i = split.count * chunk / CHUNKS; i < split.count * (chunk + 1) / CHUNKS; i++)
-        split.spare[next[split.part_of[digit_of(split.digit, split.keys[i])]]++] = split.keys[i];
-    return keep_going(cx);
-}
-
-static bool sort_part(Context *cx, size_t part, void *data)
-{
-    const Split *split = data;
-    const uint32_t *ends = split->next + (CHUNKS - 1) * 2 * PART;
-    size_t start = part ? ends[part - 1] : 0, count = ends[part] - start;
-    sort_roughly(split->spare + start, split->keys + start, count);
-    insertion_sort(split->keys + start, count);
-    return keep_going(cx);
-}
-
-static bool sort_keys(Context *cx, Key *keys, Key *spare, size_t count)
-{
-    if (count < SPLIT_FROM) {
-        if (count > SHORT_RUN)
-            sort_roughly(memcpy(spare, keys, count * sizeof *keys), keys, count);
-        insertion_sort(keys, count);
-        return true;
-    }
-    Arena arena = {0};
-    Split split = {.keys = keys, .spare = spare, .count = count};
-    if (!parallel_for(cx, CHUNKS, range_chunk, &split))
-        return false;
-    split.digit = leading_digit(split.extremes, COUNT_OF(split.extremes), WIDE_BITS);
-    split.tally = ARENA_NEW(cx, &arena, uint32_t, CHUNKS * split.digit.values);
-    split.part_of = ARENA_NEW(cx, &arena, uint16_t, split.digit.values);
-    split.next = ARENA_NEW(cx, &arena, uint32_t, CHUNKS * 2 * PART);
-    bool ok = !arena.failed && parallel_for(cx, CHUNKS, tally_chunk, &split);
-    if (ok)
-        choose_parts(&split);
-    ok = ok && parallel_for(cx, CHUNKS, scatter_chunk, &split) &&
-         parallel_for(cx, split.parts, sort_part, &split);
-    arena_free(&arena);
-    return ok;
-}
-
-static Key *new_spare(Context *cx, size_t count)
-{
-    if (count <= UINT32_MAX)
-        return mem_alloc(cx, count, sizeof(Key));
-    fail(cx, "at most %u numbers can be sorted, not %zu", UINT32_MAX, count);
-    return NULL;
-}
-
-/* Numbers become keys, and keys numbers again, SPLIT_FROM to a task. */
-typedef struct {
-    Tensor numbers;
-    bool descending;
-    double *sorted;
-    size_t count, row_length;
-} Coding;
-
-static bool encode(Context *cx, size_t task, void *data)
-{
-    const Coding coding = *(Coding *)data;
-    for (size_t i = task * SPLIT_FROM, end = lesser(i + SPLIT_FROM, coding.count); i < end; i++)
-        ((Key *)coding.sorted)[i] = key_of(tensor_get(&coding.numbers, i), coding.descending);
-    return keep_going(cx);
-}
-
-static bool decode(Context *cx, size_t task, void *data)
-{
-    const Coding coding = *(Coding *)data;
-    for (size_t i = task * SPLIT_FROM, end = lesser(i + SPLIT_FROM, coding.count); i < end; i++)
-        coding.sorted[i] = number_of(((Key *)coding.sorted)[i], coding.descending);
-    return keep_going(cx);
-}
-
-static size_t rows_per_task(size_t length)
-{
-    return SPLIT_FROM / length + 1;
-}
-
-static bool sort_rows(Context *cx, size_t task, void *data)
-{
-    const Coding *coding = data;
-    size_t length = coding->row_length, step = rows_per_task(length) * length;
-    Key *spare = new_spare(cx, length);
-    bool ok = spare != NULL;
-    for (size_t at = task * step; ok && at < lesser((task + 1) * step, coding->count); at += length)
-        ok = sort_keys(cx, (Key *)coding->sorted + at, spare, length);
-    mem_free(spare);
-    return ok && keep_going(cx);
-}
-
-bool sort_numbers(Context *cx, const Tensor *numbers, bool descending, double *sorted)
-{
-    size_t count = shape_count(&numbers->shape),
-           length = numbers->shape.dims[numbers->shape.rank - 1];
-    if (count == 0)
-        return true;
-    Coding coding = {*numbers, descending, sorted, count, length};
-    size_t pieces = (count - 1) / SPLIT_FROM + 1;
-    return parallel_for(cx, pieces, encode, &coding) &&
-           parallel_for(cx, (count / length - 1) / rows_per_task(length) + 1, sort_rows, &coding) &&
-           parallel_for(cx, pieces, decode, &coding);
 }
 
 typedef struct {
@@ -310,24 +237,29 @@ typedef struct {
 
 /* Sorts positions by their numbers. Each rides in the low bits of a key, below as many leading bits
  * of its number as fit; the runs that those leave tied are sorted again by the rest. */
-static bool rank(Context *cx, Ranking by, Key *positions, Key *spare, size_t count)
+static bool rank(Context *cx, const Ranking by, Key *positions, Key *spare, size_t count)
 {
-    for (size_t i = 0; i < count; i++) { /* adding 0 turns -0 into 0 */
-        spare[i] = key_of(tensor_get(&by.numbers, positions[i]) + 0.0, by.descending);
+    Key low = ~(Key)0, high = 0;
+    for (size_t i = 0; i < count; i++) {
+        Key key = spare[i] = key_of(tensor_get(&by.numbers, positions[i]), by.descending);
+        low = key < low ? key : low;
+        high = key > high ? key : high;
         if (!keep_going_at(cx, i))
             return false;
     }
-    Digit digit = leading_digit(spare, count, 64 - by.position_bits);
-    if (digit.values == 1)
+    if (low >= high)
         return true;
+    int excess = bit_width(high - low) + by.position_bits - KEY_BITS;
+    int dropped = excess > 0 ? excess : 0;
     for (size_t i = 0; i < count; i++)
-        positions[i] |= digit_of(digit, spare[i]) << by.position_bits;
-    bool ok = sort_keys(cx, positions, spare, count);
+        positions[i] |= (Key)1 << KEY_BITS | (spare[i] - low) >> dropped << by.position_bits;
+    Sorting sorting = {kernels_for(cx, DOUBLE), (double *)positions, (double *)spare, NULL, 0};
+    bool ok = sort_all(cx, &sorting, sorting.sorted, count);
     Key mask = ((Key)1 << by.position_bits) - 1;
     for (size_t start = 0, end = 0; ok && start < count; start = end) {
         for (Key last = positions[start] | mask; end < count && positions[end] <= last; end++)
             positions[end] &= mask;
-        if (end - start > 1 && digit.shift > 0)
+        if (end - start > 1 && dropped > 0)
             ok = rank(cx, by, positions + start, spare, end - start);
     }
     return ok;
@@ -336,12 +268,11 @@ static bool rank(Context *cx, Ranking by, Key *positions, Key *spare, size_t cou
 bool sort_positions(Context *cx, const Tensor *numbers, bool descending, double *positions)
 {
     size_t count = shape_count(&numbers->shape);
-    Key *keys = (Key *)positions, *spare = new_spare(cx, count);
+    Key *keys = (Key *)positions, *spare = mem_alloc(cx, count, sizeof(Key));
     bool ok = spare != NULL;
     for (size_t i = 0; i < count && (ok = ok && keep_going_at(cx, i)); i++)
         keys[i] = i;
-    Ranking by = {*numbers, descending, bit_width(count)};
-    ok = ok && (count == 0 || rank(cx, by, keys, spare, count));
+    ok = ok && rank(cx, (Ranking){*numbers, descending, bit_width(count)}, keys, spare, count);
     for (size_t i = 0; ok && i < count; i++)
         positions[i] = (double)(int64_t)(keys[i] + 1);
     mem_free(spare);

@@ -8,11 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool make_room(Buffer *buffer, size_t more)
+static inline bool make_room(Buffer *buffer, size_t more)
 {
+    enum { FIRST_ROOM = 128 };
     size_t total = buffer->length + more + 1;
     if (!buffer->failed && total > buffer->capacity)
-        buffer->failed = !mem_grow(buffer->cx, &buffer->chars, &buffer->capacity, total, 1);
+        buffer->failed = !mem_grow(buffer->cx, &buffer->chars, &buffer->capacity,
+                                   total > FIRST_ROOM ? total : FIRST_ROOM, 1);
     return !buffer->failed;
 }
 
@@ -30,18 +32,20 @@ void buffer_puts(Buffer *buffer, const char *text)
     buffer_add(buffer, text, strlen(text));
 }
 
+/* It prints again only if the room that it had was too small. */
 void buffer_printf(Buffer *buffer, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, args);
-    va_end(args);
-    if (!make_room(buffer, length))
-        return;
-    va_start(args, format);
-    vsnprintf(buffer->chars + buffer->length, length + 1, format, args);
-    va_end(args);
-    buffer->length += length;
+    for (size_t length = 0; make_room(buffer, length);) {
+        size_t room = buffer->capacity - buffer->length;
+        va_list args;
+        va_start(args, format);
+        length = (size_t)vsnprintf(buffer->chars + buffer->length, room, format, args);
+        va_end(args);
+        buffer->length += length < room ? length : 0;
+        buffer->chars[buffer->length] = '\0';
+        if (length < room)
+            return;
+    }
 }
 
 const char *buffer_text(const Buffer *buffer)
@@ -58,36 +62,65 @@ void buffer_free(Buffer *buffer)
 /* digits / 10^places, in full. */
 static NumberText decimal_text(bool negative, uint64_t digits, int places)
 {
-    NumberText text = {{0}};
-    char room[sizeof text.chars], *end = room + sizeof room, *at = end;
+    NumberText text = {"-"};
+    char room[2 * sizeof text.chars] = {0}, *end = room + sizeof text.chars, *at = end;
     for (int place = 0; digits || place <= places; place++, digits /= 10) {
         if (place == places && places)
             *--at = '.';
         *--at = (char)('0' + digits % 10);
     }
-    if (negative)
-        *--at = '-';
-    memcpy(text.chars, at, (size_t)(end - at));
+    memcpy(text.chars + negative, at, sizeof text.chars - 1);
     return text;
 }
 
-/* For a fraction that %g writes with no exponent, without the cost of asking it. With
- * |x| 10^places = scaled / 2^shift, places are added until the nearest whole number is within half
- * a unit of x's last bit, which in the same scale is `five` / 2. */
+typedef unsigned __int128 Wide;
+
+/* x 10^places, as a whole number and what that is off by. */
+typedef struct {
+    uint64_t digits;
+    bool reads_back; /* it is within half a unit of x's last bit */
+} Decimal;
+
+/* Exact for x from 1e-4 to 2^52, where x 10^places is below 2^63 and `places` at most 22. */
+static Decimal nearest_decimal(double x, int places)
+{
+    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    const uint64_t leading = (uint64_t)1 << 52;
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    uint64_t five = (uint64_t)(int64_t)(tens[places] / (1 << places));
+    Wide scaled = (Wide)(leading | bits % leading) * five;
+    int shift = 1075 - (int)(bits >> 52) - places;
+    if (shift <= 0)
+        return (Decimal){(uint64_t)scaled << -shift, true};
+    Wide unit = (Wide)1 << shift, rest = scaled & (unit - 1);
+    uint64_t digits = (uint64_t)(scaled >> shift);
+    bool up = 2 * rest + digits % 2 > unit; /* a tie goes to the even digit */
+    return (Decimal){digits + up, 2 * (up ? unit - rest : rest) < five};
+}
+
+void buffer_add_decimals(Buffer *buffer, double x, int places)
+{
+    if (x >= 1e-4 && x < 1e9 && places <= 9)
+        buffer_puts(buffer, decimal_text(false, nearest_decimal(x, places).digits, places).chars);
+    else
+        buffer_printf(buffer, "%.*f", places, x);
+}
+
+/* For a fraction that %g writes with no exponent, without the cost of asking it. No two numbers of
+ * 15 digits read back as the same, so the search starts there, or one short of it. */
 static NumberText fraction_text(double x)
 {
-    int exponent;
-    unsigned __int128 scaled = (uint64_t)(frexp(fabs(x), &exponent) * 0x1p53);
-    uint64_t five = 1;
-    for (int places = 1, shift = 52 - exponent;; places++, shift--) {
-        scaled *= 5;
-        five *= 5;
-        unsigned __int128 unit = (unsigned __int128)1 << shift, rest = scaled & (unit - 1);
-        uint64_t digits = (uint64_t)(scaled >> shift);
-        bool up = 2 * rest + digits % 2 > unit; /* a tie goes to the even digit */
-        if (2 * (up ? unit - rest : rest) < five)
-            return decimal_text(x < 0, digits + up, places);
-    }
+    int places = 14 - (int)floor(0.30103 * (ilogb(x) + 1));
+    places = places > 1 ? places : 1;
+    Decimal decimal;
+    while (!(decimal = nearest_decimal(fabs(x), places)).reads_back)
+        places++;
+    for (; decimal.digits % 10 == 0; places--)
+        decimal.digits /= 10;
+    return decimal_text(x < 0, decimal.digits, places);
 }
 
 /* %g drops trailing zeros, so starting at the digits that always survive gives the shortest. */

@@ -1,5 +1,4 @@
-/* tests/unit/sort.c: the radix sort against qsort, on spreads of values that take different paths.
- */
+/* tests/unit/sort.c: sorting against qsort, on spreads of values that take different paths. */
 #include <criterion/criterion.h>
 #include <math.h>
 #include <stdlib.h>
@@ -62,26 +61,35 @@ static void check(Context *cx, int spread, size_t count, bool descending)
     cr_assert(sort_numbers(cx, &tensor, descending, sorted));
     cr_assert(sort_positions(cx, &tensor, descending, positions));
     size_t wrong = 0;
+    int signs = 0; /* 0 and -0 are equal, but neither may take the other's place */
     for (size_t i = 0; i < count; i++) {
         double x = numbers[expected[i].position];
         wrong += positions[i] != (double)expected[i].position + 1;
         wrong += isnan(x) ? !isnan(sorted[i]) : sorted[i] != x;
+        signs += !!signbit(x) - !!signbit(sorted[i]);
     }
-    cr_expect_eq(wrong, 0, "spread %d, %zu numbers", spread, count);
+    wrong += signs != 0;
+    size_t ranks[] = {count / 2, 0, random_below(&cx->random, count)};
+    double picked[COUNT_OF(ranks)];
+    cr_assert(sort_partly(cx, &tensor, ranks, COUNT_OF(ranks), picked));
+    for (size_t i = 0; !descending && i < COUNT_OF(ranks); i++)
+        wrong += isnan(expected[count - 1].key) ? !isnan(picked[i])
+                                                : picked[i] != expected[ranks[i]].key;
+    cr_expect_eq(wrong, 0, "%s, spread %d, %zu numbers", isa_name(cx->runtime->isa), spread, count);
     arena_free(&arena);
 }
 
 Test(sort, agrees_with_a_stable_comparison_sort)
 {
-    const size_t counts[] = {1, 2, 3, 4, 20, 21, 22, 100, 1024, 9000, 70000};
     Runtime runtime;
     Context cx;
     runtime_init(&runtime, 3);
     context_init(&cx, &runtime);
-    for (int spread = 0; spread < SPREADS; spread++)
-        for (size_t i = 0; i < COUNT_OF(counts); i++) {
-            check(&cx, spread, counts[i], false);
-            check(&cx, spread, counts[i], true);
+    for (runtime.isa = 0; runtime.isa < ISA_COUNT && isa_supported(runtime.isa); runtime.isa++)
+        for (int spread = 0; spread < SPREADS; spread++) {
+            for (size_t count = 1; count < 3000; count += 1 + count / 12)
+                check(&cx, spread, count, count % 3 == 0);
+            check(&cx, spread, 34000, spread % 2);
         }
     runtime_destroy(&runtime);
 }

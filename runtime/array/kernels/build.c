@@ -2,6 +2,7 @@
  * instruction set and precision, and names the table through KERNELS. */
 #include "runtime/array/kernels/draws.h"
 #include "runtime/array/kernels/products.h"
+#include "runtime/array/kernels/sorting.h"
 
 #ifndef KERNELS
 #define KERNELS kernels_portable_double
@@ -30,4 +31,8 @@ const Kernels KERNELS = {
     .finite = all_finite,
     .accumulate = accumulate,
     .first_uniforms = first_uniforms,
+#if REAL_BYTES == 8
+    .partition = partition,
+    .sort_few = sort_few,
+#endif
 };
