@@ -74,6 +74,13 @@ static const char *when_input_is_drawn(const Ast *body)
     return missing > 0 ? "never" : first ? "first" : "later";
 }
 
+/* The `~` that draws y just ahead of the closing (x, y), so that nothing else uses y; or NULL. */
+static const Ast *label_drawn_last(const Ast *body)
+{
+    const Ast *x = input_of(body), *draw = x ? draw_named(body, x->next) : NULL;
+    return draw && !draw->next->next && part_drawn(body, draw) == NOT_OF_INPUT ? draw : NULL;
+}
+
 void compile_draw(Compiler *c, const Ast *ast)
 {
     const Ast *body = c->function->setting.distribution;
@@ -85,14 +92,15 @@ void compile_draw(Compiler *c, const Ast *ast)
         return;
     }
     int part = part_drawn(body, ast), call = take_registers(c, ast->span, 4);
-    load_name(c, ast->span, part == NOT_OF_INPUT ? "~_draw" : "~_draw_input", call);
+    static const char *const drawers[] = {"~_draw", "~_draw_label", "~_draw_input"};
+    int count = part != NOT_OF_INPUT ? 3 : ast == label_drawn_last(body) ? 2 : 1;
+    load_name(c, ast->span, drawers[count - 1], call);
     expression(c, ast->right, call + 1);
-    if (part != NOT_OF_INPUT) {
+    if (count >= 2)
         load_name(c, ast->span, observation, call + 2);
+    if (count == 3)
         emit_constant(c, ast->span, call + 3, number(part));
-    }
-    emit(c, ast->span,
-         (Instruction){OP_CALL, .a = call, .b = part == NOT_OF_INPUT ? 1 : 3, .k = NIL});
+    emit(c, ast->span, (Instruction){OP_CALL, .a = call, .b = count, .k = NIL});
     c->function->free = call + 1;
     declare_local(c, ast->span, ast->text, call, false);
 }
@@ -100,14 +108,14 @@ void compile_draw(Compiler *c, const Ast *ast)
 int compile_distribution(Compiler *c, const Ast *ast)
 {
     Span span = ast->mark;
-    int call = take_registers(c, span, 5);
+    int call = take_registers(c, span, 6);
     load_name(c, span, "~_declared", call);
     emit_constant(c, span, call + 1, text_of(c->vm, ast->text));
     for (const Ast *each = ast->items; each; each = each->next)
         load_name(c, span, each->text, take_registers(c, span, 1));
     emit(c, span,
-         (Instruction){OP_TUPLE, 0, call + 2, call + 5, count_items(ast->items), .k = NIL});
-    c->function->free = call + 5;
+         (Instruction){OP_TUPLE, 0, call + 2, call + 6, count_items(ast->items), .k = NIL});
+    c->function->free = call + 6;
     Ast given = {.kind = AST_NAMED,
                  .span = span,
                  .text = observation,
@@ -116,7 +124,8 @@ int compile_distribution(Compiler *c, const Ast *ast)
     Setting setting = {ROLE_FUNCTION, ast->text, .freezes = true, .distribution = ast->body};
     emit_function(c, &body, setting, call + 3);
     emit_constant(c, span, call + 4, text_of(c->vm, when_input_is_drawn(ast->body)));
-    emit(c, span, (Instruction){OP_CALL, .a = call, .b = 4, .k = NIL});
+    emit_constant(c, span, call + 5, boolean(label_drawn_last(ast->body) != NULL));
+    emit(c, span, (Instruction){OP_CALL, .a = call, .b = 5, .k = NIL});
     c->function->free = call + 1;
     return call;
 }
