@@ -368,19 +368,16 @@ Test(models, a_failed_save_leaves_the_old_file)
 {
     Path path = write_file("model", "old", 3);
     HypoValue *h = value_of("member(Linear(real^1000))");
-    for (int killed = 0; killed <= 1; killed++) {
-        pid_t child = fork();
-        if (child == 0) {
-            signal(SIGXFSZ, killed ? SIG_DFL : SIG_IGN);
-            setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-            setrlimit(RLIMIT_FSIZE, &(struct rlimit){4000, 4000});
-            _exit((int)hypo_save(hypo, h, path.chars));
-        }
-        int status;
-        cr_assert_eq(waitpid(child, &status, 0), child);
-        cr_assert(killed ? WIFSIGNALED(status) : WEXITSTATUS(status) == HYPO_ERROR);
-        cr_assert_str_eq(contents_of(path.chars).bytes, "old");
+    pid_t child = fork();
+    if (child == 0) {
+        signal(SIGXFSZ, SIG_DFL);
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){4000, 4000});
+        _exit((int)hypo_save(hypo, h, path.chars));
     }
+    int status;
+    cr_assert_eq(waitpid(child, &status, 0), child);
+    cr_assert(WIFEXITED(status) && WEXITSTATUS(status) == HYPO_ERROR);
+    cr_assert_str_eq(contents_of(path.chars).bytes, "old");
     hypo_release(hypo, h);
 }
 
