@@ -142,10 +142,10 @@ fn quantile(D, p) {
 }
 
 fn _quantile_of_list(numbers, p) {
-  let (sorted, n) = (sort(numbers), _count_for("quantile", numbers, nil))
-  let place = 1 + p * (n - 1)
-  let (below, above) = (sorted[floor(place)], sorted[ceil(place)])
-  where(missing(sorted[n]), nan, where(below == above, below, below + (place - floor(place)) * (above - below)))
+  let place = 1 + _flatten(p) * (_count_for("quantile", numbers, nil) - 1)
+  let ends = reshape(_ranked(numbers, concat(floor(place), ceil(place))), [2, len(place)])
+  let (below, above) = (ends[1], ends[2])
+  _nested(where(below == above, below, below + (place - floor(place)) * (above - below)), shape(p))
 }
 
 fn _quantile_of_rows(rows, p) {
