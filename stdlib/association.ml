@@ -5,7 +5,8 @@
 ## all its items, its confidence that share among those that hold `given`, and its lift the
 ## confidence over the share that hold `then`. Both thresholds are inclusive. A rule has at most
 ## `longest` items.
-##     association_rules([["tea", "milk"], ["tea", "milk", "jam"], ["jam"]], support = 0.5, confidence = 0.9)
+##     let baskets = [["tea", "milk"], ["tea", "milk", "jam"], ["jam"]]
+##     association_rules(baskets, support = 0.5, confidence = 0.9)
 fn association_rules(baskets, support, confidence, longest = inf) {
   if not (0 < support <= 1 and 0 <= confidence <= 1) {
     error("association_rules: support must be above 0 and at most 1, and confidence from 0 to 1")
@@ -15,8 +16,10 @@ fn association_rules(baskets, support, confidence, longest = inf) {
   let items = set(sort(unique([item for basket in contents for item in basket])))
   let m = len(baskets)
   # Each threshold gives way by less than one basket, so that rounding cannot lose a rule on it.
-  let found = _frequent_sets([], [i for i in 1..m for item in contents[i]],
-    [index(items, item) for basket in contents for item in basket], max(1, ceil(support * m - 1e-9)), longest)
+  let least = max(1, ceil(support * m - 1e-9))
+  let rows = [i for i in 1..m for item in contents[i]]
+  let held = [index(items, item) for basket in contents for item in basket]
+  let found = _frequent_sets([], rows, held, least, longest)
   let known = set([members for (members, _) in found])
   fn count(members) = found[index(known, members)][2]
 
@@ -47,9 +50,12 @@ fn _frequent_sets(chosen, rows, items, least, longest) {
     places[rows[items == item]] = vector(1..counts[item])
     let inside = places[rows] > 0 and items > item
     found = push(found, (members, counts[item]))
-    for more in _frequent_sets(members, places[rows[inside]], items[inside], least, longest) { found = push(found, more) }
+    for more in _frequent_sets(members, places[rows[inside]], items[inside], least, longest) {
+      found = push(found, more)
+    }
     if len(found) > 200_000 {
-      error("association_rules: more than 200,000 sets of items are frequent\nnote: raise `support`, or lower `longest`")
+      error("association_rules: more than 200,000 sets of items are frequent" +
+        "\nnote: raise `support`, or lower `longest`")
     }
   }
   found

@@ -6,7 +6,7 @@
 ## It yields after each round.
 ##     adaboost(Stumps, dataset("iris"), rounds = 10).says
 algorithm adaboost(H, S, rounds = 50) {
-  if not rounds in 1..inf { error(format("adaboost: rounds must be a whole number from 1, not {}", rounds)) }
+  _at_least_one("adaboost: rounds", rounds)
   let H = class_for(H, S)
   if H.labels == nil or size(H.labels) == inf { error("adaboost: H needs a finite set of labels") }
   let Committees = Vote(H, rounds)

@@ -35,10 +35,12 @@ fn _prediction(h, x) {
 
 # Traced as a class is made, so that a distribution of the wrong shape is an error there.
 fn _check_density(h, x, y) {
-  let (D, point, X) = if h.labels == nil { (h.distribution(), x, h.domain) } else { (h.distribution(x), y, h.labels) }
+  let (D, point, X) = if h.labels == nil { (h.distribution(), x, h.domain) }
+    else { (h.distribution(x), y, h.labels) }
   if prod(shape(log_density(D, point))) != 1 {
-    error(format("`distribution` gives one of single numbers, but a point of {} has {}", X, dim(X)) +
-      "\nnote: lists as parameters give independent coordinates, as in normal(zeros(2), 1)")
+    error(format("`distribution` gives one of single numbers, but a point of {} has {}" +
+      "\nnote: lists as parameters give independent coordinates, as in normal(zeros(2), 1)",
+      X, dim(X)))
   }
 }
 
@@ -48,9 +50,12 @@ fn _check_density(h, x, y) {
 ##     hypothesis Coin : {0, 1} { param p in interval(0, 1); fn distribution() = bernoulli(p) }
 ##     fisher(member(Coin, p = 0.2))
 fn fisher(h, X = nil) {
-  if not _defines(h, "distribution") { error("fisher needs a member of a class that defines `distribution`") }
+  if not _defines(h, "distribution") {
+    error("fisher needs a member of a class that defines `distribution`")
+  }
   if (h.labels == nil) != (X == nil) {
-    error(if X == nil { "fisher: give the inputs too, as a sample or a distribution" } else { "fisher: a density has no inputs" })
+    error(if X == nil { "fisher: give the inputs too, as a sample or a distribution" }
+      else { "fisher: a density has no inputs" })
   }
   fn model(g, x) = if X == nil { g.distribution() } else { g.distribution(x) }
   fn information(x) {

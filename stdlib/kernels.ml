@@ -3,7 +3,7 @@
 ## The Gaussian kernel exp(-gamma |a - b|^2).
 ##     rbf(0.5)([0, 0], [1, 1])
 fn rbf(gamma) {
-  if kind(gamma) != "number" or not 0 < gamma < inf { error(format("rbf: gamma must be a number above 0, not {}", gamma)) }
+  if not gamma in positive { error(format("rbf: gamma must be a number above 0, not {}", gamma)) }
   fn(a, b) = exp(-gamma * sum((a - b)^2))
 }
 
@@ -15,12 +15,13 @@ algorithm kernel_ridge(kernel, S, l2 = 0.001) {
   let rows = double(_rows(S, labelled = true))
   let K = _kernel_on("kernel_ridge", kernel, rows, l2)
   if len(S) >= 2^14 {
-    error(format("kernel_ridge takes at most 16383 examples, not {}, since it factorises their Gram matrix", len(S)))
+    error(format("kernel_ridge takes at most 16383 examples, not {}, " +
+      "since it factorises their Gram matrix", len(S)))
   }
   let (X, Y) = (S.domain, S.labels)
   let known = _targets("kernel_ridge", S)
   let targets = if size(Y) == inf { known } else {
-    2 * (reshape(known, [len(S), 1]) == if size(Y) == 2 { [2] } else { vector(1..size(Y)) }) - 1
+    2 * (_column(known) == if size(Y) == 2 { [2] } else { vector(1..size(Y)) }) - 1
   }
   let gram = _gram(K, rows)
   let largest = max(diag(gram))
@@ -49,7 +50,9 @@ algorithm kernel_ridge(kernel, S, l2 = 0.001) {
 algorithm kernel_svm(kernel, S, l2 = 0.001, tolerance = 1e-6) {
   let rows = double(_rows(S, labelled = true))
   let K = _kernel_on("kernel_svm", kernel, rows, l2)
-  if kind(tolerance) != "number" or not 0 < tolerance < 1 { error(format("kernel_svm: tolerance must be between 0 and 1, not {}", tolerance)) }
+  if kind(tolerance) != "number" or not 0 < tolerance < 1 {
+    error(format("kernel_svm: tolerance must be between 0 and 1, not {}", tolerance))
+  }
   let (X, Y, n) = (S.domain, S.labels, size(S.labels))
   let labels = _label_positions("kernel_svm", S)
   let limits = S.weights / (2 * l2 * sum(S.weights))
@@ -70,7 +73,8 @@ algorithm kernel_svm(kernel, S, l2 = 0.001, tolerance = 1e-6) {
   }
   let used = all_rows[max(against, axis = 2) > 0]
   let shifts = offsets
-  let pulls = [_expansion(K, rows[own], against[own]) for own in [used[labels[used] == a] for a in 1..n]]
+  let by_label = [used[labels[used] == a] for a in 1..n]
+  let pulls = [_expansion(K, rows[own], against[own]) for own in by_label]
   hypothesis KernelSVM : X -> Y {
     let support = used
     fn score(x) {
@@ -79,15 +83,18 @@ algorithm kernel_svm(kernel, S, l2 = 0.001, tolerance = 1e-6) {
       if n == 2 { halves[2, 1] - halves[1, 2] } else { sum(halves > transpose(halves), axis = 2) }
     }
   }
-  with(member(KernelSVM), fit = {solver: "smo", converged: all([machine.converged for machine in machines]),
-    iterations: sum([machine.rounds for machine in machines])})
+  let converged = all([machine.converged for machine in machines])
+  let rounds = sum([machine.rounds for machine in machines])
+  with(member(KernelSVM), fit = {solver: "smo", converged: converged, iterations: rounds})
 }
 
 # One machine for the signs ys, from its dual. Of many coefficients each round solves for a few,
 # so that only their Gram matrix is stored. The slope of the dual by a coefficient is y - f(x).
 fn _separate(K, rows, ys, limits, tolerance) {
   var c = zeros(len(ys))
-  if all(ys == 1) or all(ys == -1) { return {coefficients: c, offset: sign(sum(ys)), converged: true, rounds: 0} }
+  if all(ys == 1) or all(ys == -1) {
+    return {coefficients: c, offset: sign(sum(ys)), converged: true, rounds: 0}
+  }
   let (lows, highs) = (min(ys * limits, 0), max(ys * limits, 0))
   let points = examples(rows)
   let whole = if len(ys) <= 1200 { _gram(K, rows) }
@@ -96,7 +103,8 @@ fn _separate(K, rows, ys, limits, tolerance) {
   while true {
     let (rising, falling) = (c < highs, c > lows)
     let (top, bottom) = (max(slopes[rising]), min(slopes[falling]))
-    if top - bottom <= max(tolerance, 8 * _rounding(K, largest, c)) or rounds >= 2000 + len(ys) / 50 {
+    let is_settled = top - bottom <= max(tolerance, 8 * _rounding(K, largest, c))
+    if is_settled or rounds >= 2000 + len(ys) / 50 {
       let free = slopes[rising and falling]
       let offset = if len(free) > 0 { mean(free) } else { (top + bottom) / 2 }
       return {coefficients: c, offset: offset, converged: top - bottom <= tolerance, rounds: rounds}
@@ -111,9 +119,11 @@ fn _separate(K, rows, ys, limits, tolerance) {
     let few = _working_set(slopes, rising, falling)
     let gram = _gram(K, rows[few])
     largest = max(largest, max(diag(gram)))
-    let better = _improve_dual(gram, slopes[few], lows[few], highs[few], c[few], max(tolerance / 2, (top - bottom) / 100))
+    let enough = max(tolerance / 2, (top - bottom) / 100)
+    let better = _improve_dual(gram, slopes[few], lows[few], highs[few], c[few], enough)
     let moved = better != c[few]
-    slopes -= _finite_kernel(K, flatten(predict(_expansion(K, rows[few[moved]], reshape((better - c[few])[moved], [sum(moved), 1])), points)))
+    let change = _expansion(K, rows[few[moved]], _column((better - c[few])[moved]))
+    slopes -= _finite_kernel(K, flatten(predict(change, points)))
     c[few] = better
   }
 }
@@ -124,7 +134,8 @@ fn _working_set(slopes, rising, falling) {
   var chosen = rising and falling and free <= 3000
   let count = if free > 3000 { 1500 } else { max(128, ceil(free / 4)) }
   let order = argsort(slopes)
-  for keenest in [reverse(order[(rising and not chosen)[order]]), order[(falling and not chosen)[order]]] {
+  fn open(may_move) = order[(may_move and not chosen)[order]]
+  for keenest in [reverse(open(rising)), open(falling)] {
     chosen[keenest[1..min(count, len(keenest))]] = true
   }
   vector(1..len(slopes))[chosen]
@@ -133,18 +144,23 @@ fn _working_set(slopes, rising, falling) {
 # A checked kernel: values(block, v) has its value on each row of a matrix and v. `width` is the
 # memory that this takes for each row.
 fn _kernel_on(name, kernel, rows, l2) {
-  if kind(l2) != "number" or not 0 < l2 < inf { error(format("{}: l2 must be a number above 0, not {}", name, l2)) }
-  if kind(kernel) != "function" { error(format("{}: the kernel must be a function of two vectors, such as rbf(1), not a {}", name, kind(kernel))) }
+  if not l2 in positive { error(format("{}: l2 must be a number above 0, not {}", name, l2)) }
+  if kind(kernel) != "function" {
+    error(format("{}: the kernel must be a function of two vectors, such as rbf(1), not a {}", name,
+      kind(kernel)))
+  }
   fn one(a, b) {
     let value = kernel(a, b)
-    if not kind(value) in {"number", "boolean"} and not (kind(value) == "list" and same(shape(value), [1])) {
+    let is_lone = kind(value) == "list" and same(shape(value), [1])
+    if not (is_lone or kind(value) in {"number", "boolean"}) {
       error(format("{}: the kernel must give one number, not {}", name, value))
     }
     sum(value)
   }
   let (a, b) = (rows[1], rows[len(rows)])
   if abs(one(a, b) - one(b, a)) > 1e-6 * (abs(one(a, a)) + abs(one(b, b))) {
-    error(format("{}: the kernel must be symmetric, but on examples 1 and {} it gives {} and {}", name, len(rows), one(a, b), one(b, a)))
+    error(format("{}: the kernel must be symmetric, but on examples 1 and {} it gives {} and {}",
+      name, len(rows), one(a, b), one(b, a)))
   }
   let traced = _trace_kernel(kernel, len(a))
   fn values(block, v) {
@@ -162,11 +178,14 @@ fn _blocks_of(K, m) {
 
 fn _gram(K, rows) {
   let blocks = [rows[run] for run in _blocks_of(K, len(rows))]
-  _finite_kernel(K, predict(fn(v) = concat([K.values(block, v) for block in blocks]), examples(rows)))
+  fn row_of(v) = concat([K.values(block, v) for block in blocks])
+  _finite_kernel(K, predict(row_of, examples(rows)))
 }
 
 fn _finite_kernel(K, values) {
-  if not abs(sum(values)) < inf { error(K.name + ": the kernel is not finite on some pair of examples") }
+  if not abs(sum(values)) < inf {
+    error(K.name + ": the kernel is not finite on some pair of examples")
+  }
   values
 }
 
@@ -174,7 +193,8 @@ fn _finite_kernel(K, values) {
 fn _rounding(K, largest, coefficients) {
   let noise = 2^-53 * largest * norm(flatten(coefficients))
   if not noise < 0.01 {
-    error(format("{}: the kernel's values, up to {:.3g}, cancel so far that rounding would decide the result", K.name, largest) +
+    error(format("{}: the kernel's values, up to {:.3g}, cancel so far that " +
+      "rounding would decide the result", K.name, largest) +
       "\nnote: standardize the features, or take a larger l2")
   }
   noise

@@ -36,21 +36,24 @@ algorithm tree(S, depth = inf, leaf = 0) {
   if kind(depth) != "number" or not (depth >= 0 and depth == floor(depth)) {
     error(format("tree: depth must be a whole number from 0, not {}", depth))
   }
-  if kind(leaf) != "number" or not leaf >= 0 { error(format("tree: leaf must be a number from 0, not {}", leaf)) }
+  if kind(leaf) != "number" or not leaf >= 0 {
+    error(format("tree: leaf must be a number from 0, not {}", leaf))
+  }
   let rows = double(_rows(S, labelled = true))
-  let (X, Y, weights, m) = (S.domain, S.labels, S.weights, len(S))
+  let (X, Y, weights) = (S.domain, S.labels, S.weights)
   let targets = _targets("tree", S)
   let labels = if size(Y) < inf { size(Y) } else { 0 }
   # A power of 2 keeps the squares of real labels in range, and changes no digit.
-  let scaled = if labels > 0 { reshape(targets, [m, 1]) } else { targets / 2^floor(log2(max(max(abs(targets)), 1e-300))) }
+  let scaled = if labels > 0 { _column(targets) }
+    else { targets / 2^floor(log2(max(max(abs(targets)), 1e-300))) }
   let (table, leaves) = _grow_tree(rows, weights, scaled, labels, depth, leaf)
   let n = len(table)
   let sums = if labels > 0 {
     reshape(_add_up(weights, (leaves - 1) * labels + targets, n * labels), [n, labels])
   } else {
-    _add_up(reshape(weights, [m, 1]) * targets, leaves, n)
+    _add_up(_column(weights) * targets, leaves, n)
   }
-  let means = sums / reshape(max(_add_up(weights, leaves, n), 1e-300), [n, 1])
+  let means = sums / _column(max(_add_up(weights, leaves, n), 1e-300))
   hypothesis Tree : X -> Y {
     let (forks, values) = (table, means)
     fn score(x) = _score_of(Y, values[_descend(forks, features(X, x))])
@@ -61,8 +64,11 @@ algorithm tree(S, depth = inf, leaf = 0) {
 # The position of each label in a finite set, or else a row of its numbers.
 fn _targets(name, S) {
   if size(S.labels) < inf { return double(_label_positions(name, S)) }
-  if any([coded for (_, _, coded) in _cell_sets(S.labels)]) { error(format("{} cannot average labels from {}", name, S.labels)) }
-  let numbers = if kind(S[1][2]) in {"tuple", "record"} { [features(S.labels, y) for y in S.y] } else { S.y }
+  if any([coded for (_, _, coded) in _cell_sets(S.labels)]) {
+    error(format("{} cannot average labels from {}", name, S.labels))
+  }
+  let numbers = if kind(S[1][2]) in {"tuple", "record"} { [features(S.labels, y) for y in S.y] }
+    else { S.y }
   double(reshape(numbers, [len(S), dim(S.labels)]))
 }
 

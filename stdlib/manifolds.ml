@@ -61,8 +61,8 @@ fn _refuse_parts(rows, weights, neighbours, paths) {
     not _is_connected(_neighbour_graph(rows, weights, enough)) {
     enough *= 2
   }
-  error(format("isomap: with {} neighbours the rows fall into {} parts; no path leads from row 1 to row {}",
-      neighbours, parts, argmax(paths[1])) +
+  error(format("isomap: with {} neighbours the rows fall into {} parts; ", neighbours, parts) +
+    format("no path leads from row 1 to row {}", argmax(paths[1])) +
     format("\nnote: neighbours = {} joins them, but may cut across the manifold", enough) +
     format("\nnote: or map one cluster at a time, as from cut(linkage(S, \"single\"), {})", parts))
 }

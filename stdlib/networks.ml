@@ -6,7 +6,8 @@
 ## number. With `steps`, which a graph with a cycle needs, all those vertices start at 0 and are
 ## updated at once that many times. With `labels` the outputs are the score for those labels.
 ##     Graph(2, [(0, 3), (1, 3), (2, 3)], [3], threshold)[[-1.5, 1, 1]]([1, 1])
-hypothesis Graph(inputs, edges, outputs, activation, steps = nil, labels = nil) : real^inputs -> _graph_labels(outputs, activation, labels) {
+hypothesis Graph(inputs, edges, outputs, activation, steps = nil,
+    labels = nil) : real^inputs -> _graph_labels(outputs, activation, labels) {
   let wiring = _wiring(inputs, edges, outputs, steps != nil)
   param w in real^len(edges)
 
@@ -17,7 +18,8 @@ hypothesis Graph(inputs, edges, outputs, activation, steps = nil, labels = nil) 
   }
 
   fn score(x) {
-    var vertices = [{value: if v == 0 { 1 } else if v <= inputs { x[v] } else { 0 }} for v in 0..len(wiring.vertices) - 1]
+    fn at_first(v) = if v == 0 { 1 } else if v <= inputs { x[v] } else { 0 }
+    var vertices = [{value: at_first(v)} for v in 0..len(wiring.vertices) - 1]
     for step in 1..(if steps == nil { 1 } else { steps }) {
       let before = if steps == nil { nil } else { vertices }
       for v in wiring.order {
@@ -37,7 +39,8 @@ fn _graph_labels(outputs, activation, labels) {
 fn _wiring(inputs, edges, outputs, may_cycle) {
   for (from, to) in edges {
     if not (from in 0..inf and to in inputs + 1..inf) {
-      error(format("Graph: the edge {} must lead from a vertex, counted from 0, to one above the inputs", (from, to)))
+      error(format("Graph: the edge {} must lead from a vertex, counted from 0, " +
+        "to one above the inputs", (from, to)))
     }
   }
   let last = max(concat([inputs], [max(edge) for edge in edges]))
@@ -70,7 +73,9 @@ fn _wiring(inputs, edges, outputs, may_cycle) {
 fn boolean_network(f, d) {
   if not (d in 1..20) { error(format("boolean_network: d must be from 1 to 20, not {}", d)) }
   let points = [a for a in {0, 1}^d if index({0, 1}, f(a)) == 2]
-  network Boolean : {0, 1}^d -> {0, 1} { input |> dense(max(1, len(points)), threshold) |> dense(1) }
+  network Boolean : {0, 1}^d -> {0, 1} {
+    input |> dense(max(1, len(points)), threshold) |> dense(1)
+  }
   if len(points) == 0 { return Boolean[concat(zeros(d), [-0.5, 1, -0.5])] }
   Boolean[concat(flatten(2 * points - 1), 0.5 - sum(points, axis = 2), ones(len(points)), [-0.5])]
 }
@@ -79,7 +84,9 @@ fn boolean_network(f, d) {
 ## points from a to b. Each unit bends the line at one of them.
 ##     approximate(fn(x) = x^2, 0, 1, 10)(0.55)
 fn approximate(f, a, b, units) {
-  if not (a < b and units in 1..inf) { error("approximate: it needs a < b, and a whole number of units from 1") }
+  if not (a < b and units in 1..inf) {
+    error("approximate: it needs a < b, and a whole number of units from 1")
+  }
   let knots = linspace(a, b, units + 1)
   let values = [f(x) for x in knots]
   let slopes = (values[2..units + 1] - values[1..units]) * units / (b - a)
