@@ -7,7 +7,7 @@
 ## updated at once that many times. With `labels` the outputs are the score for those labels.
 ##     Graph(2, [(0, 3), (1, 3), (2, 3)], [3], threshold)[[-1.5, 1, 1]]([1, 1])
 hypothesis Graph(inputs, edges, outputs, activation, steps = nil,
-    labels = nil) : real^inputs -> _graph_labels(outputs, activation, labels) {
+  labels = nil) : real^inputs -> _graph_labels(outputs, activation, labels) {
   let wiring = _wiring(inputs, edges, outputs, steps != nil)
   param w in real^len(edges)
 

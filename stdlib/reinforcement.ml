@@ -35,7 +35,7 @@ fn rollout(policy, M, steps = _horizon(M)) {
 ##     fn step(s, a) = if a == "go" { (3 - s, 0) } else { (s, s) }
 ##     q_learning(mdp(1..2, {"stay", "go"}, step, discount = 0.9), steps = 5000)(1)
 algorithm q_learning(M, steps = 100_000, explore = fn(p) = max(0.2, 1 - 2 * p),
-    rate = fn(n) = 1 / n^0.6) {
+  rate = fn(n) = 1 / n^0.6) {
   let H = Greedy(M.states, M.actions)
   var Q = zeros([size(M.states), size(M.actions)])
   var visits = Q
