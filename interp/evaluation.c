@@ -3,7 +3,6 @@
 
 #include "interp/operate.h"
 #include "interp/print.h"
-#include "interp/report.h"
 #include "runtime/solve/structure.h"
 
 void evaluation_switch(Evaluation *evaluation, Value h)
@@ -49,7 +48,7 @@ void evaluation_close(Evaluation *evaluation)
     drop(evaluation->compiled);
 }
 
-static Value run_example(Vm *vm, const Evaluation *evaluation, size_t position)
+Value evaluation_at(Vm *vm, const Evaluation *evaluation, size_t position)
 {
     const Fitted *fitted = &evaluation->fitted;
     size_t row = batch_row(&fitted->batch, position);
@@ -68,7 +67,7 @@ static bool falls_to_vm(Vm *vm, const Evaluation *evaluation)
     size_t position = vm->cx->fault.row;
     if (position == NO_ROW || !vm_recover(vm))
         return false;
-    Value result = run_example(vm, evaluation, position);
+    Value result = evaluation_at(vm, evaluation, position);
     release(result);
     return !failed(result);
 }
@@ -78,7 +77,7 @@ static Value each_in_vm(Vm *vm, const Evaluation *evaluation)
     size_t count = evaluation->sample->count;
     List *results = list_new(vm, count);
     for (size_t i = 0; results && i < count; i++) {
-        if (!keep_going(vm->cx) || !list_add(vm, results, run_example(vm, evaluation, i))) {
+        if (!keep_going(vm->cx) || !list_add(vm, results, evaluation_at(vm, evaluation, i))) {
             drop(results);
             return FAILED;
         }
@@ -136,66 +135,6 @@ bool evaluation_mean(Vm *vm, const Evaluation *evaluation, double *mean)
     return true;
 }
 
-static bool has_nan(const Tensor *tensor)
-{
-    for (size_t i = shape_count(&tensor->shape); i-- > 0;)
-        if (isnan(tensor_get(tensor, i)))
-            return true;
-    return false;
-}
-
-/* Looks at the result of each instruction that computes, just before the next one runs. */
-typedef struct {
-    const Frame *frame;
-    const Instruction *last;
-    bool wants_nan;
-} Watch;
-
-static bool watch_for_fault(Vm *vm)
-{
-    Watch *watch = vm->hook_data;
-    Frame *frame = vm->frame;
-    const Instruction *last = watch->frame == frame ? watch->last : NULL;
-    *watch = (Watch){frame, frame->pc - 1, watch->wants_nan};
-    if (!last || last + 1 != watch->last ||
-        !(last->op <= OP_POW_K || last->op == OP_MATMUL || last->op == OP_MATH ||
-          last->op == OP_CALL_GLOBAL))
-        return true;
-    Value v = frame->registers[last->a];
-    Tensor numbers = as_array(v) ? as_array(v)->tensor : (Tensor){&v.number, DOUBLE, SCALAR};
-    if ((!is_number(v) && !as_array(v)) ||
-        (watch->wants_nan ? !has_nan(&numbers) : tensor_is_finite(vm->cx, &numbers)))
-        return true;
-    frame->pc = last + 1;
-    return fail(vm->cx, "the loss is not finite, because this gives %s", value_phrase(vm, v).chars);
-}
-
-static bool blame_example(Vm *vm, const Evaluation *evaluation, size_t position)
-{
-    Value loss = run_example(vm, evaluation, position);
-    if (failed(loss) || isfinite(loss.number))
-        return !failed(loss);
-    bool (*hook)(Vm *) = vm->hook;
-    void *hook_data = vm->hook_data;
-    vm->hook = watch_for_fault;
-    vm->hook_data = &(Watch){.wants_nan = isnan(loss.number)};
-    bool found = failed(run_example(vm, evaluation, position));
-    vm->hook = hook;
-    vm->hook_data = hook_data;
-    return !found && fail(vm->cx, "the loss is %s at %s", number_text(loss.number).chars,
-                          sample_place(evaluation->sample, position).chars);
-}
-
-bool evaluation_blame(Vm *vm, const Evaluation *evaluation)
-{
-    Fault fault = vm->cx->fault;
-    if (fault.row != NO_ROW && vm_recover(vm) && blame_example(vm, evaluation, fault.row)) {
-        vm->cx->fault = fault;
-        vm_note(vm, "this is at %s", sample_place(evaluation->sample, fault.row).chars);
-    }
-    return false;
-}
-
 static bool run_engine(Vm *vm, const Evaluation *evaluation, double *risk, const Tensor *gradient)
 {
     if (!gradient)
@@ -203,30 +142,6 @@ static bool run_engine(Vm *vm, const Evaluation *evaluation, double *risk, const
     return formula_mean(vm->cx, evaluation->compiled->formula, &evaluation->parameters,
                         &evaluation->fitted.batch, risk, gradient) ||
            evaluation_blame(vm, evaluation);
-}
-
-/* Halves the sample until one example is left whose risk or gradient is not finite. */
-static bool fail_not_finite(Vm *vm, const Evaluation *evaluation, const Tensor *gradient)
-{
-    size_t first = 0, count = evaluation->sample->count;
-    double risk = 0;
-    while (count > 1) {
-        Sample *half = sample_slice(vm, evaluation->sample, first, count / 2);
-        Evaluation part = {0};
-        bool ok = half &&
-                  evaluation_open(vm, &part, evaluation->h, evaluation->question.loss, half) &&
-                  run_engine(vm, &part, &risk, gradient);
-        evaluation_close(&part);
-        drop(half);
-        if (!ok)
-            return false;
-        bool sound = isfinite(risk) && (!gradient || tensor_is_finite(vm->cx, gradient));
-        first += sound ? count / 2 : 0;
-        count = sound ? count - count / 2 : count / 2;
-    }
-    return blame_example(vm, evaluation, first) &&
-           fail(vm->cx, "the %s is not finite at %s", gradient ? "gradient" : "risk",
-                sample_place(evaluation->sample, first).chars);
 }
 
 static bool check_differentiable(Vm *vm, const Evaluation *evaluation)
@@ -261,7 +176,7 @@ bool evaluation_risk(Vm *vm, const Evaluation *evaluation, double *risk, const T
     *risk = NAN;
     if (evaluation->lenient)
         return true;
-    fail_not_finite(vm, evaluation, gradient);
+    fail_not_finite(vm, evaluation, gradient ? OF_GRADIENT : OF_RISK);
     if (gradient)
         vm_note(vm, "if descent has diverged, try a smaller `rate`");
     return false;
@@ -275,6 +190,5 @@ bool evaluation_hessian(Vm *vm, const Evaluation *evaluation, const Tensor *hess
     if (!formula_hessian(vm->cx, evaluation->compiled->formula, &evaluation->parameters,
                          &evaluation->fitted.batch, hessian->data))
         return evaluation_blame(vm, evaluation);
-    return tensor_is_finite(vm->cx, hessian) ||
-           fail(vm->cx, "the second derivatives are not finite here");
+    return tensor_is_finite(vm->cx, hessian) || fail_not_finite(vm, evaluation, OF_HESSIAN);
 }

@@ -26,6 +26,9 @@ void evaluation_close(Evaluation *evaluation);
 /* Goes on with another member of the same class. */
 void evaluation_switch(Evaluation *evaluation, Value h);
 
+/* The output or the loss of one example, by the VM. */
+Value evaluation_at(Vm *vm, const Evaluation *evaluation, size_t position);
+
 /* The list of the outputs, or of the losses. */
 Value evaluation_each(Vm *vm, const Evaluation *evaluation);
 /* The same as a matrix of the cells of points of compiled->output; NIL if the VM must do it. */
@@ -36,8 +39,15 @@ bool evaluation_mean(Vm *vm, const Evaluation *evaluation, double *mean);
 bool evaluation_risk(Vm *vm, const Evaluation *evaluation, double *risk, const Tensor *gradient);
 bool evaluation_hessian(Vm *vm, const Evaluation *evaluation, const Tensor *hessian);
 
+/* The rest is in blame.c. */
+
 /* After the engine has failed at an example, finds the cause and the place by running that example
  * in the VM. It keeps the engine's message if the VM has no objection. Gives false. */
 bool evaluation_blame(Vm *vm, const Evaluation *evaluation);
+
+/* The error for a mean that is not finite, with the first example and the subexpression that make
+ * it so. Only the risk of a formula that is not compiled may be asked for. */
+typedef enum { OF_RISK, OF_GRADIENT, OF_HESSIAN } Order;
+bool fail_not_finite(Vm *vm, const Evaluation *evaluation, Order order);
 
 #endif

@@ -87,7 +87,10 @@ static Value solve(Vm *vm, Fitting *fitting, Problem *problem, double *w)
     if (solved || failed(h))
         return with_fit(vm, h, fit);
     evaluation_switch(evaluation, h);
-    evaluation_blame(vm, evaluation);
+    if (vm->cx->fault.row < problem->batch.count)
+        evaluation_blame(vm, evaluation);
+    else if (vm_recover(vm))
+        fail_not_finite(vm, evaluation, problem->loss ? OF_GRADIENT : OF_RISK);
     vm_note(vm, "the parameters were then %s", value_phrase(vm, as_hypothesis(h)->flat).chars);
     release(h);
     return FAILED;

@@ -98,6 +98,25 @@ static Value native_risk_and_gradient(Vm *vm, const Value *args)
                         identical(args[3], FALSE) ? mean_loss_or_nan : mean_loss_and_gradient);
 }
 
+static Value no_finite_gradient(Vm *vm, Evaluation *evaluation)
+{
+    Value pair = mean_loss_or_nan(vm, evaluation);
+    bool finite = !failed(pair) && !isnan(as_tuple(pair)->items[0].number);
+    release(pair);
+    if (!failed(pair) && !finite)
+        fail_not_finite(vm, evaluation, OF_GRADIENT);
+    return finite ? NIL : FAILED;
+}
+
+/* Does nothing if all is finite. Otherwise the error starts with the caller's words. */
+static Value native_blame(Vm *vm, const Value *args)
+{
+    Value result = measure_loss(vm, args, true, no_finite_gradient);
+    if (failed(result) && vm->cx->fault.status == STATUS_ERROR && as_text(args[3]))
+        fail(vm->cx, "%s: %s", as_text(args[3])->chars, vm->cx->fault.message);
+    return result;
+}
+
 static Value native_hessian(Vm *vm, const Value *args)
 {
     return measure_loss(vm, args, true, second_derivatives);
@@ -141,6 +160,7 @@ const Native risk_natives[] = {
          "The pair of the risk and its gradient by the flat parameters, from one pass over S.\n"
          "Where either is not finite that is an error, or with strict = false the risk is nan.\n"
          "    risk_and_gradient(Polynomial(1)[[0, 0]], squared, examples([1, 2], [2, 4]))"},
+    {"_blame(h, L, S, words)", native_blame, .kind = NATIVE_EFFECT},
     {"hessian(h, L, S)", native_hessian, NATIVE_EFFECT,
      .help = "The matrix of the risk's second derivatives by the flat parameters.\n"
              "    hessian(Polynomial(1)[[0, 0]], squared, examples([1, 2], [2, 4]))"},

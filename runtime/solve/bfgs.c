@@ -9,9 +9,7 @@
 
 #define DEFAULT_TOLERANCE 1e-13
 #define LEAST_RIDGE 1e-15
-#define STALLED                                                                                    \
-    1e-6 /* the decrement, against the objective, below which a stall is convergence               \
-          */
+#define STALLED 1e-6 /* a stall is convergence if the decrement is below this share */
 enum { MOST_ITERATIONS = 2000, SPREAD_ROWS = 8192, QUIET_STEPS = 4 };
 
 /* All but the points and `step` are in the centred variables. */

@@ -9,52 +9,16 @@
 #include <string.h>
 
 #include "runtime/solve/descent.h"
+#include "runtime/solve/design.h"
+#include "runtime/solve/entries.h"
 #include "runtime/solve/pieces.h"
-#include "runtime/solve/rewrite.h"
 
-#define TOLERANCE 1e-8 /* of the duality gap, relative to the objective */
-#define SPRING_SHARE                                                                               \
-    0.03                   /* of a step's curvature that comes from springs, beside an l2 penalty  \
-                            */
+#define TOLERANCE 1e-8     /* of the duality gap, relative to the objective */
+#define SPRING_SHARE 0.03  /* of a step's curvature that comes from springs, beside l2 */
 #define FEWEST_ENTRIES 2e9 /* that may be visited before it gives up */
 
-enum { MANY_PARAMETERS = 200, PASSES = 1000, INNER_PASSES = 30, CELLS_AT_ONCE = 1 << 18 };
+enum { MANY_PARAMETERS = 200, PASSES = 1000, INNER_PASSES = 30 };
 enum { AHEAD = 2, FETCHED_ENTRIES = 96 };
-
-/* Where the features (structure.h) come from. */
-typedef struct {
-    Formula *formula; /* NULL if they are x itself, and then 1 if there is room */
-} Source;
-
-static void free_source(void *made)
-{
-    formula_free(((Source *)made)->formula);
-    mem_free(made);
-}
-
-static void *make_source(Context *cx, Formula *loss, int variant)
-{
-    (void)variant;
-    const Structure *structure = structure_of(cx, loss);
-    Source *source = structure ? NEW(cx, Source, 1) : NULL;
-    if (!source)
-        return NULL;
-    const Node *node = graph_node(loss->graph, structure->features);
-    if (node->op.prim == PRIM_CONCAT && node->arity == 2) {
-        const Node *last = graph_node(loss->graph, node->args[1]);
-        if (last->op.prim == PRIM_CONSTANT && shape_count(&last->shape) == 1 &&
-            tensor_get(&last->constant, 0) == 1)
-            node = graph_node(loss->graph, node->args[0]);
-    }
-    if (node->op.prim == PRIM_EXAMPLE && node->op.start == INPUT_X)
-        return source;
-    source->formula = formula_rewrite(
-        cx, loss, &(Rewrite){structure->features, NO_NODE, loss->parameter_count, NULL, NULL});
-    if (source->formula)
-        return source;
-    mem_free(source);
-    return NULL;
-}
 
 /* One parameter, at score * width + feature. */
 typedef struct {
@@ -71,9 +35,7 @@ typedef struct {
     const Problem *problem;
     const Structure *structure;
     Pieces pieces;
-    size_t *row_starts;
-    VECTOR(uint32_t) features;
-    VECTOR(double) values;
+    Entries entries;
     Weight *weights;
     Limits *limits;
     bool limited;                  /* by l1 or by bounds */
@@ -82,65 +44,6 @@ typedef struct {
     uint32_t *active;              /* the examples whose shares may still move */
     double scale, loss, gap, work; /* the last three add up over visits */
 } Dual;
-
-static bool add_entry(Context *cx, Dual *dual, size_t feature, double value)
-{
-    return value == 0 ||
-           (PUSH(cx, &dual->features, (uint32_t)feature) && PUSH(cx, &dual->values, value));
-}
-
-static bool add_stored_row(Context *cx, Dual *dual, size_t row, double *cells)
-{
-    const Rows *x = &dual->problem->batch.inputs[INPUT_X];
-    bool ok = true;
-    if (x->storage == STORED_SPARSE) {
-        for (size_t at = x->row_starts[row]; ok && at < x->row_starts[row + 1]; at++)
-            ok = add_entry(cx, dual, x->columns[at], ((const double *)x->data)[at]);
-    } else {
-        rows_read(x, row, cells);
-        for (size_t f = 0; ok && f < x->width; f++)
-            ok = add_entry(cx, dual, f, cells[f]);
-    }
-    return ok && add_entry(cx, dual, x->width, dual->structure->width > x->width);
-}
-
-static size_t stored_entries(const Batch *batch)
-{
-    const Rows *x = &batch->inputs[INPUT_X];
-    size_t count = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        size_t row = batch_row(batch, i);
-        count +=
-            x->storage == STORED_SPARSE ? x->row_starts[row + 1] - x->row_starts[row] : x->width;
-    }
-    return count;
-}
-
-static bool gather_rows(Context *cx, Arena *arena, Dual *dual, const double *zeros)
-{
-    static const Derive sourcing = {make_source, free_source};
-    const Batch *batch = &dual->problem->batch;
-    const Source *source = formula_derive(cx, dual->problem->loss, &sourcing, 0);
-    size_t width = dual->structure->width;
-    size_t step = source && source->formula ? CELLS_AT_ONCE / width + 1 : 1;
-    double *cells = ARENA_NEW(cx, arena, double, (step * width));
-    Tensor parameters = doubles(zeros, dual->problem->space.count),
-           values = doubles(cells, step * width);
-    size_t expected = source && !source->formula ? stored_entries(batch) + batch->count : 0;
-    bool ok = source && cells && RESERVE(cx, &dual->features, expected) &&
-              RESERVE(cx, &dual->values, expected);
-    for (size_t i = 0; ok && i < batch->count; i++) {
-        Batch part = batch_part(batch, i, batch->count - i < step ? batch->count - i : step);
-        if (!source->formula)
-            ok = add_stored_row(cx, dual, batch_row(batch, i), cells);
-        else if (i % step == 0)
-            ok = formula_values(cx, source->formula, &parameters, &part, &values);
-        for (size_t f = 0; ok && source->formula && f < width; f++)
-            ok = add_entry(cx, dual, f, cells[i % step * width + f]);
-        dual->row_starts[i + 1] = dual->values.count;
-    }
-    return ok;
-}
 
 static double answer(const Weight *weight, const Limits *limits)
 {
@@ -151,11 +54,11 @@ static double answer(const Weight *weight, const Limits *limits)
 
 static void push_row(Dual *dual, size_t example, size_t score, double force)
 {
-    size_t first = score * dual->structure->width, end = dual->row_starts[example + 1];
-    for (size_t at = dual->row_starts[example]; force != 0 && at < end; at++) {
-        size_t j = first + dual->features.items[at];
+    size_t first = score * dual->structure->width, end = dual->entries.starts[example + 1];
+    for (size_t at = dual->entries.starts[example]; force != 0 && at < end; at++) {
+        size_t j = first + dual->entries.features.items[at];
         Weight *weight = &dual->weights[j];
-        weight->force += force * dual->values.items[at];
+        weight->force += force * dual->entries.values.items[at];
         weight->w = dual->limited ? answer(weight, &dual->limits[j]) : weight->force * weight->give;
     }
 }
@@ -164,13 +67,14 @@ static double score_of(const Dual *dual, size_t example, size_t score)
 {
     const Weight *weights = dual->weights + score * dual->structure->width;
     double sums[2] = {dual->offsets[example * dual->pieces.k + score], 0};
-    size_t at = dual->row_starts[example], end = dual->row_starts[example + 1];
+    size_t at = dual->entries.starts[example], end = dual->entries.starts[example + 1];
     for (; at + 1 < end; at += 2)
         for (size_t lane = 0; lane < 2; lane++)
-            sums[lane] +=
-                weights[dual->features.items[at + lane]].w * dual->values.items[at + lane];
+            sums[lane] += weights[dual->entries.features.items[at + lane]].w *
+                          dual->entries.values.items[at + lane];
     return sums[0] + sums[1] +
-           (at < end ? weights[dual->features.items[at]].w * dual->values.items[at] : 0);
+           (at < end ? weights[dual->entries.features.items[at]].w * dual->entries.values.items[at]
+                     : 0);
 }
 
 /* Adds the term's loss and gap to the sums, and with `move` takes a step. Tells whether any mass
@@ -213,15 +117,15 @@ static bool visit_term(Dual *dual, size_t example, size_t term, double *scores, 
 static inline __attribute__((always_inline)) void fetch_early(const Dual *dual, size_t soon,
                                                               size_t later)
 {
-    size_t start = dual->row_starts[soon], end = dual->row_starts[soon + 1];
+    size_t start = dual->entries.starts[soon], end = dual->entries.starts[soon + 1];
     for (size_t at = start; at < end && at < start + FETCHED_ENTRIES; at += 8) {
-        __builtin_prefetch(&dual->values.items[at]);
-        __builtin_prefetch(&dual->features.items[at]);
+        __builtin_prefetch(&dual->entries.values.items[at]);
+        __builtin_prefetch(&dual->entries.features.items[at]);
     }
     size_t piece = dual->pieces.first_pieces.items[dual->pieces.first_terms.items[soon]];
     __builtin_prefetch(pieces_line(&dual->pieces, piece));
     __builtin_prefetch(&dual->shares[piece]);
-    __builtin_prefetch(&dual->row_starts[later]);
+    __builtin_prefetch(&dual->entries.starts[later]);
 }
 
 /* Visits the first `count` active examples in a new order, and counts those that stay active. */
@@ -246,7 +150,7 @@ static size_t visit_active(Dual *dual, Random *random, size_t count, bool move, 
         for (size_t t = dual->pieces.first_terms.items[i];
              t < dual->pieces.first_terms.items[i + 1]; t++)
             unsettled |= visit_term(dual, i, t, scores, move);
-        dual->work += (double)(k * (dual->row_starts[i + 1] - dual->row_starts[i] + 8));
+        dual->work += (double)(k * (dual->entries.starts[i + 1] - dual->entries.starts[i] + 8));
         dual->active[n] = dual->active[kept];
         dual->active[kept] = (uint32_t)i;
         kept += unsettled;
@@ -291,8 +195,9 @@ static size_t set_stiffness(Dual *dual, double *squares, size_t *sprung)
 {
     size_t p = dual->problem->space.count, width = dual->structure->width, count = 0, used = 0;
     double l2 = dual->problem->l2, m = (double)dual->pieces.examples, curvature = 0;
-    for (size_t at = 0; at < dual->values.count; at++)
-        squares[dual->features.items[at]] += dual->values.items[at] * dual->values.items[at] / m;
+    for (size_t at = 0; at < dual->entries.values.count; at++)
+        squares[dual->entries.features.items[at]] +=
+            dual->entries.values.items[at] * dual->entries.values.items[at] / m;
     for (size_t j = 0; j < p; j++)
         if (dual->limits[j].spring)
             sprung[count++] = j, used += squares[j % width] > 0;
@@ -308,9 +213,11 @@ static size_t set_stiffness(Dual *dual, double *squares, size_t *sprung)
         dual->weights[j].w = answer(&dual->weights[j], &dual->limits[j]);
     }
     for (size_t row = 0, k = dual->pieces.k; row < dual->pieces.examples * k; row++)
-        for (size_t at = dual->row_starts[row / k]; at < dual->row_starts[row / k + 1]; at++)
-            dual->curvatures[row] += dual->values.items[at] * dual->values.items[at] *
-                                     dual->weights[row % k * width + dual->features.items[at]].give;
+        for (size_t at = dual->entries.starts[row / k]; at < dual->entries.starts[row / k + 1];
+             at++)
+            dual->curvatures[row] +=
+                dual->entries.values.items[at] * dual->entries.values.items[at] *
+                dual->weights[row % k * width + dual->entries.features.items[at]].give;
     return count;
 }
 
@@ -361,7 +268,7 @@ static double affordable_work(const Dual *dual)
     double p = (double)dual->problem->space.count, m = (double)dual->pieces.examples;
     if (p <= MOST_DENSE_PARAMETERS)
         return (m / 20 + p / 3) * p * p / 2;
-    return fmax(FEWEST_ENTRIES, PASSES * (double)(dual->pieces.k * dual->values.count));
+    return fmax(FEWEST_ENTRIES, PASSES * (double)(dual->pieces.k * dual->entries.values.count));
 }
 
 static bool descend(Context *cx, Dual *dual, const size_t *sprung, size_t springs, double *w,
@@ -403,14 +310,14 @@ static bool solve(Context *cx, Arena *arena, Dual *dual, double *w, Fit *fit)
     double *squares = ARENA_NEW(cx, arena, double, dual->structure->width);
     size_t *sprung = ARENA_NEW(cx, arena, size_t, p);
     Limits *by_place = ARENA_NEW(cx, arena, Limits, p);
-    dual->row_starts = ARENA_NEW(cx, arena, size_t, m + 1);
+
     dual->weights = ARENA_NEW(cx, arena, Weight, p);
     dual->limits = ARENA_NEW(cx, arena, Limits, p);
     dual->offsets = ARENA_NEW(cx, arena, double, (m * k));
     dual->curvatures = ARENA_NEW(cx, arena, double, (m * k));
     dual->shares = ARENA_NEW(cx, arena, double, pieces_count(&dual->pieces));
     dual->active = ARENA_NEW(cx, arena, uint32_t, m);
-    if (arena->failed || !gather_rows(cx, arena, dual, found) ||
+    if (arena->failed || !entries_find(cx, problem->loss, &problem->batch, &dual->entries) ||
         !design_scores(cx, problem->loss, &problem->batch, found, dual->offsets))
         return false;
     for (size_t i = 0; i < m; i++)
@@ -443,8 +350,7 @@ static bool run(Context *cx, const Problem *problem, const Structure *structure,
     else
         fit->solver = NULL;
     pieces_free(&dual.pieces);
-    mem_free(dual.features.items);
-    mem_free(dual.values.items);
+    entries_free(&dual.entries);
     arena_free(&arena);
     return ok;
 }

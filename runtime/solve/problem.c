@@ -47,19 +47,21 @@ bool objective_or_infinity(Context *cx, const Problem *problem, const double *w,
 bool problem_blame(Context *cx, const Problem *problem, const double *w)
 {
     size_t count = problem->batch.count, row = 0;
-    if (!problem->loss)
-        return fail(cx, "the mean loss is not finite at any parameters that were tried");
+    if (!problem->loss) {
+        fail(cx, "the mean loss is not finite at any parameters that were tried");
+        cx->fault.row = count;
+        return false;
+    }
     double *losses = mem_alloc(cx, count, sizeof *losses);
     Tensor parameters = doubles(w, problem->space.count), values = doubles(losses, count);
     if (losses && formula_values(cx, problem->loss, &parameters, &problem->batch, &values)) {
         while (row < count && isfinite(losses[row]))
             row++;
-        if (row == count) {
+        if (row == count)
             fail(cx, "the objective or its derivatives are not finite, though each loss is");
-        } else {
+        else
             fail(cx, "the loss is %s", number_text(losses[row]).chars);
-            cx->fault.row = row;
-        }
+        cx->fault.row = row;
     }
     mem_free(losses);
     return false;

@@ -74,7 +74,8 @@ typedef struct {
 /* Picks a solver from the structure of the problem and runs it from `w`, which lies in the space.
  * On success `w` is finite and in the space, and `fit` describes it. An example that the formula
  * rejects, or whose loss is not finite wherever the solver looked, is named by cx->fault.row, with
- * `w` left at the parameters for which that is so. */
+ * `w` left at the parameters for which that is so. The row is the size of the batch if only a sum
+ * or a derivative is not finite, or the loss is not compiled. */
 bool erm_solve(Context *cx, const Problem *problem, double *w, Fit *fit);
 
 /* Adds sentences that say what structure was found, which solver erm_solve takes, and why. The

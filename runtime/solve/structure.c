@@ -134,92 +134,6 @@ static bool find_scores(Context *cx, Formula *formula, Analysis *analysis, const
     return structure->scores != NO_NODE && give_scores(cx, formula, structure, parts);
 }
 
-static const Node *unshaped(const Graph *graph, NodeId id)
-{
-    const Node *node = graph_node(graph, id);
-    return node->op.prim == PRIM_RESHAPE ? unshaped(graph, node->args[0]) : node;
-}
-
-/* For scores W @ x or x @ W, with or without a vector of offsets: x, and the places. */
-static NodeId match_product(const Graph *graph, const Structure *structure, size_t count,
-                            size_t *places)
-{
-    size_t k = structure->score_count, width = count / k;
-    const Node *product = unshaped(graph, structure->score_nodes[0]), *bias = NULL;
-    if (product->op.prim == PRIM_ADD) {
-        int side = unshaped(graph, product->args[0])->op.prim == PRIM_PARAMETER ? 0 : 1;
-        bias = unshaped(graph, product->args[side]);
-        product = unshaped(graph, product->args[1 - side]);
-        if (bias->op.prim != PRIM_PARAMETER || shape_count(&bias->shape) != k)
-            return NO_NODE;
-    }
-    if (product->op.prim != PRIM_MATMUL || shape_count(&product->shape) != k)
-        return NO_NODE;
-    bool by_rows = graph_node(graph, product->args[0])->parametric;
-    const Node *matrix = unshaped(graph, product->args[by_rows ? 0 : 1]);
-    NodeId x = product->args[by_rows ? 1 : 0];
-    size_t d = graph_count(graph, x);
-    if (matrix->op.prim != PRIM_PARAMETER || matrix == bias ||
-        graph_node(graph, x)->shape.rank != 1 || k * (d + (bias != NULL)) != count)
-        return NO_NODE;
-    for (size_t j = 0; j < k; j++)
-        for (size_t f = 0; f < width; f++)
-            places[j * width + f] = f == d && bias
-                                        ? bias->op.start + j
-                                        : matrix->op.start + (by_rows ? j * d + f : f * k + j);
-    return x;
-}
-
-static bool find_features(Context *cx, Formula *formula, Analysis *analysis)
-{
-    Structure *structure = &analysis->structure;
-    Graph *graph = formula->graph;
-    size_t count = formula->parameter_count;
-    if (structure->scores == NO_NODE || structure->score_node_count != 1)
-        return true;
-    size_t *places = ARENA_NEW(cx, &analysis->arena, size_t, count);
-    if (!places)
-        return false;
-    structure->places = places;
-    structure->width = count / structure->score_count;
-    NodeId x = match_product(graph, structure, count, places);
-    if (x != NO_NODE) {
-        NodeId parts[] = {x, flattened(cx, graph, graph_number(cx, graph, 1))};
-        structure->features =
-            joined(cx, graph, parts, 1 + structure->width - graph_count(graph, x));
-    } else if (structure->score_count == 1) {
-        for (size_t j = 0; j < count; j++)
-            places[j] = j;
-        structure->features = entry_gradient(cx, formula, structure->scores, 0);
-    } else {
-        return true;
-    }
-    return structure->features != NO_NODE;
-}
-
-static bool is_curved(const Graph *graph, const Node *node)
-{
-    Prim prim = node->op.prim;
-    if (!node->varying || node->parametric)
-        return false;
-    if (prim == PRIM_MUL || prim == PRIM_OUTER)
-        return graph_node(graph, node->args[0])->varying &&
-               graph_node(graph, node->args[1])->varying;
-    return (prim >= PRIM_SQRT && prim <= PRIM_LGAMMA) || prim == PRIM_POW || prim == PRIM_PROD ||
-           (prim == PRIM_DIV && graph_node(graph, node->args[1])->varying);
-}
-
-static bool find_curved_features(Context *cx, const Graph *graph, Structure *structure)
-{
-    if (structure->scores == NO_NODE)
-        return true;
-    bool *used = graph_ancestors(cx, graph, structure->scores), ok = used != NULL;
-    for (NodeId id = 0; ok && id <= structure->scores; id++)
-        structure->computes_features |= used[id] && is_curved(graph, graph_node(graph, id));
-    mem_free(used);
-    return ok;
-}
-
 static bool analyse(Context *cx, Formula *formula, Analysis *analysis)
 {
     Structure *structure = &analysis->structure;
@@ -250,8 +164,8 @@ static bool analyse(Context *cx, Formula *formula, Analysis *analysis)
         structure->periodic |=
             reach[id] && (prim == PRIM_SIN || prim == PRIM_COS) && facts[id].form != FORM_FREE;
     }
-    return find_scores(cx, formula, analysis, reach) && find_features(cx, formula, analysis) &&
-           find_curved_features(cx, formula->graph, structure) &&
+    return find_scores(cx, formula, analysis, reach) &&
+           features_find(cx, &analysis->arena, formula, structure) &&
            squares_find(cx, formula->graph, output, structure);
 }
 

@@ -70,6 +70,9 @@ const Structure *structure_of(Context *cx, Formula *formula);
 
 /* The x of sqrt(x), also as `norm` writes it to have a gradient at 0; else NO_NODE. */
 NodeId root_operand(const Graph *graph, NodeId id);
+/* Finds `features` and the three fields after it. */
+bool features_find(Context *cx, Arena *arena, Formula *formula, Structure *structure);
+
 /* Finds `residuals` and the three fields after it. */
 bool squares_find(Context *cx, Graph *graph, NodeId output, Structure *structure);
 
