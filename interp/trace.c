@@ -148,13 +148,57 @@ bool trace_require(Vm *vm, Value condition)
     return broken != NO_NODE;
 }
 
+typedef struct {
+    Object object;
+    NodeId ends[2];
+} TracedInterval;
+
+static const Type traced_interval_type = {.name = "a set", .print = symbol_print};
+
+static bool is_one_number(Value v)
+{
+    Shape shape;
+    return value_shape(v, &shape) && shape.rank == 0;
+}
+
+Value trace_interval(Vm *vm, Value low, Value high)
+{
+    vm->trace->refused = true; /* any other use is an error, but only of this stand-in */
+    if (!is_one_number(low) || !is_one_number(high))
+        return trace_refuse(vm, "this call of `interval`");
+    TracedInterval *interval = trace_require(vm, value_binary(vm, PRIM_LE, low, high))
+                                   ? object_new(vm, &traced_interval_type, sizeof(TracedInterval))
+                                   : NULL;
+    if (interval) {
+        interval->ends[0] = trace_node(vm, low);
+        interval->ends[1] = trace_node(vm, high);
+    }
+    return boxed(interval);
+}
+
+bool is_traced_interval(Value v)
+{
+    return as_type(v, &traced_interval_type) != NULL;
+}
+
+Value trace_in_interval(Vm *vm, Value x, Value interval)
+{
+    if (!is_one_number(x))
+        return trace_refuse(vm, "this use of `in`");
+    const NodeId *ends = ((TracedInterval *)as_object(interval))->ends;
+    Value above = combine(vm, PRIM_LE, trace_value(vm, ends[0], false), retain(x));
+    Value below = combine(vm, PRIM_LE, retain(x), trace_value(vm, ends[1], false));
+    Value finite = combine(vm, PRIM_LT, value_unary(vm, PRIM_ABS, x), number(INFINITY));
+    return combine(vm, PRIM_AND, combine(vm, PRIM_AND, above, below), finite);
+}
+
 static bool holds_symbol_within(Value v, int depth)
 {
     if (as_distribution(v))
         v = boxed(as_distribution(v)->parameters);
     const Tuple *tuple = as_tuple(v) ? as_tuple(v) : as_record(v);
     if (!tuple && !as_list(v))
-        return as_symbol(v);
+        return as_symbol(v) || is_traced_interval(v);
     const Value *items = tuple ? tuple->items : as_list(v)->values.items;
     size_t count = tuple ? tuple->count : as_list(v)->values.count;
     for (size_t i = 0; depth < MAX_VALUE_NESTING && i < count; i++)

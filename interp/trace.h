@@ -60,6 +60,11 @@ bool trace_require(Vm *vm, Value condition);
 /* Gives up compiling: "<what> cannot be compiled". */
 Value trace_refuse(Vm *vm, const char *format, ...) PRINTF_LIKE(2);
 
+/* An interval whose ends are Symbols serves only as the right side of `in`. */
+Value trace_interval(Vm *vm, Value low, Value high);
+bool is_traced_interval(Value v);
+Value trace_in_interval(Vm *vm, Value x, Value interval);
+
 /* Whether `v` is a Symbol, or a list, tuple or record that holds one. */
 bool holds_symbol(Value v);
 

@@ -91,20 +91,38 @@ typedef struct {
     size_t width;
 } Compiled;
 
-/* The Hessian times a direction, which follows the parameters in the flat vector. It is built in a
+enum { MOST_ROWS = 16, MOST_CURVATURE_NODES = 1 << 16 };
+
+/* How many rows of the Hessian share one pass, and with it the work of the loss and its gradient.
+ */
+static size_t rows_at_once(const Formula *formula)
+{
+    size_t fitting = MOST_CURVATURE_NODES / ((size_t)formula->output + 1);
+    size_t passes = pieces_of(formula->parameter_count, most_of(least_of(fitting, MOST_ROWS), 1));
+    return pieces_of(formula->parameter_count, passes);
+}
+
+/* The Hessian times each of some directions, which follow the parameters in the flat vector. Where
+ * one pass gives all rows, each is the gradient of one slope, which needs less. It is built in a
  * graph of its own, so that the formula's has no parameters but the real ones. */
 static Plan *curvature_plan(Context *cx, const Formula *formula, Precision precision)
 {
     Graph *graph = graph_new(cx);
     if (!graph)
         return NULL;
-    size_t count = formula->parameter_count;
+    size_t count = formula->parameter_count, rows = rows_at_once(formula);
     NodeId loss = graph_import(cx, graph, formula->graph, formula->output);
     NodeId gradient = graph_gradient(cx, graph, graph_unary(cx, graph, PRIM_TOTAL, loss), count);
-    NodeId direction = graph_parameter(cx, graph, count, VECTOR_OF(count));
-    NodeId slope = graph_binary(cx, graph, PRIM_MATMUL, gradient, direction);
-    NodeId curvature = graph_gradient(cx, graph, slope, count);
-    Plan *plan = plan_new(cx, graph, &curvature, 1, NO_NODE, precision);
+    NodeId outputs[MOST_ROWS];
+    for (size_t i = 0; i < rows; i++) {
+        NodeId slope =
+            rows == count
+                ? graph_slice(cx, graph, gradient, 0, i, 1)
+                : graph_binary(cx, graph, PRIM_MATMUL, gradient,
+                               graph_parameter(cx, graph, (i + 1) * count, VECTOR_OF(count)));
+        outputs[i] = graph_gradient(cx, graph, slope, count);
+    }
+    Plan *plan = plan_new(cx, graph, outputs, rows, NO_NODE, precision);
     graph_free(graph);
     return plan;
 }
@@ -186,7 +204,6 @@ bool formula_mean(Context *cx, Formula *formula, const Tensor *parameters, const
                                         fresh_key(cx, formula), batch_weight(batch), results);
 }
 
-/* One pass over the batch for each row. */
 bool formula_hessian(Context *cx, Formula *formula, const Tensor *parameters, const Batch *batch,
                      double *hessian)
 {
@@ -196,21 +213,29 @@ bool formula_hessian(Context *cx, Formula *formula, const Tensor *parameters, co
     if (count == 0)
         return true;
     const Compiled *compiled = compiled_for(cx, formula, FOR_CURVATURE, parameters);
-    Tensor both = {NULL, parameters->precision, VECTOR_OF(2 * count)};
-    both.data = compiled ? mem_zeroed(cx, 2 * count, precision_size(both.precision)) : NULL;
+    size_t rows = rows_at_once(formula);
+    Tensor both = {NULL, parameters->precision, VECTOR_OF((rows + 1) * count)};
+    both.data =
+        compiled ? mem_zeroed(cx, (rows + 1) * count, precision_size(both.precision)) : NULL;
     bool ok = both.data != NULL;
     for (size_t i = 0; ok && i < count; i++)
         tensor_set(&both, i, tensor_get(parameters, i));
     uint64_t key = fresh_key(cx, formula);
     double weight = batch_weight(batch);
-    for (size_t i = 0; ok && i < count; i++) {
-        tensor_set(&both, count + i, 1);
-        ok = plan_run_divided(cx, compiled->plan, &both, batch, key, weight,
-                              &(Tensor){hessian + i * count, DOUBLE, VECTOR_OF(count)});
-        tensor_set(&both, count + i, 0);
-        for (size_t j = 0; ok && j < i; j++)
-            hessian[j * count + i] = hessian[i * count + j];
+    for (size_t done = 0; ok && done < count; done += rows) {
+        size_t first = least_of(done, count - rows);
+        Tensor results[MOST_ROWS];
+        for (size_t i = 0; i < rows; i++) {
+            tensor_set(&both, (i + 1) * count + first + i, 1);
+            results[i] = (Tensor){hessian + (first + i) * count, DOUBLE, VECTOR_OF(count)};
+        }
+        ok = plan_run_divided(cx, compiled->plan, &both, batch, key, weight, results);
+        for (size_t i = 0; i < rows; i++)
+            tensor_set(&both, (i + 1) * count + first + i, 0);
     }
+    for (size_t i = 0; ok && i < count; i++)
+        for (size_t j = 0; j < i; j++)
+            hessian[j * count + i] = hessian[i * count + j];
     mem_free(both.data);
     return ok;
 }

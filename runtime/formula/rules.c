@@ -4,8 +4,10 @@
  * An adjoint is only ever multiplied with SCALE or an absorbing product. So the zero that a SELECT
  * sends into an arm not taken stays zero, whatever values it meets there. */
 #include <math.h>
+#include <string.h>
 
 #include "runtime/array/primitive.h"
+#include "runtime/array/special.h"
 #include "runtime/formula/build.h"
 
 #define F(prim, a) graph_unary(p->cx, p->graph, PRIM_##prim, a)
@@ -212,6 +214,75 @@ static NodeId pull_cholesky(const Pull *p)
     NodeId undo = inverse(p, y);
     NodeId one_sided = product(p, flipped_times(p, undo, middle), undo);
     return G(MUL, N(0.5), G(ADD, one_sided, flip(p, one_sided)));
+}
+
+static bool is_special(const Pull *p, const char *name)
+{
+    return strcmp(special_name(p->node.op.start), name) == 0;
+}
+
+/* log(x^(a - 1) / gamma(a)), given the logarithm of x. */
+static NodeId log_power_term(const Pull *p, NodeId log_x, NodeId a)
+{
+    return G(SUB, G(MUL, G(SUB, a, N(1)), log_x), F(LGAMMA, a));
+}
+
+static NodeId density_below(const Pull *p, double end, NodeId log_density)
+{
+    NodeId x = p->node.args[0];
+    NodeId inside = G(AND, G(LT, N(0), x), G(LT, x, N(end)));
+    return graph_select(p->cx, p->graph, inside, F(EXP, log_density), N(0));
+}
+
+/* The slope of a distribution function by its x. */
+static NodeId special_density(const Pull *p)
+{
+    NodeId x = p->node.args[0], a = p->node.args[1], b = p->node.args[2];
+    if (is_special(p, "normal_cdf"))
+        return G(DIV, F(EXP, G(MUL, G(MUL, x, x), N(-0.5))), N(sqrt(2 * M_PI)));
+    if (is_special(p, "normal_quantile"))
+        return G(MUL, F(EXP, G(MUL, G(MUL, p->y, p->y), N(0.5))), N(sqrt(2 * M_PI)));
+    if (is_special(p, "student_t_cdf")) {
+        NodeId half = G(MUL, a, N(0.5)), more = G(ADD, half, N(0.5));
+        NodeId fall = G(MUL, more, F(LOG1P, G(DIV, G(MUL, x, x), a)));
+        return G(DIV, F(EXP, G(SUB, G(SUB, F(LGAMMA, more), F(LGAMMA, half)), fall)),
+                 F(SQRT, G(MUL, a, N(M_PI))));
+    }
+    NodeId rise = log_power_term(p, F(LOG, x), a);
+    if (is_special(p, "beta_cdf")) {
+        NodeId fall = log_power_term(p, F(LOG1P, F(NEG, x)), b);
+        return density_below(p, 1, G(ADD, G(ADD, rise, fall), F(LGAMMA, G(ADD, a, b))));
+    }
+    NodeId density = density_below(p, INFINITY, G(SUB, rise, x));
+    return is_special(p, "gamma_tail") ? F(NEG, density) : density;
+}
+
+static NodeId difference_over(const Pull *p, NodeId step)
+{
+    NodeId sides[2];
+    for (int i = 0; i < 2; i++) {
+        NodeId args[] = {p->node.args[0], p->node.args[1], p->node.args[2]};
+        args[p->arg] = i ? G(SUB, args[p->arg], step) : G(ADD, args[p->arg], step);
+        sides[i] = graph_apply(p->cx, p->graph, &p->node.op, args, COUNT_OF(args));
+    }
+    return G(SUB, sides[0], sides[1]);
+}
+
+/* The slope by a shape has no closed form, so it is a central difference of fourth order. The
+ * functions bend over no less than the shape or its root. */
+static NodeId pull_special(const Pull *p)
+{
+    if (strstr(special_name(p->node.op.start), "_draw")) {
+        fail(p->cx, "a draw from a gamma, beta, Student, Poisson or binomial distribution has no "
+                    "derivative by its parameters");
+        return NO_NODE;
+    }
+    if (p->arg == 0)
+        return BY(special_density(p));
+    NodeId shape = p->node.args[p->arg];
+    NodeId step = G(MUL, G(MIN, shape, F(SQRT, shape)), N(0x1p-9));
+    NodeId near = difference_over(p, step), far = difference_over(p, G(ADD, step, step));
+    return BY(G(DIV, G(SUB, G(MUL, near, N(8)), far), G(MUL, step, N(12))));
 }
 
 NodeId pull_back(const Pull *p)

@@ -14,7 +14,7 @@ enum {
     FEWEST_LANES = 16,    /* that fill the widest vectors */
     PRODUCT_LANES = 128,  /* over which a large product's factors are reused */
     LARGE_SUMS = 1 << 11, /* entries of the totals of such a product */
-    NEAR_CACHE = 64 << 10,
+    NEAR_CACHE = 256 << 10,
     FAR_CACHE = 2 << 20,
     LARGEST_TILE = 32 << 20,
     CHUNK_COST = 1 << 18, /* about ten microseconds */

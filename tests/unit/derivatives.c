@@ -1,10 +1,11 @@
 /* tests/unit/derivatives.c: every row of the table of primitives against finite differences, to
  * second order, and what is promised at kinks and in arms not taken. */
+#include "runtime/array/special.h"
 #include "tests/unit/engine.h"
 
 TestSuite(derivatives, .init = start, .fini = stop);
 
-typedef enum { ANY, POSITIVE, DOMINANT, POSITIONS, ORDER, TRUTH } Kind;
+typedef enum { ANY, POSITIVE, CHANCE, DOMINANT, POSITIONS, ORDER, TRUTH } Kind;
 
 typedef struct {
     Operation op;
@@ -102,6 +103,8 @@ static NodeId operand(Graph *graph, Shape shape, Kind kind, bool varies, size_t 
     switch (kind) {
     case POSITIVE:
         return G(ADD, a, N(2));
+    case CHANCE:
+        return F(SIGMOID, a);
     case DOMINANT:
         return G(ADD, a, graph_constant(cx, graph, &diagonal));
     case POSITIONS:
@@ -175,9 +178,20 @@ Test(derivatives, every_primitive)
                 check_case(&array_cases[i]);
                 tested = true;
             }
-        /* The special functions have no derivative. */
+        /* The special functions have a test of their own. */
         cr_assert(tested || prim_arity(prim) == 0 || prim == PRIM_SPECIAL, "%s needs a case here",
                   prim_name(prim));
+    }
+}
+
+Test(derivatives, distribution_functions)
+{
+    static const char *const names[] = {"normal_cdf", "normal_quantile", "gamma_cdf",
+                                        "gamma_tail", "beta_cdf",        "student_t_cdf"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Case c = {{.prim = PRIM_SPECIAL}, 3, {V(2), V(2), {0}}, {CHANCE, POSITIVE, POSITIVE}};
+        cr_assert(special_named(names[i], &c.op.start));
+        check_case(&c);
     }
 }
 
