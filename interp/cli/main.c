@@ -1,10 +1,12 @@
 /* interp/cli/main.c: the command line. */
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "interp/cli/cli.h"
 
@@ -179,8 +181,19 @@ static int run(Console *console, const Command *command)
     return conclude(console, status);
 }
 
+/* A standard stream that is closed would lend its number to the next file, and print into that. Its
+ * stand-in can be neither read nor written. */
+static void occupy_closed_streams(void)
+{
+    int descriptor;
+    while ((descriptor = open("/", O_PATH)) >= 0 && descriptor <= STDERR_FILENO)
+        continue;
+    close(descriptor);
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     Console console = {0};
     Command command = read_command(argc, argv, &console);
     setenv("OPENBLAS_NUM_THREADS", "1", 1); /* its idle workers would spin against ours */

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <signal.h>
 #include <sys/fsuid.h>
+#include <sys/inotify.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -72,6 +73,45 @@ static void limit_files(pid_t process, rlim_t bytes)
     cr_assert_eq(prlimit(process, RLIMIT_FSIZE, &limit, NULL), 0);
 }
 
+Test(faults, a_full_disk_is_an_error_and_leaves_the_old_file)
+{
+    for (size_t i = 0; i < WRITERS; i++) {
+        write_file(writers[i].path, "old");
+        limit_files(0, 3000);
+        HypoStatus status = try_on(writers[i].pattern, writers[i].path);
+        limit_files(0, RLIM_INFINITY);
+        expect_error(status, writers[i].pattern, "File too large");
+        cr_expect_str_eq(read_file(writers[i].path), "old");
+    }
+}
+
+Test(faults, a_kill_during_a_write_leaves_a_whole_file)
+{
+    cr_assert_eq(mkdir("out", 0700), 0);
+    run("write(\"out/v.npy\", ones(1e6))");
+    int changes = inotify_init1(IN_CLOEXEC);
+    cr_assert_geq(inotify_add_watch(changes, "out", IN_MODIFY), 0);
+    start_terminal("hypo -e 'while true { write(\"out/v.npy\", ones(1e6)) }'");
+    cr_assert_eq(poll(&(struct pollfd){changes, POLLIN, 0}, 1, PATIENCE_MS), 1);
+    cr_assert(kill(terminal.child, SIGKILL) == 0 && waitpid(terminal.child, NULL, 0) > 0);
+    run("assert(sum(read_array(\"out/v.npy\")) == 1e6)");
+}
+
+Test(faults, a_closed_pipe_does_not_kill_the_host)
+{
+    int ends[2];
+    char path[32];
+    cr_assert(pipe(ends) == 0 && close(ends[0]) == 0);
+    snprintf(path, sizeof path, "/dev/fd/%d", ends[1]);
+    for (size_t i = 0; i < WRITERS; i++) {
+        cr_assert_eq(symlink(path, writers[i].path), 0);
+        expect_error(try_on(writers[i].pattern, writers[i].path), writers[i].pattern,
+                     "Broken pipe");
+    }
+    sigset_t blocked;
+    cr_expect(pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigismember(&blocked, SIGPIPE));
+}
+
 Test(faults, a_folder_in_the_place_of_a_file_is_not_written)
 {
     for (size_t i = 0; i < WRITERS; i++) {
@@ -135,6 +175,14 @@ Test(faults, the_command_reports_output_that_a_full_disk_loses)
         snprintf(line, sizeof line, "%s >/dev/full", printers[i]);
         check_run(line, 1, "", "output was lost: No space left on device");
     }
+}
+
+Test(faults, what_is_meant_for_a_closed_stream_goes_into_no_file)
+{
+    write_file("input", "let a = 1\nwrong\nlet b = 2\n:save saved.ml\n");
+    check_run("hypo <input >out 2>&-; cat saved.ml", 0, "let a = 1\nlet b = 2\n", "");
+    check_run("hypo -e 'print(1)' >&-", 1, "", "output was lost");
+    check_run("hypo <&-", 0, "", "");
 }
 
 Test(faults, a_full_disk_loses_neither_the_history_nor_a_saved_session)
