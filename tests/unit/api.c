@@ -204,6 +204,26 @@ Test(api, values_go_both_ways)
     hypo_close(hypo);
 }
 
+Test(api, handles_are_kept_and_wrong_kinds_refused)
+{
+    Hypo *hypo = hypo_open(NULL);
+    HypoValue *nil, *text, *kept;
+    const char *chars;
+    size_t rank, shape[HYPO_MAX_RANK + 1] = {0};
+    cr_assert(hypo_new_nil(hypo, &nil) == HYPO_OK && hypo_kind(nil) == HYPO_NIL);
+    cr_assert(hypo_new_text(hypo, "a", &text) == HYPO_OK &&
+              hypo_keep(hypo, text, &kept) == HYPO_OK);
+    hypo_release(hypo, text);
+    cr_assert(hypo_to_text(hypo, kept, &chars) == HYPO_OK && strcmp(chars, "a") == 0);
+    cr_assert_eq(hypo_to_text(hypo, nil, &chars), HYPO_ERROR);
+    cr_assert_eq(hypo_shape(hypo, kept, &rank, shape), HYPO_ERROR);
+    cr_assert_eq(hypo_set_array(hypo, "A", NULL, HYPO_MAX_RANK + 1, shape), HYPO_ERROR);
+    cr_assert_eq(hypo_pace(hypo, HYPO_STEP), HYPO_ERROR);
+    hypo_release(hypo, kept);
+    hypo_release(hypo, nil);
+    hypo_close(hypo);
+}
+
 Test(api, kinds)
 {
     Hypo *hypo = hypo_open(NULL);
@@ -271,6 +291,7 @@ Test(api, calls_go_both_ways)
 
     const char *failures[][2] = {
         {"twice(1, 2)", "bad:1:1: error: twice needs a function"},
+        {"twice(sqrt, x = 1)", "no named arguments"},
         {"twice(sqrt)", "twice takes 2 arguments, not 1"},
         {"twice(fn(x) = x[9], [1])", "position 9"},
         {"fn deep(x) = twice(deep, x); deep(1)", "nest more than"},
