@@ -40,7 +40,7 @@ static Value native_in_temporary_folder(Vm *vm, const Value *args)
         result = failed(folder) ? FAILED : vm_call(vm, args[0], &folder, 1);
         release(folder);
         /* Links are removed, never followed. What cannot be removed does not undo the work. */
-        nftw(path.chars, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        nftw(buffer_text(&path), remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     }
     buffer_free(&path);
     return result;

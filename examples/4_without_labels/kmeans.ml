@@ -20,8 +20,8 @@ let lucky = risks_from([[2, 2], [3, 3], [4, 2]])
 let unlucky = risks_from([[0, 2], [12, 2], [12, 3]])    # two centres share one cloud
 let h = kmeans(3, S)
 
-print(format("From three centres close together, the risk goes from {:.3f} to {:.3f}.", lucky[1],
-  min(lucky)))
+print(format("From three centres close together, the risk goes from {:.3f} to {:.3f}.",
+  lucky[1], min(lucky)))
 print(format("From two centres in one cloud, it comes to rest at {:.3f}.", min(unlucky)))
 print(format("The best of 20 starts has {:.3f}; the noise alone gives 2 * 0.8^2 = 1.28.",
   risk(h, distortion, S)))

@@ -19,7 +19,10 @@ hypothesis Deformed : real^n {
 
 let S = sample(member(Deformed, template = truth).distribution(), 150)
 let blur = mean(S.x, axis = 1)
-let h = erm(Deformed, neg_log_likelihood, S, start = blur)
+
+# A slightly warped template explains most curves too, and is a local minimum. So try three starts.
+let fits = [erm(Deformed, neg_log_likelihood, S, start = W @ blur) for W in warps[3..5]]
+let h = fits[argmin([g.fit.objective for g in fits])]
 
 fn miss(curve) = norm(curve - truth) / norm(truth)
 print(format("From {} curves, the mean misses the template by {:.0%}, and the model by {:.0%}.",

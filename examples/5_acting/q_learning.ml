@@ -16,10 +16,8 @@ print(format("After {} episodes the learned policy has the value {:.3f}; the bes
 show(learned)
 
 let episodes = unique(round(len(policies)^linspace(0, 1, 60)))
-plot([
-  {episodes: k, learned: value(policies[k], world), best: optimum} for k in episodes
-], log = "x",
-  title = "The value of the greedy policy, as experience grows")
+let rows = [{episodes: k, learned: value(policies[k], world), best: optimum} for k in episodes]
+plot(rows, log = "x", title = "The value of the greedy policy, as experience grows")
 
 assert(optimum - 0.05 < value(learned, world) <= optimum + 1e-9)
 assert(value(policies[1], world) < optimum - 0.1)

@@ -18,8 +18,7 @@ print(table([
 ], digits = 2))
 
 let by_turns = policy_iteration(world)
-print("Policy iteration evaluates each policy exactly, and needs", by_turns.fit.iterations,
-  "turns.")
+print("Policy iteration, which evaluates exactly, needs", by_turns.fit.iterations, "turns.")
 
 fn worth(s) = if s in Cell and not s in ends { V[index(Cell, s)] } else { nan }
 plot([[worth((row, column)) for column in 1..7] for row in 1..4],

@@ -23,9 +23,8 @@ print(by_capacity)
 print()
 print(held_out)
 
-# The exact binomial tail is never looser than Hoeffding's inequality.
 assert(by_capacity.vacuous and held_out.bound < 0.16)
-assert(held_out.empirical < held_out.bound < held_out.empirical +
-  sqrt(log(1 / 0.05) / (2 * len(test))))
+# The exact binomial tail is never looser than Hoeffding's inequality.
+assert(0 < held_out.bound - held_out.empirical < sqrt(log(1 / 0.05) / (2 * len(test))))
 # The training images cannot stand in for new ones, and Hypo refuses them.
 assert(not attempt(fn() = validate(h, zero_one, train)).ok)

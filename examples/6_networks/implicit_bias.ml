@@ -19,8 +19,8 @@ let names = ["descent from (0, 0)", "descent from (2, 0)", "Adam from (0, 0)"]
 let ends = [ws[len(ws)] for ws in paths]
 
 print(table([
-  {method: name, w1: w[1], w2: w[2], prediction: H[w]([1, 3]), norm: norm(w)} for (name,
-    w) in zip(names, ends)
+  {method: name, w1: w[1], w2: w[2], prediction: H[w]([1, 3]), norm: norm(w)}
+  for (name, w) in zip(names, ends)
 ], digits = 4))
 print(format("The fit of least norm is ({:.4g}, {:.4g}).", least[1], least[2]))
 plot([examples(ws, domain = {w1: real, w2: real}) for ws in paths], fn(w1) = (5 - w1) / 3,

@@ -14,11 +14,11 @@ distribution Labelled(by_coin) {
 }
 
 network Wide : real^d -> {0, 1} { input |> dense(200, relu) |> dense(1) }
+let descent = sgd(Wide, cross_entropy, rate = 0.1, momentum = 0.9, batch = m, epochs = 300)
 
 fn run(D) {
   let S = sample(D, m)
-  let path = iterates(sgd(Wide, cross_entropy, rate = 0.1, momentum = 0.9, batch = m, epochs = 300),
-    S)
+  let path = iterates(descent, S)
   let errors = [risk(h, zero_one, S) for h in path]
   {
     errors: errors, fitted_at: argmin(errors),
@@ -33,8 +33,7 @@ print(table([
   for (name, r) in [("by a rule", rule), ("by a coin", coin)]
 ], digits = 2))
 plot(rule.errors, coin.errors, names = ["labels by a rule", "labels by a coin"], x = "step",
-  y = "training error",
-  log = "x", title = "Noise takes longer to fit, but it is fitted")
+  y = "training error", log = "x", title = "Noise takes longer to fit, but it is fitted")
 
 assert(min(rule.errors) == 0 and min(coin.errors) == 0)
 assert(rule.test < 0.2 and abs(coin.test - 0.5) < 0.05)

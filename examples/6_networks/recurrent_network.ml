@@ -27,8 +27,8 @@ let long = Reader(50)[params(h)]
 let test = sample(Pulses(50, 0.08), 500)
 
 let cell = h.layers[1]
-print(format("It learns state = tanh({:.2f} input + {:.2f} state).", cell.from_input,
-  cell.from_state))
+print(format("It learns state = tanh({:.2f} input + {:.2f} state).",
+  cell.from_input, cell.from_state))
 print("A weight above 1 on the state makes 0 unstable, so the state keeps its sign.")
 print(format("Trained on sequences of 8, it gets {:.1%} of those of 50 right.",
   1 - risk(long, zero_one, test)))

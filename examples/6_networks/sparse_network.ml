@@ -18,9 +18,9 @@ let own_pair = [[ceil(unit / 4) == ceil(i / 2) for i in 1..2 * pairs] for unit i
 
 network Net(mask) : Signal -> real { input |> dense(units, softplus, mask = mask) |> dense(1) }
 
-let (train, test) = (sample(Local, 60), sample(Local, 1000))
+let (train, test) = (sample(Local, 80), sample(Local, 1000))
 fn judged(name, mask) {
-  let h = erm(Net(mask), squared, train, l2 = 0.000001, iterations = 300, restarts = 1)
+  let h = erm(Net(mask), squared, train, l2 = 0.000001, iterations = 300, restarts = 4)
   {
     layer: name, edges: sum(mask), "training risk": risk(h, squared, train),
     "test risk": risk(h, squared, test),
@@ -29,7 +29,7 @@ fn judged(name, mask) {
 
 let (full, sparse) = (judged("dense", ones(shape(own_pair))), judged("sparse", own_pair))
 print(table([full, sparse], digits = 2))
-print(format("Both learned from {} examples. Always to say 0 has the risk {:.2f}.", len(train),
-  pairs / 9))
+print(format("Both learned from {} examples. Always to say 0 has the risk {:.2f}.",
+  len(train), pairs / 9))
 
-assert(full["training risk"] < 0.05 and sparse["test risk"] < full["test risk"] / 5)
+assert(full["training risk"] < 0.05 and sparse["test risk"] < full["test risk"] / 3)

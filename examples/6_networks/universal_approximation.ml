@@ -22,11 +22,9 @@ fn through_f(n) {
 }
 
 let xs = linspace(a, b, 2001)
+fn greatest_error(h) = max(abs(predict(h, xs) - f(xs)))
 let rows = [
-  {
-    units: n, "greatest error": max(abs(predict(through_f(n), xs) - f(xs))),
-    bound: ((b - a) / n)^2 * 4 / 8,
-  }
+  {units: n, "greatest error": greatest_error(through_f(n)), bound: ((b - a) / n)^2 * 4 / 8}
   for n in [4, 8, 16, 32, 64]
 ]
 print(table(rows, digits = 3))

@@ -27,8 +27,8 @@ let h = erm(Saturation, squared, S)
 let cubic = erm(Polynomial(3), squared, S)
 
 print("erm chose the solver", h.fit.solver, "(`explain` tells why).")
-print(format("It finds top = {:.2f} and half = {:.2f}; the data were made with 12 and 2.5.", h.top,
-  h.half))
+print(format("It finds top = {:.2f} and half = {:.2f}; the data were made with 12 and 2.5.",
+  h.top, h.half))
 print(table([
   {model: name, "training risk": risk(g, squared, S), "rate at 25": g(25)}
   for (name, g) in [("truth", truth), ("saturation", h), ("cubic", cubic)]

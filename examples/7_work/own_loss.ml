@@ -29,8 +29,7 @@ print(table([
   for (name, h) in [("least squares", by_squares), ("least cost", by_cost), ("ideal", ideal)]
 ], digits = 3))
 plot(S[1..150], by_squares, by_cost, names = ["days", "least squares", "least cost"], x = "orders",
-  y = "loaves",
-  title = "When running out costs more, bake more")
+  y = "loaves", title = "When running out costs more, bake more")
 
 assert_close(sold_out(by_cost), 0.2, 0.05)
 assert(risk(ideal, cost, Day) <= risk(by_cost, cost, Day) < 0.8 * risk(by_squares, cost, Day))

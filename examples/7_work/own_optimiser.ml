@@ -38,7 +38,6 @@ print(table([
   for k in [10, 100, 1000, steps]
 ], digits = 2))
 plot(plain, fast, bound, names = ["descent", "Nesterov", "its bound"], x = "step",
-  y = "excess risk", log = "xy",
-  title = "Looking ahead speeds up descent")
+  y = "excess risk", log = "xy", title = "Looking ahead speeds up descent")
 
 assert(all(fast <= bound) and fast[steps] < plain[steps] / 10)
