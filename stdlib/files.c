@@ -26,7 +26,8 @@ bool arg_open_file(Vm *vm, const Value *args, size_t encoding, DataFile *file)
     if (encoding && !is_nil(args[encoding]) && !(name = arg_object(vm, args, encoding, &text_type)))
         return false;
     const char *path = arg_path(vm, args, 0);
-    return path && file_open(vm->cx, file, path, name ? name->chars : NULL);
+    return path && (encoding ? file_open_text(vm->cx, file, path, name ? name->chars : NULL)
+                             : file_open(vm->cx, file, path, NULL));
 }
 
 bool arg_character(Vm *vm, const Value *args, size_t i, const char *allowed, const char *wanted,

@@ -9,8 +9,8 @@
 
 const char *arg_path(Vm *vm, const Value *args, size_t i);
 
-/* Opens the path in argument 0, in the encoding in argument `encoding` unless that is 0 or holds
- * nil. The file is to be closed whatever the outcome. */
+/* Opens the path in argument 0, as bytes if `encoding` is 0, and else as text in the encoding
+ * in that argument. The file is to be closed whatever the outcome. */
 bool arg_open_file(Vm *vm, const Value *args, size_t encoding, DataFile *file);
 
 /* A text of one character out of `allowed`; nil gives 0. */

@@ -223,6 +223,36 @@ static Value native_column_count(Vm *vm, const Value *args)
     return sample ? number((double)sample_column_count(sample)) : FAILED;
 }
 
+/* One pass over the entries, where looking each cell up would take rows times columns. */
+static Value native_stored_by_column(Vm *vm, const Value *args)
+{
+    const Sample *sample = as_sample(args[0]);
+    const Rows *rows = &sample->store->x->rows;
+    if (rows->storage != STORED_SPARSE)
+        return NIL;
+    size_t *counts = NEW(vm->cx, size_t, rows->width);
+    List *list = counts ? list_new(vm, rows->width) : NULL;
+    bool ok = list;
+    for (size_t i = 0; ok && i < sample->count; i++) {
+        const size_t *starts = &rows->row_starts[sample_row(sample, i)];
+        for (size_t at = starts[0]; at < starts[1]; at++)
+            counts[rows->columns[at]]++;
+    }
+    for (size_t column = 0; ok && column < rows->width; column++)
+        ok = list_add(vm, list, boxed(array_new(vm, VECTOR_OF(counts[column]), DOUBLE)));
+    for (size_t i = 0; ok && i < sample->count; i++) {
+        const size_t *starts = &rows->row_starts[sample_row(sample, i)];
+        for (size_t at = starts[0]; at < starts[1]; at++)
+            tensor_set(&as_array(list->values.items[rows->columns[at]])->tensor,
+                       --counts[rows->columns[at]], ((const double *)rows->data)[at]);
+    }
+    mem_free(counts);
+    if (ok)
+        return boxed(list);
+    drop(list);
+    return FAILED;
+}
+
 static Value native_describe_column(Vm *vm, const Value *args)
 {
     const Sample *sample = as_sample(args[0]);
@@ -231,11 +261,14 @@ static Value native_describe_column(Vm *vm, const Value *args)
     const char *role = !column.cells                      ? "kept"
                        : column.cells == sample->store->x ? "input"
                                                           : "label";
+    const List *stored = column.cells == sample->store->x ? as_list(args[2]) : NULL;
     Field fields[] = {
         {"name", text_from_buffer(vm, &name)},
         {"role", text_of(vm, role)},
         {"texts", column.set && column.set->coded ? retain(boxed(column.set)) : NIL},
-        {"cells", column.cells ? boxed(column_cells(vm, &column)) : column_values(vm, &column)},
+        {"cells", stored         ? retain(stored->values.items[column.place])
+                  : column.cells ? boxed(column_cells(vm, &column))
+                                 : column_values(vm, &column)},
     };
     return record_of(vm, fields, COUNT_OF(fields));
 }
@@ -272,8 +305,12 @@ const Native sample_natives[] = {
     {"_permutation(n)", native_permutation, NATIVE_EFFECT, "The numbers 1..n in random order.", 0},
     {"_is_sample(v)", native_is_sample, NATIVE_PURE, "Whether v is a sample.", 0},
     {"_column_count(S)", native_column_count, NATIVE_PURE, "With the kept columns.", 0},
-    {"_describe_column(S, i)", native_describe_column, NATIVE_PURE,
-     "{name, role, texts, cells}, for i in 1.._column_count(S).", 0},
+    {"_stored_by_column(S)", native_stored_by_column, NATIVE_PURE,
+     "For each sparse input, its cells that are not 0; nil if the inputs are dense.", 0},
+    {"_describe_column(S, i, stored = nil)", native_describe_column, NATIVE_PURE,
+     "{name, role, texts, cells}, for i in 1.._column_count(S). An input's cells are those in "
+     "stored.",
+     0},
     {"_label_cells(S)", native_label_cells, NATIVE_PURE, "The labels as they are stored.", 0},
     {0},
 };

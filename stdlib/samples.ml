@@ -89,23 +89,28 @@ fn folds(S, k, stratify = false, group = nil) {
 ##     print(table(summary(dataset("iris"))))
 fn summary(S) {
   if not _is_sample(S) { error("summary: S must be a sample") }
-  [_summarize(_describe_column(S, i)) for i in 1.._column_count(S)]
+  let stored = _stored_by_column(S)
+  [_summarize(_describe_column(S, i, stored), len(S)) for i in 1.._column_count(S)]
 }
 
-fn _summarize(about) {
+# A sparse column has fewer cells than there are rows, and the others are 0.
+fn _summarize(about, rows) {
   let kept = about.role == "kept"
   let texts = if kept { set(about.cells) } else { about.texts }
   let cells = if kept { _number_values(about.cells) } else { about.cells }
-  let values = cells[cells == cells]
+  let known = cells[cells == cells]
+  let (missing, unstored) = (len(cells) - len(known), rows - len(cells))
+  let values = if unstored > 0 { push(known, 0) } else { known }
   let line = {
     column: about.name, role: about.role, kind: if same(texts, nil) { "number" } else { "text" },
-    missing: len(cells) - len(values), distinct: 0, min: nil, mean: nil, max: nil, commonest: nil,
+    missing: missing, distinct: 0, min: nil, mean: nil, max: nil, commonest: nil,
   }
   if len(values) == 0 {
     line
   } else if line.kind == "number" {
     let distinct = len(unique(values))
-    with(line, distinct = distinct, min = min(values), mean = mean(values), max = max(values))
+    let average = mean(values) * (len(values) / (rows - missing))
+    with(line, distinct = distinct, min = min(values), mean = average, max = max(values))
   } else {
     let counts = _tally(values, size(texts))
     with(line, distinct = sum(counts > 0), commonest = texts[argmax(counts)])

@@ -16,6 +16,7 @@ typedef struct {
     int reg;
     bool variable;
     size_t record; /* its position among the Proto's locals */
+    size_t before; /* the position from 1 of the local before it in its bucket; 0: none */
 } Local;
 
 typedef struct Loop {
@@ -39,11 +40,14 @@ typedef struct {
     const Ast *distribution; /* its body, if that is a distribution's */
 } Setting;
 
+enum { LOCAL_BUCKETS = 64 };
+
 typedef struct Function {
     struct Function *outer;
     Setting setting;
     Proto *proto;
     VECTOR(Local) locals;
+    uint32_t buckets[LOCAL_BUCKETS]; /* by the hash of a name, the position from 1 of the latest */
     int free;
     int guarded; /* a variable that is being assigned, so cannot serve as scratch; or -1 */
 

@@ -19,15 +19,21 @@ bool at_top_level(const Compiler *c)
     return !c->function->outer && c->function->block_depth == 0;
 }
 
+static size_t bucket_of(const char *name)
+{
+    return hash_bytes(name, strlen(name), 0) % LOCAL_BUCKETS;
+}
+
 void declare_local(Compiler *c, Span span, const char *name, int reg, bool variable)
 {
     Proto *proto = c->function->proto;
-    Local local = {name, reg, variable, proto->locals.count};
+    uint32_t *bucket = &c->function->buckets[bucket_of(name)];
+    Local local = {name, reg, variable, proto->locals.count, *bucket};
     LocalName record = {keep_name(c, span, name), reg, next_instruction(c), INT_MAX, variable};
-    if (!c->failed)
-        checked(c, span,
-                PUSH(c->vm->cx, &proto->locals, record) &&
-                    PUSH(c->vm->cx, &c->function->locals, local));
+    if (!c->failed && checked(c, span,
+                              PUSH(c->vm->cx, &proto->locals, record) &&
+                                  PUSH(c->vm->cx, &c->function->locals, local)))
+        *bucket = (uint32_t)c->function->locals.count;
 }
 
 void forget_locals(Compiler *c, size_t kept)
@@ -36,6 +42,7 @@ void forget_locals(Compiler *c, size_t kept)
     while (function->locals.count > kept) {
         const Local *local = &function->locals.items[--function->locals.count];
         function->proto->locals.items[local->record].to = next_instruction(c);
+        function->buckets[bucket_of(local->name)] = (uint32_t)local->before;
     }
 }
 
@@ -150,10 +157,11 @@ static const Ast *find_member(const Ast *class, const char *name)
 static Place find_own(const Function *function, const char *name)
 {
     const Setting *setting = &function->setting;
-    for (size_t i = function->locals.count; i-- > 0;) {
-        const Local *local = &function->locals.items[i];
+    for (size_t at = function->buckets[bucket_of(name)]; at;) {
+        const Local *local = &function->locals.items[at - 1];
         if (strcmp(local->name, name) == 0)
             return (Place){LOCAL, local->reg, local->variable, NULL};
+        at = local->before;
     }
     const Ast *sibling = setting->group;
     for (size_t i = 0; i < setting->group_size; i++, sibling = sibling->next)

@@ -168,6 +168,8 @@ static double item_value(const ArrayHeader *header, const char *item)
 {
     uint64_t bits = load_unsigned(item, header->item_size, header->big_endian);
     int unused = 64 - 8 * (int)header->item_size;
+    if (header->kind == 'b')
+        return bits != 0;
     if (header->kind != 'f')
         return header->kind == 'i' ? (double)((int64_t)(bits << unused) >> unused) : (double)bits;
     union {

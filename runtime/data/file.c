@@ -206,18 +206,27 @@ bool feed_drain(Context *cx, Feed *feed, Buffer *bytes)
                  feed->name, MAX_UNPACKED_BYTES >> 30));
 }
 
-static bool unpack_whole(Context *cx, DataFile *file, const char *encoding)
+static bool starts_as_text(Context *cx, Feed *feed, Buffer *bytes)
+{
+    if (!feed_fill(cx, feed, bytes, STEP))
+        return false;
+    DataFile start = file_in_memory(feed->name, (Slice){bytes->chars, bytes->length});
+    return file_check_text(cx, &start, &(size_t){0});
+}
+
+static bool unpack_whole(Context *cx, DataFile *file, const char *encoding, bool text)
 {
     Feed feed = feed_over(cx, file->name, encoding, file->descriptor);
     Buffer bytes = {.cx = cx};
-    bool ok = feed_start(cx, &feed) && feed_drain(cx, &feed, &bytes);
+    bool ok = feed_start(cx, &feed) && (!text || starts_as_text(cx, &feed, &bytes)) &&
+              feed_drain(cx, &feed, &bytes);
     feed_close(&feed);
     *file = file_in_memory(file->name, (Slice){bytes.chars, bytes.length});
     file->owned = bytes.chars;
     return ok;
 }
 
-bool file_open(Context *cx, DataFile *file, const char *path, const char *encoding)
+static bool open_as(Context *cx, DataFile *file, const char *path, const char *encoding, bool text)
 {
     struct stat status;
     char magic[2];
@@ -228,7 +237,7 @@ bool file_open(Context *cx, DataFile *file, const char *path, const char *encodi
                  S_ISREG(status.st_mode) && status.st_size > 0 &&
                  pread(file->descriptor, magic, 2, 0) == 2 && memcmp(magic, gzip_magic, 2) != 0;
     if (!plain)
-        return unpack_whole(cx, file, encoding);
+        return unpack_whole(cx, file, encoding, text);
     file->size = (size_t)status.st_size;
     if (file->size <= STEP) {
         file->owned = mem_alloc(cx, file->size, 1);
@@ -237,6 +246,16 @@ bool file_open(Context *cx, DataFile *file, const char *path, const char *encodi
         file->bytes = file->owned;
     }
     return true;
+}
+
+bool file_open(Context *cx, DataFile *file, const char *path, const char *encoding)
+{
+    return open_as(cx, file, path, encoding, false);
+}
+
+bool file_open_text(Context *cx, DataFile *file, const char *path, const char *encoding)
+{
+    return open_as(cx, file, path, encoding, true);
 }
 
 bool fail_file_changed(Context *cx, const DataFile *file)

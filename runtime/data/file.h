@@ -48,6 +48,8 @@ typedef struct {
 
 /* A file is to be closed whether or not it opened. */
 bool file_open(Context *cx, DataFile *file, const char *path, const char *encoding);
+/* The same, but it refuses what file_check_text() would without unpacking it all. */
+bool file_open_text(Context *cx, DataFile *file, const char *path, const char *encoding);
 DataFile file_in_memory(const char *name, Slice bytes);
 bool file_read(Context *cx, const DataFile *file, size_t offset, size_t length, void *to);
 void file_close(DataFile *file);

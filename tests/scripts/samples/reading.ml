@@ -21,5 +21,8 @@ assert(same(read_baskets("files/baskets.txt"), [["tea", "jam"], ["bread"], ["sal
 let sparse = read("files/sparse.txt")
 assert(same(sparse.domain, real^40) and same(sparse.labels, {-1, 1}))
 assert(same(column(sparse, 40), [2, 0, -1]) and sum(sparse.x) == 4.5)
+let line = summary(sparse)[40]
+assert(line.min == -1 and line.max == 2 and line.distinct == 3 and line.missing == 0)
+assert_close([line.mean, summary(sparse[[1, 1, 2]])[40].mean, summary(sparse)[39].mean], [1 / 3, 4 / 3, 0])
 assert(dim(read("files/sparse.txt", domain = interval(-1, 3)^50).domain) == 50)
 print("ok")
