@@ -308,6 +308,15 @@ static bool loses_a_column(const Newton *newton)
     return false;
 }
 
+/* Whether the steps have stopped shrinking at the size that the rounding of the scores explains. */
+static bool is_noise(const Newton *newton, double last_decrement)
+{
+    double rounding = newton->objective.rounding, size = fabs(newton->here.value);
+    return last_decrement > 0 && newton->decrement > last_decrement / 2 && newton->damping == 0 &&
+           newton->decrement <= fmin(rounding * rounding / size, EXACT_GAP / 100 * size) &&
+           !leans_on_ridge(newton);
+}
+
 static bool iterate(Context *cx, Newton *newton, size_t limit, Outcome *outcome)
 {
     Objective *objective = &newton->objective;
@@ -327,8 +336,9 @@ static bool iterate(Context *cx, Newton *newton, size_t limit, Outcome *outcome)
                             (decrement <= 1e-24 * fabs(value) ||
                              (length == 1 && decrement <= FAST_CONTRACTION * last_decrement));
         outcome->cancels = objective->rounding > EXACT_GAP * gap_scale(value, first_value);
-        outcome->converged =
-            decrement <= negligible || (outcome->attained && decrement <= tolerance * fabs(value));
+        outcome->converged = decrement <= negligible ||
+                             (outcome->attained && decrement <= tolerance * fabs(value)) ||
+                             is_noise(newton, last_decrement);
         if (outcome->iterations == limit)
             return true;
         if (outcome->converged)

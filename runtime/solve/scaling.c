@@ -15,7 +15,6 @@ enum {
 };
 #define FLAT_SHARE 1e-12
 #define WHITENING_FLOOR 1e-6
-#define LARGE_CONSTANT 100 /* times the intercept */
 
 typedef enum { JOB_SIZES, JOB_GRAM, JOB_CURVATURE, JOB_COUNT } Job;
 
@@ -143,8 +142,7 @@ static bool find_idle(Context *cx, Objective *objective, Centring *centring, boo
     const Batch *batch = &objective->problem->batch;
     bool any = false;
     for (size_t f = 0; f < width; f++)
-        any |= constant[f] = constant[f] && fabs(centring->shift[f]) > LARGE_CONSTANT &&
-                             starts_at_zero(objective, f);
+        any |= constant[f] = constant[f] && centring->shift[f] != 0 && starts_at_zero(objective, f);
     if (!any || batch_is_sparse(batch))
         return true;
     double *sizes = objective_numbers(cx, objective, objective->count + 2 * width);
