@@ -43,6 +43,19 @@ static double gamma_side(double x, double a, double side)
     return erfc(side * eta * sqrt(a / 2)) / 2 + side * rest;
 }
 
+/* GSL's rounding can pass 0 or 1. NaN stays, where it has given up. */
+static double beta_cdf(double x, double a, double b)
+{
+    double p = gsl_cdf_beta_P(x, a, b);
+    return p < 0 ? 0 : p > 1 ? 1 : p;
+}
+
+/* With so many degrees of freedom GSL's series overflows, and the normal is exact to a double. */
+static double student_t_cdf(double x, double degrees)
+{
+    return isinf(x) || degrees > 1e23 ? gsl_cdf_ugaussian_P(x) : gsl_cdf_tdist_P(x, degrees);
+}
+
 /* GSL computes with the count as an int, which overflows near its limit, so a large one is first
  * halved: the middle one of n uniform draws is a beta draw, and p falls on one side of it. */
 static double binomial_draw(const gsl_rng *rng, double n, double p)
@@ -66,9 +79,9 @@ static double binomial_draw(const gsl_rng *rng, double n, double p)
     X(normal_cdf, gsl_cdf_ugaussian_P(x))                                                          \
     X(normal_quantile, gsl_cdf_ugaussian_Pinv(x))                                                  \
     X(gamma_cdf, x == INFINITY ? 1 : gamma_side(x, a, -1))                                         \
-    X(gamma_tail, a == INFINITY ? 1 : gamma_side(x, a, 1))                                         \
-    X(beta_cdf, gsl_cdf_beta_P(x, a, b))                                                           \
-    X(student_t_cdf, isinf(x) ? x > 0 : gsl_cdf_tdist_P(x, a))
+    X(gamma_tail, a == INFINITY ? 1 : x == INFINITY ? 0 : gamma_side(x, a, 1))                     \
+    X(beta_cdf, beta_cdf(x, a, b))                                                                 \
+    X(student_t_cdf, student_t_cdf(x, a))
 
 #define AS_NUMBER(name, value) SPECIAL_##name,
 #define AS_NAME(name, value) #name,
