@@ -1,6 +1,6 @@
 /* runtime/array/special.h: the functions of PRIM_SPECIAL: GSL's samplers and distribution
  * functions. Each takes (x, a, b) and ignores what it does not need. A sampler's x is a uniform
- * draw, whose bits seed it, so that it too is a pure function. None has a derivative. */
+ * draw, whose bits seed it, so that it too is a pure function. A sampler has no derivative. */
 #ifndef HYPO_SPECIAL_H
 #define HYPO_SPECIAL_H
 

@@ -275,7 +275,8 @@ void *arena_zeroed(Context *cx, Arena *arena, size_t count, size_t size)
         bytes = LARGEST_BLOCK;
     bytes = bytes ? (bytes + unit - 1) / unit * unit : unit;
     if (bytes > arena->left) {
-        size_t room = bytes > ARENA_STEP ? bytes : ARENA_STEP;
+        size_t step = arena->blocks ? ARENA_STEP : ARENA_STEP / 16; /* most hold very little */
+        size_t room = bytes > step ? bytes : step;
         struct ArenaBlock *block = mem_zeroed(cx, 1, CACHE_LINE + room);
         if (!block) {
             arena->failed = true;
