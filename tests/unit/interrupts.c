@@ -1,11 +1,10 @@
 /* Ctrl-C, or the end of memory, at moments spread over the work of each subsystem. A moment is
- * named by the number of allocations before it, so no clock is involved. */
+ * named by the number of allocations before it, so no clock is involved. MOMENTS in the
+ * environment asks for more of them. */
 #include <glob.h>
 
 #include "interp/vm.h"
 #include "tests/unit/command.h"
-
-enum { MOMENTS = 24 };
 
 TestSuite(interrupts, .init = enter_scratch, .fini = leave_scratch);
 
@@ -79,13 +78,14 @@ static char *finish(Hypo *hypo, const char *source, long *allocations)
 
 static void sweep(const char *source, const char *file, int threads, HypoStatus fault)
 {
-    long allocations, stopped = 0;
+    const char *asked = getenv("MOMENTS");
+    long moments = asked ? strtol(asked, NULL, 10) : 24, allocations, stopped = 0;
     Hypo *hypo = open_with_setting(threads);
     char *wanted = finish(hypo, source, &allocations), *whole = strdup(file ? read_file(file) : "");
     hypo_close(hypo);
     size_t descriptors = count_files("/proc/self/fd/*");
-    for (long i = 0; i < MOMENTS; i++) {
-        long moment = 1 + i * allocations / MOMENTS;
+    for (long i = 0; i < moments && i < allocations; i++) {
+        long moment = 1 + (moments < allocations ? i * allocations / moments : i);
         HypoStatus status;
         hypo = open_with_setting(threads);
         hypo->runtime.doom_interrupts = fault == HYPO_INTERRUPTED;
