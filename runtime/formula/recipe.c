@@ -275,7 +275,7 @@ size_t step_cost(const Step *step)
     size_t count = most_of(step->out.count, step->arity ? step->in[0].count : 0);
     Prim prim = step->op.prim;
     if (step->kind == STEP_TOTAL || step->kind == STEP_TOTAL_ROWS)
-        return most_of(count, step->out.count * step->terms);
+        return most_of(step->in[0].count, pieces_of(step->out.count * step->terms, 2));
     if (step->kind == STEP_WINDOWS_BACK)
         return step->in[0].count * step->window.count;
     if (step->kind == STEP_DRAW)

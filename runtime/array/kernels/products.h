@@ -380,13 +380,16 @@ INLINE void dot_block(const Product *p, size_t row, size_t column, size_t rows, 
     }
 }
 
+/* The right factor may be examples, so each of its rows is finished with before the next. */
 INLINE void dot_blocks(const Product *p, size_t rows, size_t columns)
 {
     Lookahead ahead = p->ahead;
-    for (size_t i = 0; i < p->left.count; i += rows) {
-        size_t end = p->lower ? least_of(i + rows, p->right.count) : p->right.count;
-        for (size_t j = 0; j < end; j += columns)
+    for (size_t j = 0; j < p->right.count; j += columns) {
+        size_t i = p->lower ? j / rows * rows : 0;
+        for (; i + rows / 2 < p->left.count; i += rows)
             dot_block(p, i, j, rows, columns, &ahead);
+        if (rows > 1 && i < p->left.count)
+            dot_block(p, i, j, rows / 2, columns, &ahead);
     }
 }
 
