@@ -66,9 +66,12 @@ algorithm descend(H, L, S, rule, batches_of, rate, epochs, l2 = 0, start = nil, 
     let parts = batches_of(epoch)
     for B in parts {
       step += 1
-      var (value, g) = risk_and_gradient(H[w], L, B, strict = step == 1)
+      var (value, g) = risk_and_gradient(H[w], L, B, strict = false)
+      if not (value < ceiling) {
+        if not (value < inf) { _blame(H[w], L, S, if step == 1 { nil } else { _divergence(step - 1, rate_at) }) }
+        _diverged(step - 1, rate_at)
+      }
       if step == 1 { ceiling = _CEILING * (1 + abs(value)) }
-      if not (value < ceiling) { _diverged(step - 1, rate_at) }
       if usual_weight != nil { g *= mean(B.weights) / usual_weight }
       if l2 != 0 { g += decay * w }
       let (next, kept) = rule(w, memory, g, rate_at(step), step, B)
@@ -90,9 +93,9 @@ algorithm descend(H, L, S, rule, batches_of, rate, epochs, l2 = 0, start = nil, 
 # A loss that has grown by this factor has diverged, though it is still finite.
 let _CEILING = 1e12
 
-fn _diverged(step, rate_at) {
-  error(format("descent diverged at step {} with the rate {}\nnote: try a smaller `rate`", step, rate_at(step)))
-}
+fn _divergence(step, rate_at) = format("descent diverged at step {} with the rate {}", step, rate_at(step))
+
+fn _diverged(step, rate_at) { error(_divergence(step, rate_at) + "\nnote: try a smaller `rate`") }
 
 fn _schedule(rate, h, L, S) {
   if kind(rate) == "function" { return rate }
@@ -105,6 +108,7 @@ fn _schedule(rate, h, L, S) {
 # so it is measured at 0 too.
 fn _safe_rate(h, L, S) {
   let (H, w, B) = (h.class, double(params(h)), shuffle(S)[1..min(len(S), 256)])
+  if not (risk_and_gradient(h, L, B, strict = false)[1] < inf) { _blame(h, L, S, nil) }
   let at_zero = attempt(fn() = _curvature(H, 0 * w, L, B))
   min(0.1, 0.5 / max(_curvature(H, w, L, B), if at_zero.ok and at_zero.value < inf { at_zero.value } else { 0 }))
 }

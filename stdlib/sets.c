@@ -2,6 +2,7 @@
 #include "interp/class.h"
 #include "interp/native.h"
 #include "interp/point.h"
+#include "interp/trace.h"
 
 static Value native_positive(Vm *vm, const Value *args)
 {
@@ -12,6 +13,8 @@ static Value native_positive(Vm *vm, const Value *args)
 static Value native_interval(Vm *vm, const Value *args)
 {
     double low, high;
+    if (as_symbol(args[0]) || as_symbol(args[1]))
+        return trace_interval(vm, args[0], args[1]);
     return arg_number(vm, args, 0, &low) && arg_number(vm, args, 1, &high)
                ? boxed(set_interval(vm, low, high))
                : FAILED;
@@ -118,7 +121,7 @@ static Value native_score_shape(Vm *vm, const Value *args)
 const Native sets_natives[] = {
     {"_positive()", native_positive, .kind = NATIVE_PURE},
     {"_score_shape(Y)", native_score_shape, .kind = NATIVE_PURE},
-    {"interval(a, b)", native_interval, NATIVE_PURE,
+    {"interval(a, b)", native_interval, NATIVE_TRACES,
      .help = "The set of the numbers from a to b, both included.\n"
              "    0.5 in interval(0, 1)"},
     {"grid(a, b, n)", native_grid, NATIVE_PURE,

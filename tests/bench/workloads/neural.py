@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from harness import Array, Result, Workload, best_of_three, load, save
+from harness import Array, Result, Work, Workload, best_of_three, load, save, shape
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 Make = Callable[[Path, np.random.Generator, float], int]
@@ -150,12 +150,22 @@ def convolutions(folder: Path, count: int) -> Result:
     return best_of_three(work, lambda net: (net(X_test).argmax(1) == y_test).double().mean())
 
 
+def training(terms: list[int], passes: Callable[[int], int]) -> Callable[[Path, int], Work]:
+    """Each layer's product has that many terms for one example. It is taken forwards, back to the
+    weights and, but for the first layer, back to the inputs."""
+    operations = 2 * (3 * sum(terms) - terms[0])
+    return lambda folder, count: Work(passes(count) * shape(folder)[0] * operations, bits=32)
+
+
 WORKLOADS = [
     Workload("mlp", "784-256-128-10 by Adam, 2 epochs of Fashion-MNIST", make_fashion(np.float32),
-             "JAX", mlp, 0.03),
-    Workload("tiny_mlp", "2-32-32-1 by Adam, 20,480 steps", make_waves, "JAX", tiny_mlp, 0.02),
+             "JAX", mlp, 0.03, work=training([784 * 256, 256 * 128, 128 * 10], lambda count: 2)),
+    Workload("tiny_mlp", "2-32-32-1 by Adam, 20,480 steps", make_waves, "JAX", tiny_mlp, 0.02,
+             work=training([2 * 32, 32 * 32, 32], lambda count: count)),
     Workload("softmax", "100 steps of L-BFGS on Fashion-MNIST", make_fashion(np.float64),
-             "JAX and SciPy", softmax, 0.02),
+             "JAX and SciPy", softmax, 0.02, work=training([784 * 10], lambda count: 100)),
     Workload("convolutions", "two convolutions by Adam, 2 epochs of Fashion-MNIST",
-             make_fashion(np.float32), "PyTorch", convolutions, 0.02),
+             make_fashion(np.float32), "PyTorch", convolutions, 0.02,
+             work=training([26 * 26 * 9 * 16, 11 * 11 * 144 * 32, 800 * 128, 1280],
+                           lambda count: 2)),
 ]
