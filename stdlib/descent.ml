@@ -108,9 +108,10 @@ fn _schedule(rate, h, L, S) {
 # so it is measured at 0 too.
 fn _safe_rate(h, L, S) {
   let (H, w, B) = (h.class, double(params(h)), shuffle(S)[1..min(len(S), 256)])
-  if not (risk_and_gradient(h, L, B, strict = false)[1] < inf) { _blame(h, L, S, nil) }
   let at_zero = attempt(fn() = _curvature(H, 0 * w, L, B))
-  min(0.1, 0.5 / max(_curvature(H, w, L, B), if at_zero.ok and at_zero.value < inf { at_zero.value } else { 0 }))
+  let at_start = attempt(fn() = _curvature(H, w, L, B))
+  if not at_start.ok { _blame(h, L, S, nil) }    # which names a row of S, not of B
+  min(0.1, 0.5 / max(if at_start.ok { at_start.value } else { _curvature(H, w, L, B) }, if at_zero.ok and at_zero.value < inf { at_zero.value } else { 0 }))
 }
 
 # The power method, on differences of gradients. Where dropout makes those random, it is the bend of

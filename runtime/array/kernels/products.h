@@ -19,6 +19,8 @@ enum {
     PANEL_WIDTH = PANEL_VECTORS * WIDTH,
     PANEL_DEPTH = 128,
     SPARSE_ROWS = 64,
+    SPARSE_VECTORS = 4,
+    SPARSE_WIDTH = SPARSE_VECTORS * WIDTH,
     DOT_ROWS = VECTOR_BYTES == 64 ? 4 : 2,
     DOT_COLUMNS = 4,
     MOST_DOTS = 16,
@@ -178,11 +180,11 @@ static bool find_nonzeros(Nonzeros *found, const Factor *left, size_t start, siz
 INLINE void sparse_term(Vec *sums, const Real *left, const Real *packed, size_t k)
 {
     UNROLLED
-    for (size_t j = 0; j < PANEL_VECTORS; j++)
-        sums[j] = fused(splat(left[k]), load(packed + k * PANEL_WIDTH + j * WIDTH), sums[j]);
+    for (size_t j = 0; j < SPARSE_VECTORS; j++)
+        sums[j] = fused(splat(left[k]), load(packed + k * SPARSE_WIDTH + j * WIDTH), sums[j]);
 }
 
-/* A packed panel of the full width, a row at a time, with two sets of sums that take turns. */
+/* A packed panel of SPARSE_WIDTH, a row at a time, with two sets of sums that take turns. */
 static void run_sparse_panel(const Panel *p, const Nonzeros *nonzeros, size_t rows,
                              const Real *next, size_t next_step)
 {
@@ -191,9 +193,9 @@ static void run_sparse_panel(const Panel *p, const Nonzeros *nonzeros, size_t ro
         const uint8_t *step = nonzeros->steps[i];
         const uint8_t *end = step + nonzeros->counts[i];
         Real *out = p->out + i * p->out_step;
-        Vec sums[2][PANEL_VECTORS] = {0};
+        Vec sums[2][SPARSE_VECTORS] = {0};
         if (next) { /* a row's share of the next panel; another core may have its memory */
-            claim_lines(out + PANEL_WIDTH, sizeof *sums);
+            claim_lines(out + SPARSE_WIDTH, sizeof *sums);
             for (size_t k = i; k < p->depth; k += rows)
                 look_ahead(&(Lookahead){(const char *)(next + k * next_step), SIZE_MAX},
                            sizeof *sums);
@@ -206,14 +208,14 @@ static void run_sparse_panel(const Panel *p, const Nonzeros *nonzeros, size_t ro
             sparse_term(sums[0], left, p->right, *step);
         Vec all = splat(0);
         UNROLLED
-        for (size_t j = 0; j < PANEL_VECTORS; j++)
+        for (size_t j = 0; j < SPARSE_VECTORS; j++)
             all += sums[0][j] += sums[1][j];
         if (any(not_a_number(all))) {
             careful_block(p, i, 1);
             continue;
         }
         UNROLLED
-        for (size_t j = 0; j < PANEL_VECTORS; j++)
+        for (size_t j = 0; j < SPARSE_VECTORS; j++)
             store(out + j * WIDTH, p->add ? load(out + j * WIDTH) + sums[0][j] : sums[0][j]);
     }
 }
@@ -245,7 +247,7 @@ static size_t panel_width(size_t columns)
 
 static void multiply_by_panels(const Product *product)
 {
-    _Alignas(Vec) Real packed[PANEL_DEPTH * PANEL_WIDTH];
+    _Alignas(Vec) Real packed[PANEL_DEPTH * SPARSE_WIDTH];
     const Factor *left = &product->left;
     const Factor *right = &product->right;
     bool reused = left->count > 8 * BLOCK_ROWS && right->inner_step > PANEL_WIDTH;
@@ -253,13 +255,14 @@ static void multiply_by_panels(const Product *product)
     Nonzeros nonzeros;
     bool may_skip = product->absorbing && !product->offsets && !product->lower &&
                     left->inner_step == 1 && left->count > 2 * NARROW_BLOCK_ROWS &&
-                    left->count <= SPARSE_ROWS && right->count >= 4 * PANEL_WIDTH;
+                    left->count <= SPARSE_ROWS && right->count >= 4 * SPARSE_WIDTH;
     for (size_t k = 0; k < product->inner; k += PANEL_DEPTH) {
         size_t depth = least_of(product->inner - k, PANEL_DEPTH);
         bool skips =
             may_skip && depth >= PANEL_DEPTH / 4 && find_nonzeros(&nonzeros, left, k, depth);
         for (size_t j = 0, width; j < right->count; j += width) {
-            width = panel_width(right->count - j);
+            bool sparse = skips && j + SPARSE_WIDTH <= right->count;
+            width = sparse ? SPARSE_WIDTH : panel_width(right->count - j);
             Panel panel = {
                 .left = (const Real *)left->data + k * left->inner_step,
                 .right = (const Real *)right->data + j * right->step + k * right->inner_step,
@@ -279,9 +282,9 @@ static void multiply_by_panels(const Product *product)
             };
             const Real *next =
                 right->step == 1 && j + 2 * width <= right->count ? panel.right + width : NULL;
-            if (right->step != 1 || width < WIDTH || reused || skips)
+            if (right->step != 1 || width < WIDTH || reused || sparse)
                 pack_panel(&panel, right, packed);
-            if (skips && width == PANEL_WIDTH)
+            if (sparse)
                 run_sparse_panel(&panel, &nonzeros, left->count, next, right->inner_step);
             else
                 run_panel(&panel, product->lower ? j : 0, left->count);
@@ -420,7 +423,7 @@ static bool suits_dots(const Product *p)
         (p->inner < WIDTH && p->right.count >= WIDTH))
         return false;
     return p->right.count <= WIDTH / 2 || p->left.count <= 2 ||
-           (p->inner >= 8 * WIDTH && p->left.count <= (p->lower ? 16 : 1) * WIDTH);
+           (p->inner >= 8 * WIDTH && p->left.count <= (p->lower ? 16 * WIDTH : most_of(WIDTH, 12)));
 }
 
 static void multiply(const Product *product)
