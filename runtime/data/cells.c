@@ -145,11 +145,14 @@ Slice cell_text(Cell *cell)
 
 bool cell_is_missing(const Cell *cell)
 {
-    for (size_t i = 0;
-         i < COUNT_OF(missing_words) && !cell->quoted && cell->raw.length <= LONGEST_MISSING; i++)
-        if (*cell->raw.chars == *missing_words[i].chars && slice_equal(cell->raw, missing_words[i]))
+    Slice text = cell->raw;
+    if (!text.length || text.length > LONGEST_MISSING || cell->quoted)
+        return !text.length;
+#pragma GCC unroll 16 /* so that each is a comparison with a constant */
+    for (size_t i = 0; i < COUNT_OF(missing_words); i++)
+        if (slice_equal(missing_words[i], text))
             return true;
-    return cell->raw.length == 0;
+    return false;
 }
 
 static bool is_among(Slice text, const Slice *words, size_t count)

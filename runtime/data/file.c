@@ -151,19 +151,29 @@ static bool unpack_step(Context *cx, Feed *feed, Buffer *to)
     return ok;
 }
 
-/* A character that the step has cut in two waits for the next. */
-static bool convert_step(Context *cx, Feed *feed, Buffer *to)
+/* Gives 0, or the errno that stopped it. With NULL for both, it gives up what it has held back. */
+static int convert(const Feed *feed, char **next, size_t *length, Buffer *to)
 {
-    Buffer *from = &feed->unconverted;
-    char *next = from->chars;
     int problem = E2BIG;
     while (problem == E2BIG) {
         char room[4096], *end = room;
         size_t left = sizeof room;
-        problem = iconv(feed->converter, &next, &from->length, &end, &left) == SIZE_MAX ? errno : 0;
+        problem = iconv(feed->converter, next, length, &end, &left) == SIZE_MAX ? errno : 0;
         buffer_add(to, room, (size_t)(end - room));
     }
+    return problem;
+}
+
+/* A character that the step has cut in two waits for the next. Some encodings also hold a letter
+ * back, in case an accent follows. */
+static bool convert_step(Context *cx, Feed *feed, Buffer *to)
+{
+    Buffer *from = &feed->unconverted;
+    char *next = from->chars;
+    int problem = convert(feed, &next, &from->length, to);
     memmove(from->chars, next, from->length);
+    if (!problem && feed->ended)
+        problem = convert(feed, NULL, NULL, to);
     if (problem == EILSEQ || (problem && feed->ended))
         return fail(cx, "%s is not text in the encoding \"%s\"", feed->name, feed->encoding);
     return !to->failed;

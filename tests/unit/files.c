@@ -102,6 +102,12 @@ Test(files, an_encoding_is_converted)
     expect_error(holds("a", "runes", BYTES("")), "there is no encoding \"runes\"");
 }
 
+Test(files, a_last_letter_that_waits_for_an_accent_is_kept)
+{
+    cr_assert(save("a", BYTES("ca")));
+    cr_expect(holds("a", "windows-1258", BYTES("ca")));
+}
+
 Test(files, a_character_may_span_two_steps_of_conversion)
 {
     Buffer text = {.cx = &cx};
