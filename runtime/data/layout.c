@@ -33,7 +33,8 @@ static ColumnKind guess_kind(const Head *head, size_t body, size_t column, Notat
             judge_cell(cell_at(head, i, column)->cell, &own);
         numbers += content == HOLDS_NUMBER;
         texts += content == HOLDS_TEXT;
-        words += content == HOLDS_MISSING && !cell_is_missing(&cell_at(head, i, column)->cell);
+        words +=
+            column < head->records[i].count && !cell_is_missing(&cell_at(head, i, column)->cell);
     }
     if (texts || (words && !numbers))
         return KIND_GUESSED_TEXTS;
