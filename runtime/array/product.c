@@ -1,5 +1,5 @@
 /* runtime/array/product.c: MATMUL and OUTER as calls of the matrix kernel, and large products on
- * all cores. Blocks are cut by the sizes alone, so the threads change no bit. */
+ * all cores. They are cut by the sizes alone, so the threads change no bit. */
 #include <string.h>
 
 #include "runtime/array/primitive.h"
@@ -11,12 +11,15 @@ enum {
     LARGEST_BLOCK = 256,
     SMALLEST_BLOCK = 64,
     ENOUGH_BLOCKS = 4,
+    MOST_STRETCHES = 32,
+    PARTIAL_SUMS = 4096,
 };
 
 typedef struct {
     const Kernels *kernels;
     Product product;
     size_t height, width; /* of a block */
+    size_t stretch;       /* of the inner axis, where that is what is shared out */
 } Job;
 
 static Factor part_of(const Factor *factor, size_t start, size_t count, size_t inner, size_t size)
@@ -61,11 +64,47 @@ static size_t block_count(const Job *job)
            pieces_of(job->product.right.count, job->width);
 }
 
+/* The product over one stretch of the inner axis, into a result of its own. */
+static bool stretch_task(Context *cx, size_t number, void *data)
+{
+    Job job = *(const Job *)data;
+    Product *p = &job.product;
+    size_t size = job.kernels->size, start = number * job.stretch;
+    p->left = part_of(&p->left, 0, p->left.count, start, size);
+    p->right = part_of(&p->right, 0, p->right.count, start, size);
+    p->inner = least_of(p->inner - start, job.stretch);
+    p->out = element_at(p->out, number * p->left.count * p->right.count, size);
+    return block_task(cx, 0, &job);
+}
+
+/* For a result that is too small to cut, and lies without gaps. */
+static bool run_in_stretches(Context *cx, Job job, size_t most)
+{
+    _Alignas(CACHE_LINE_BYTES) double partial[PARTIAL_SUMS];
+    const Product whole = job.product;
+    job.stretch = pieces_of(whole.inner, most * LONG_INNER) * LONG_INNER;
+    job.product.out = partial;
+    job.product.ahead.bytes = 0;
+    size_t count = pieces_of(whole.inner, job.stretch);
+    if (!parallel_for(cx, count, stretch_task, &job))
+        return false;
+    job.kernels->fold[PRIM_SUM](
+        &(Fold){whole.out, partial, 1, count, whole.left.count * whole.right.count});
+    return true;
+}
+
 static bool run_in_blocks(Context *cx, const Kernels *kernels, const Product *product)
 {
-    Job job = {kernels, *product, LARGEST_BLOCK, LARGEST_BLOCK};
+    Job job = {kernels, *product, LARGEST_BLOCK, LARGEST_BLOCK, 0};
     while (block_count(&job) < ENOUGH_BLOCKS && job.height > SMALLEST_BLOCK)
         *(job.width > SMALLEST_BLOCK ? &job.width : &job.height) /= 2;
+    size_t entries = product->left.count * product->right.count;
+    size_t stretches = least_of(least_of(MOST_STRETCHES, PARTIAL_SUMS / most_of(entries, 1)),
+                                product->inner * entries / PARALLEL_FROM);
+    bool plain = !product->add && !product->offsets && !product->lower &&
+                 (product->left.count == 1 || product->out_step == product->right.count);
+    if (plain && block_count(&job) == 1 && stretches > 1 && product->inner > LONG_INNER)
+        return run_in_stretches(cx, job, stretches);
     job.product.ahead.bytes /= block_count(&job);
     return parallel_for(cx, block_count(&job), block_task, &job);
 }

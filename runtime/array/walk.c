@@ -58,6 +58,15 @@ static Walk part_of(const Walk *walk, size_t start, size_t length)
     return part;
 }
 
+/* A column is no use to vectors. The size is a constant, so each copy is one move. */
+static inline void copy_column(char *const *data, Axis rows, size_t size)
+{
+    char *to = data[OUT];
+    const char *from = data[0];
+    for (size_t n = 0; n < rows.length; n++)
+        memcpy(to + n * rows.steps[OUT] * size, from + n * rows.steps[0] * size, size);
+}
+
 /* The axes below `rank`, from where `data` points. */
 static void walk_inline(const Walk *walk, int rank, char *const *data)
 {
@@ -74,13 +83,18 @@ static void walk_inline(const Walk *walk, int rank, char *const *data)
     static const Axis none = {.length = 1};
     const Axis *run = rank > 0 ? &walk->axes[0] : &none;
     const Axis *rows = rank > 1 ? &walk->axes[1] : &none;
-    walk->kernels->map[walk->prim](&(Sweep){rows->length,
-                                            run->length,
-                                            data[OUT],
-                                            rows->steps[OUT],
-                                            {data[0], data[1], data[2]},
-                                            {rows->steps[0], rows->steps[1], rows->steps[2]},
-                                            {!run->steps[0], !run->steps[1], !run->steps[2]}});
+    if (walk->prim == PRIM_COPY && run->length == 1 && walk->kernels->precision == DOUBLE)
+        copy_column(data, *rows, sizeof(double));
+    else if (walk->prim == PRIM_COPY && run->length == 1)
+        copy_column(data, *rows, sizeof(float));
+    else
+        walk->kernels->map[walk->prim](&(Sweep){rows->length,
+                                                run->length,
+                                                data[OUT],
+                                                rows->steps[OUT],
+                                                {data[0], data[1], data[2]},
+                                                {rows->steps[0], rows->steps[1], rows->steps[2]},
+                                                {!run->steps[0], !run->steps[1], !run->steps[2]}});
 }
 
 static Task walk_task;

@@ -308,6 +308,8 @@ Test(arrays, products)
         check_product(141, 141, 70, precision);
         check_product(300, 1, 1000, precision);
         check_product(2, 3, 9000, precision);
+        for (int trial = 0; trial < 4; trial++)
+            check_product(3, 4, 13000, precision);
     }
 }
 
