@@ -77,10 +77,20 @@ static void print_usage(void)
          "  --help, --version");
 }
 
+static Console the_console;
+
+static _Noreturn void leave(int exit_status)
+{
+    console_close(&the_console);
+    exit_status = finish_output(exit_status);
+    hypo_close(the_console.hypo);
+    exit(exit_status);
+}
+
 _Noreturn void refuse(const char *complaint, const char *word)
 {
     fprintf(stderr, "hypo: %s%s\nTry 'hypo --help'.\n", complaint, word);
-    exit(EXIT_USAGE);
+    leave(EXIT_USAGE);
 }
 
 static const SubcommandRow *find_subcommand(int count, char **words)
@@ -108,7 +118,7 @@ static unsigned long long whole_number(const char *word, unsigned long long leas
     return n;
 }
 
-static Command read_command(int argc, char **argv, Console *console)
+static Command read_command(int argc, char **argv)
 {
     static const struct option options[] = {
         {"seed", required_argument, NULL, 's'},
@@ -120,7 +130,7 @@ static Command read_command(int argc, char **argv, Console *console)
         {0},
     };
     Command command = {
-        .options = {.write = console_write, .host = console, .screen = console_screen}};
+        .options = {.write = console_write, .host = &the_console, .screen = console_screen}};
     opterr = 0;
     for (int option; (option = getopt_long(argc, argv, "+:e:hi", options, NULL)) != -1;) {
         switch (option) {
@@ -145,10 +155,10 @@ static Command read_command(int argc, char **argv, Console *console)
             break;
         case 'h':
             print_usage();
-            exit(finish_output(EXIT_SUCCESS));
+            leave(EXIT_SUCCESS);
         case 'v':
             puts("Hypo " HYPO_VERSION);
-            exit(finish_output(EXIT_SUCCESS));
+            leave(EXIT_SUCCESS);
         default:
             refuse(option == ':' ? "a value must follow " : "unknown option ", argv[optind - 1]);
         }
@@ -194,14 +204,8 @@ static void occupy_closed_streams(void)
 int main(int argc, char **argv)
 {
     occupy_closed_streams();
-    Console console = {0};
-    Command command = read_command(argc, argv, &console);
+    Command command = read_command(argc, argv);
     setenv("OPENBLAS_NUM_THREADS", "1", 1); /* its idle workers would spin against ours */
-    Hypo *hypo = allocated(hypo_open(&command.options));
-    console_open(&console, hypo, command.quiet);
-    int exit_status = run(&console, &command);
-    console_close(&console);
-    exit_status = finish_output(exit_status);
-    hypo_close(hypo);
-    return exit_status;
+    console_open(&the_console, allocated(hypo_open(&command.options)), command.quiet);
+    leave(run(&the_console, &command));
 }

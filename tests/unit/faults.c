@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/fsuid.h>
 #include <sys/inotify.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -137,6 +138,7 @@ Test(faults, a_file_that_cannot_be_read_is_named_with_the_cause)
         for (size_t j = 0; j < sizeof cases / sizeof *cases; j++)
             expect_error(try_on(readers[i], cases[j][0]), readers[i], cases[j][1]);
     setfsuid((uid_t)owner);
+    prctl(PR_SET_DUMPABLE, 1); /* which that turned off, and the leak checker needs */
     check_run("hypo folder", 1, "", "folder: Is a directory");
     check_run("hypo predict line folder", 1, "", "folder: Is a directory");
     check_run("hypo export folder line.c", 1, "", "folder: Is a directory");
