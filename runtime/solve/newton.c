@@ -10,12 +10,13 @@
 #include <float.h>
 #include <math.h>
 
+#include "runtime/solve/curvature.h"
 #include "runtime/solve/design.h"
 #include "runtime/solve/quadratic.h"
-#include "runtime/solve/scaling.h"
 
 #define DEFAULT_TOLERANCE 1e-10
-#define WARM_TOLERANCE 1e-3
+#define WARM_TOLERANCE 1e-2
+#define FAR_DECREMENT 0.01 /* of the objective */
 #define FAST_CONTRACTION 0.1
 #define LEAST_REWEIGHTING 1e-5
 #define ABSURD_PROMISE 1e6
@@ -35,9 +36,11 @@ typedef struct {
     double damping;  /* the multiple of the spreads that is added to the Hessian */
     double *spreads; /* NULL until they are needed */
     double *added;
-    bool fused;  /* each evaluation gives the curvature too */
-    size_t rows; /* that the curvature is taken from */
-    bool blank;  /* there is no curvature at all */
+    bool fused;      /* each evaluation gives the curvature too */
+    bool by_formula; /* the value here is the formula's own, which alone rejects examples */
+    size_t rows;     /* that the curvature is taken from */
+    bool taken_far;  /* from the minimum, so that it says little of those rows */
+    bool blank;      /* there is no curvature at all */
 } Newton;
 
 typedef struct {
@@ -212,10 +215,12 @@ static bool plan_step(Context *cx, Newton *newton, double last_decrement, double
             return false;
         if (last_length == 1 && newton->decrement <= FAST_CONTRACTION / 2 * last_decrement)
             return true;
-        if (last_length < 0.5 || last_decrement < 0.02 * fabs(newton->here.value))
+        if (last_length < 0.5 || !newton->taken_far)
             newton->rows *= 4;
     }
-    return update_hessian(cx, newton) && find_step(cx, newton) && tame_step(cx, newton);
+    bool ok = update_hessian(cx, newton) && find_step(cx, newton) && tame_step(cx, newton);
+    newton->taken_far = newton->decrement > FAR_DECREMENT * fabs(newton->here.value);
+    return ok;
 }
 
 /* After a short step, adds the curvature that would have given it; after a full one, relaxes. */
@@ -266,6 +271,7 @@ static bool take_last_step(Context *cx, Newton *newton, Outcome *outcome)
         isfinite(last.value)) {
         dense_copy(newton->here.w, last.w, newton->objective.count);
         newton->here.value = last.value;
+        newton->by_formula = true;
         outcome->iterations++;
     }
     return true;
@@ -448,9 +454,12 @@ static bool solve(Context *cx, const Problem *problem, const Structure *structur
     Newton newton = {0};
     bool ok = prepare(cx, &newton, problem, structure) && find_start(cx, &newton, w) &&
               (isinf(newton.here.value) || iterate(cx, &newton, limit, outcome));
+    Point end = {newton.here.w, newton.here.value, NULL};
+    if (ok && newton.fused && !newton.by_formula && isfinite(end.value))
+        ok = objective_at(cx, &newton.objective, &end);
     if (ok) {
         dense_copy(w, newton.here.w, problem->space.count);
-        *value = newton.here.value;
+        *value = end.value;
         bool saddle = !structure->convex && newton.objective.unconstrained &&
                       newton.quadratic.ridge > SADDLE_RIDGE;
         outcome->converged &= !saddle && isfinite(newton.quadratic.ridge);

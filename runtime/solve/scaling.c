@@ -1,5 +1,4 @@
-/* runtime/solve/scaling.c: centring, column scales and whitening, and second derivatives in those
- * variables. The shift enters a plan as further parameters, after the formula's own. */
+/* runtime/solve/scaling.c: centring, column scales and whitening. */
 #include "runtime/solve/scaling.h"
 
 #include <math.h>
@@ -13,55 +12,22 @@ enum {
     WHITENED_WIDTH = 1100,
     WHITENING_ROWS = 12, /* for each feature */
 };
-#define FLAT_SHARE 1e-12
+
 #define WHITENING_FLOOR 1e-6
 
-typedef enum { JOB_SIZES, JOB_GRAM, JOB_CURVATURE, JOB_COUNT } Job;
+typedef enum { JOB_SIZES, JOB_GRAM, JOB_COUNT } Job;
 
-static NodeId centred_features(Context *cx, Formula *formula, const Structure *structure, int pivot)
+NodeId centred_features(Context *cx, Formula *formula, const Structure *structure, int variant)
 {
     Graph *graph = formula->graph;
     NodeId features = structure->features;
-    if (pivot < 0)
+    if (variant == 0)
         return features;
     NodeId shift =
         graph_parameter(cx, graph, formula->parameter_count, VECTOR_OF(structure->width));
-    NodeId level = graph_slice(cx, graph, features, 0, (size_t)pivot, 1);
+    NodeId level = graph_slice(cx, graph, features, 0, (size_t)variant - 1, 1);
     return graph_binary(cx, graph, PRIM_SUB, features,
                         graph_binary(cx, graph, PRIM_MUL, shift, level));
-}
-
-static NodeId reweighted(Context *cx, Formula *formula, const Structure *structure, NodeId slopes,
-                         NodeId curvature)
-{
-    Graph *graph = formula->graph;
-    NodeId share = graph_parameter(cx, graph, 2 * formula->parameter_count, SCALAR);
-    NodeId size = graph_unary(cx, graph, PRIM_ABS, structure->of_scores);
-    NodeId weight =
-        graph_binary(cx, graph, PRIM_DIV, graph_binary(cx, graph, PRIM_MUL, slopes, slopes), size);
-    weight = graph_select(cx, graph, size, weight, graph_number(cx, graph, 0));
-    return graph_binary(cx, graph, PRIM_ADD, curvature,
-                        graph_binary(cx, graph, PRIM_MUL, share, weight));
-}
-
-/* The second derivatives of the output by scores j <= l, as a vector. */
-static NodeId score_curvature(Context *cx, Formula *formula, const Structure *structure)
-{
-    Graph *graph = formula->graph;
-    size_t k = structure->score_count;
-    NodeId given = structure->given_scores, slopes, all = NO_NODE, *rows = NEW(cx, NodeId, k);
-    bool ok = rows && graph_derivatives(cx, graph, structure->of_scores, &given, 1, &slopes);
-    for (size_t j = 0; ok && j < k; j++) {
-        NodeId slope = graph_reshape(cx, graph, graph_slice(cx, graph, slopes, 0, j, 1), SCALAR);
-        ok = slope != NO_NODE && graph_derivatives(cx, graph, slope, &given, 1, &rows[j]);
-        rows[j] = ok ? graph_slice(cx, graph, rows[j], 0, j, k - j) : NO_NODE;
-    }
-    if (ok)
-        all = joined(cx, graph, rows, k);
-    if (ok && is_reweighted(structure))
-        all = reweighted(cx, formula, structure, slopes, all);
-    mem_free(rows);
-    return all == NO_NODE ? all : graph_substitute(cx, graph, all, &given, &structure->scores, 1);
 }
 
 static void *make_plan(Context *cx, Formula *formula, int variant)
@@ -70,32 +36,26 @@ static void *make_plan(Context *cx, Formula *formula, int variant)
     if (!structure)
         return NULL;
     Graph *graph = formula->graph;
-    Job job = (Job)(variant % JOB_COUNT);
-    NodeId features = centred_features(cx, formula, structure, variant / JOB_COUNT - 1);
-    if (job != JOB_CURVATURE) {
-        NodeId output = job == JOB_GRAM ? total_outer(cx, graph, features, features)
-                                        : graph_unary(cx, graph, PRIM_TOTAL,
-                                                      graph_unary(cx, graph, PRIM_ABS, features));
-        return derived_plan(cx, formula, &output, 1, NO_NODE);
-    }
-    NodeId outputs[3] = {blocks_node(cx, graph, score_curvature(cx, formula, structure), features)};
-    outputs[1] = graph_unary(cx, graph, PRIM_TOTAL, formula->output);
-    outputs[2] = graph_gradient(cx, graph, outputs[1], formula->parameter_count);
-    return derived_plan(cx, formula, outputs, COUNT_OF(outputs), formula->fault);
+    NodeId features = centred_features(cx, formula, structure, variant / JOB_COUNT);
+    NodeId output =
+        variant % JOB_COUNT == JOB_GRAM
+            ? total_outer(cx, graph, features, features)
+            : graph_unary(cx, graph, PRIM_TOTAL, graph_unary(cx, graph, PRIM_ABS, features));
+    return derived_plan(cx, formula, &output, 1, NO_NODE);
 }
 
-/* `parameters` holds the formula's, and has room for the shift. */
+/* `room` is for the formula's parameters and the shift. */
 static bool run_job(Context *cx, const Objective *objective, const Centring *centring, Job job,
-                    double *parameters, const Batch *batch, const Tensor *results)
+                    double *room, const Batch *batch, const Tensor *result)
 {
     static const Derive derive = {make_plan, derived_plan_free};
     size_t width = objective->structure->width;
-    int variant = (int)job + (centring->shift ? JOB_COUNT * ((int)centring->pivot + 1) : 0);
+    int variant = (int)job + JOB_COUNT * centring_variant(centring);
     const Plan *plan = formula_derive(cx, objective->problem->loss, &derive, variant);
     if (centring->shift)
-        dense_copy(parameters + objective->count, centring->shift, width);
-    Tensor given = doubles(parameters, objective->count + width + (job == JOB_CURVATURE));
-    return plan && plan_run(cx, plan, &given, batch, random_bits(&cx->random), results);
+        dense_copy(room + objective->count, centring->shift, width);
+    Tensor given = doubles(room, objective->count + width);
+    return plan && plan_run(cx, plan, &given, batch, random_bits(&cx->random), result);
 }
 
 static bool may_be_intercept(const Objective *objective, size_t feature)
@@ -247,54 +207,6 @@ bool find_spreads(Context *cx, Objective *objective, const Centring *centring, s
     mem_free(picks);
     mem_free(u);
     return ok;
-}
-
-bool curvature_init(Context *cx, Objective *objective, Curvature *curvature)
-{
-    const Structure *structure = objective->structure;
-    curvature->parameters =
-        objective_numbers(cx, objective, objective->count + structure->width + 1);
-    curvature->blocks = objective_numbers(cx, objective, block_numbers(structure));
-    return !objective->arena.failed;
-}
-
-bool curvature_at(Context *cx, Objective *objective, const Centring *centring, const Batch *batch,
-                  Curvature *curvature, Point *point)
-{
-    size_t count = objective->count, numbers = block_numbers(objective->structure);
-    Tensor results[] = {doubles(curvature->blocks, numbers), doubles(&point->value, 1),
-                        doubles(point->gradient, count)};
-    dense_copy(curvature->parameters, point->w, count);
-    curvature->parameters[count + objective->structure->width] = curvature->reweighting;
-    if (!run_job(cx, objective, centring, JOB_CURVATURE, curvature->parameters, batch, results))
-        return false;
-    double weight = batch_weight(batch), share = 1 / weight;
-    point->value /= weight;
-    for (size_t j = 0; j < count; j++)
-        point->gradient[j] *= share;
-    for (size_t i = 0; i < numbers; i++)
-        curvature->blocks[i] *= share;
-    return true;
-}
-
-void pin_common_shifts(const Objective *objective, double *hessian)
-{
-    const Structure *structure = objective->structure;
-    size_t k = structure->score_count, width = structure->width, n = objective->count;
-    for (size_t f = 0; f < width; f++) {
-        const size_t *places = structure->places + f;
-        double sum = 0, trace = 0;
-        for (size_t j = 0; j < k; j++) {
-            trace += hessian[places[j * width] * (n + 1)];
-            for (size_t l = 0; l < k; l++)
-                sum += hessian[places[j * width] * n + places[l * width]];
-        }
-        bool flat = fabs(sum) < FLAT_SHARE * trace &&
-                    objective->problem->l1 * objective->penalized[*places] == 0;
-        for (size_t j = 0; flat && j < k; j++)
-            for (size_t l = 0; l < k; l++)
-                hessian[places[j * width] * n + places[l * width]] += trace / (double)(k * k);
-    }
 }
 
 /* Moves the shift to the weighted means of the whole sample. */

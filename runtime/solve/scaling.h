@@ -18,6 +18,15 @@ typedef struct {
 
 /* Roughly, from a few examples. */
 bool centring_find(Context *cx, Objective *objective, Centring *centring);
+/* For Derive functions. A plan is given the shift as further parameters, after the formula's own,
+ * and there is one for each variant. */
+NodeId centred_features(Context *cx, Formula *formula, const Structure *structure, int variant);
+
+static inline int centring_variant(const Centring *centring)
+{
+    return centring->shift ? (int)centring->pivot + 1 : 0;
+}
+
 /* A gradient into the centred variables, and a step out of them. */
 void centre_gradient(const Centring *centring, double *gradient);
 void uncentre_step(const Centring *centring, double *step);
@@ -26,27 +35,6 @@ void uncentre_step(const Centring *centring, double *step);
  * the scores. It is 0 for one that does not move them there. */
 bool find_spreads(Context *cx, Objective *objective, const Centring *centring, size_t rows,
                   double *spreads);
-
-/* The sums over a batch that Newton's method needs, where the structure has features. */
-typedef struct {
-    /* Where the loss has straight stretches, this times slope^2 / |loss| is added to each example's
-     * curvature. At 1 that is reweighted least squares, which makes headway from any distance. */
-    double reweighting;
-    double *parameters; /* room for them, the shift and the reweighting */
-    double *blocks;     /* see design.h */
-} Curvature;
-static inline bool is_reweighted(const Structure *structure)
-{
-    return structure->features != NO_NODE && structure->score_count == 1 && !structure->smooth;
-}
-bool curvature_init(Context *cx, Objective *objective, Curvature *curvature);
-/* Fills the blocks with the mean loss's second derivatives in the centred variables, and the point
- * with that loss and its gradient. */
-bool curvature_at(Context *cx, Objective *objective, const Centring *centring, const Batch *batch,
-                  Curvature *curvature, Point *point);
-/* A softmax does not change when all scores rise together. Curvature is put along each such
- * direction, or else rounding would decide how far the steps wander in it. */
-void pin_common_shifts(const Objective *objective, double *hessian);
 
 /* An approximate inverse of the Hessian, for methods that never form one. */
 typedef struct {
