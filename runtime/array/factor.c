@@ -5,18 +5,20 @@
 #include "runtime/array/factor.h"
 
 #include <dlfcn.h>
+#include <fenv.h>
 #include <float.h>
 #include <gsl/gsl_eigen.h>
 #include <gsl/gsl_linalg.h>
 #include <limits.h>
 #include <math.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "runtime/array/kernels.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/pool.h"
 
-enum { LAPACK_FROM = 64, LAPACK_BUFFER_BYTES = 128 << 20, PANEL = 256 };
+enum { LAPACK_FROM = 64, SMALL_SVD_WORK = 4096, LAPACK_BUFFER_BYTES = 128 << 20, PANEL = 256 };
 
 /* Fortran passes everything by address, and then the length of each text. */
 typedef void Getrf(int *m, int *n, double *a, int *lda, int *pivots, int *info);
@@ -31,15 +33,30 @@ typedef void Syrk(char *uplo, char *trans, int *n, int *k, double *alpha, double
                   double *beta, double *c, int *ldc, size_t, size_t);
 typedef void Syevd(char *job, char *uplo, int *n, double *a, int *lda, double *values, double *work,
                    int *lwork, int *iwork, int *liwork, int *info, size_t, size_t);
-typedef void Syevr(char *job, char *range, char *uplo, int *n, double *a, int *lda, double *low,
-                   double *high, int *first, int *last, double *tolerance, int *found,
-                   double *values, double *vectors, int *ldz, int *support, double *work,
-                   int *lwork, int *iwork, int *liwork, int *info, size_t, size_t, size_t);
+typedef void Sytrd(char *uplo, int *n, double *a, int *lda, double *diagonal, double *beside,
+                   double *tau, double *work, int *lwork, int *info, size_t);
+typedef void Stemr(char *job, char *range, int *n, double *diagonal, double *beside, double *low,
+                   double *high, int *first, int *last, int *found, double *values, double *vectors,
+                   int *ldz, int *room, int *support, int *relative, double *work, int *lwork,
+                   int *iwork, int *liwork, int *info, size_t, size_t);
+typedef void Ormtr(char *side, char *uplo, char *trans, int *m, int *n, double *a, int *lda,
+                   double *tau, double *c, int *ldc, double *work, int *lwork, int *info, size_t,
+                   size_t, size_t);
 typedef void Gesdd(char *job, int *m, int *n, double *a, int *lda, double *values, double *u,
                    int *ldu, double *vt, int *ldvt, double *work, int *lwork, int *iwork, int *info,
                    size_t);
 
-/* `cells` is the size of the largest array that the routine will be given. */
+/* OpenBLAS would ask for ever for a buffer that the system refuses. */
+static bool has_room_for_buffers(Context *cx)
+{
+    size_t bytes = (size_t)parallel_width(cx) * LAPACK_BUFFER_BYTES;
+    void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return room == MAP_FAILED ? fail_no_memory(cx, bytes) : munmap(room, bytes) == 0;
+}
+
+/* `cells` is the size of the largest array that the routine will be given, or 0 if an earlier call
+ * has told. */
 static void *lapack(Context *cx, const char *name, size_t cells)
 {
     if (cells > INT_MAX / 8) {
@@ -58,7 +75,7 @@ static void *lapack(Context *cx, const char *name, size_t cells)
         fail(cx, "a matrix this large needs OpenBLAS: %s", dlerror());
     if (library)
         dlclose(library);
-    return routine;
+    return routine && (cells == 0 || has_room_for_buffers(cx)) ? routine : NULL;
 }
 
 static void flip(const Context *cx, double *out, const double *in, size_t rows, size_t columns)
@@ -94,17 +111,54 @@ static double diagonal_product(const double *lu, size_t n, int sign)
     return ldexp(fraction, exponent);
 }
 
+/* Two at a time, which the compiler turns into vectors. */
+static inline void subtract_multiple(double *restrict row, double times,
+                                     const double *restrict other, size_t count)
+{
+    if (count % 2)
+        row[count - 1] -= times * other[count - 1];
+    for (size_t j = 0; j + 1 < count; j += 2) {
+        row[j] -= times * other[j];
+        row[j + 1] -= times * other[j + 1];
+    }
+}
+
+static void swap_rows(double *cells, size_t width, size_t first, size_t second)
+{
+    for (size_t j = 0; j < width; j++) {
+        double held = cells[first * width + j];
+        cells[first * width + j] = cells[second * width + j];
+        cells[second * width + j] = held;
+    }
+}
+
+/* Gaussian elimination with the largest pivot of each column. Unlike GSL's, it allocates nothing,
+ * so a saved model may use it. */
 static bool small_solve(double *a, size_t n, double *b, size_t columns, int *sign)
 {
-    size_t order[LAPACK_FROM];
-    gsl_permutation permutation = {n, order};
-    gsl_matrix lu = gsl_matrix_view_array(a, n, n).matrix;
-    gsl_linalg_LU_decomp(&lu, &permutation, sign);
+    for (size_t k = 0; k < n; k++) {
+        size_t best = k;
+        for (size_t i = k + 1; i < n; i++)
+            best = fabs(a[i * n + k]) > fabs(a[best * n + k]) ? i : best;
+        if (best != k) {
+            swap_rows(a, n, k, best);
+            swap_rows(b, columns, k, best);
+            *sign = -*sign;
+        }
+        for (size_t i = k + 1; i < n && a[k * n + k] != 0; i++) {
+            double times = a[i * n + k] /= a[k * n + k];
+            subtract_multiple(a + i * n + k + 1, times, a + k * n + k + 1, n - k - 1);
+            if (columns > 0)
+                subtract_multiple(b + i * columns, times, b + k * columns, columns);
+        }
+    }
     if (!pivots_are_sound(a, n))
         return false;
-    for (size_t j = 0; j < columns; j++) {
-        gsl_vector column = gsl_vector_view_array_with_stride(b + j, columns, n).vector;
-        gsl_linalg_LU_svx(&lu, &permutation, &column);
+    for (size_t k = columns ? n : 0; k-- > 0;) {
+        for (size_t j = 0; j < columns; j++)
+            b[k * columns + j] /= a[k * n + k];
+        for (size_t i = 0; i < k; i++)
+            subtract_multiple(b + i * columns, a[i * n + k], b + k * columns, columns);
     }
     return true;
 }
@@ -249,21 +303,32 @@ static const double *all_eigen(Context *cx, Arena *arena, double *a, size_t n, d
     return !arena->failed && converged(cx, info) ? a : NULL;
 }
 
-static const double *some_eigen(Context *cx, Arena *arena, double *a, size_t n, size_t count,
+/* The steps of dsyevr, but without the slow bisection that it takes for a part of the values. It
+ * keeps `a`, and also gives NULL, with no error, for the rare matrix that dstemr gives up on. */
+static const double *some_eigen(Context *cx, Arena *arena, const double *a, size_t n, size_t count,
                                 double *rising)
 {
-    Syevr *syevr = lapack(cx, "dsyevr_", n * n);
-    if (!syevr)
-        return NULL;
-    int side = (int)n, first = side - (int)count + 1, lwork = 70 * side, liwork = 10 * side, found,
-        info = 0;
-    double *work = ARENA_NEW(cx, arena, double, (size_t)lwork);
+    Sytrd *sytrd = lapack(cx, "dsytrd_", n * n);
+    Stemr *stemr = sytrd ? lapack(cx, "dstemr_", 0) : NULL;
+    Ormtr *ormtr = stemr ? lapack(cx, "dormtr_", 0) : NULL;
+    int side = (int)n, wanted = (int)count, first = side - wanted + 1, lwork = 140 * side,
+        liwork = 10 * side, found = 0, info = 0;
+    double *reduced = ARENA_NEW(cx, arena, double, n *(n + 3) + (size_t)lwork);
     double *rows = ARENA_NEW(cx, arena, double, count *n), unused = 0;
-    int *iwork = ARENA_NEW(cx, arena, int, (size_t)liwork + 2 * count);
-    if (!arena->failed)
-        syevr("V", "I", "L", &side, a, &side, &unused, &unused, &first, &side, &unused, &found,
-              rising, rows, &side, iwork + liwork, work, &lwork, iwork, &liwork, &info, 1, 1, 1);
-    return !arena->failed && converged(cx, info || found != (int)count) ? rows : NULL;
+    int *iwork = ARENA_NEW(cx, arena, int, (size_t)liwork + 2 * n);
+    arena->failed |= !ormtr;
+    if (!ormtr || arena->failed)
+        return NULL;
+    double *diagonal = reduced + n * n, *beside = diagonal + n, *tau = beside + n, *work = tau + n;
+    memcpy(reduced, a, n * n * sizeof *a);
+    sytrd("L", &side, reduced, &side, diagonal, beside, tau, work, &lwork, &info, 1);
+    stemr("V", "I", &side, diagonal, beside, &unused, &unused, &first, &side, &found, rising, rows,
+          &side, &wanted, iwork + liwork, &(int){0}, work, &lwork, iwork, &liwork, &info, 1, 1);
+    if (info || found != wanted)
+        return NULL;
+    ormtr("L", "L", "N", &side, &wanted, reduced, &side, tau, rows, &side, work, &lwork, &info, 1,
+          1, 1);
+    return rows;
 }
 
 bool factor_eigen(Context *cx, double *a, size_t n, size_t count, double *values, double *vectors)
@@ -271,52 +336,63 @@ bool factor_eigen(Context *cx, double *a, size_t n, size_t count, double *values
     if (n < LAPACK_FROM)
         return small_eigen(cx, a, n, count, values, vectors);
     Arena arena = {0};
-    size_t found = count > n / 4 ? n : count;
     double *rising = ARENA_NEW(cx, &arena, double, n);
-    const double *rows = found == n ? all_eigen(cx, &arena, a, n, rising)
-                                    : some_eigen(cx, &arena, a, n, count, rising);
-    for (size_t j = 0; rows && j < count; j++) {
+    const double *rows = count <= n / 4 ? some_eigen(cx, &arena, a, n, count, rising) : NULL;
+    size_t found = rows ? count : n;
+    if (!rows && !arena.failed)
+        rows = all_eigen(cx, &arena, a, n, rising);
+    for (size_t j = 0; rows && j < count; j++)
         values[j] = rising[found - 1 - j];
-        for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; rows && i < n; i++)
+        for (size_t j = 0; j < count; j++)
             vectors[i * count + j] = rows[(found - 1 - j) * n + i];
-    }
     arena_free(&arena);
     return rows != NULL;
 }
 
-static bool small_svd(Context *cx, double *a, size_t rows, size_t columns, double *values,
-                      double *v)
+/* Whether it succeeded, and if not `a` is as it was. GSL's reflections lose their orthogonality
+ * when they underflow, as they do in a matrix of low rank. */
+static bool small_svd(double *a, size_t rows, size_t columns, double *values, double *v)
 {
-    double room[LAPACK_FROM];
-    gsl_matrix left = gsl_matrix_view_array(a, rows, columns).matrix;
+    double copy[SMALL_SVD_WORK], room[LAPACK_FROM];
+    gsl_matrix left =
+        gsl_matrix_view_array(memcpy(copy, a, rows * columns * sizeof *a), rows, columns).matrix;
     gsl_matrix right = gsl_matrix_view_array(v, columns, columns).matrix;
     gsl_vector diagonal = gsl_vector_view_array(values, columns).vector;
     gsl_vector work = gsl_vector_view_array(room, columns).vector;
-    return converged(cx, gsl_linalg_SV_decomp(&left, &right, &diagonal, &work));
+    feclearexcept(FE_UNDERFLOW);
+    if (gsl_linalg_SV_decomp(&left, &right, &diagonal, &work) || fetestexcept(FE_UNDERFLOW))
+        return false;
+    memcpy(a, copy, rows * columns * sizeof *a);
+    if (columns == 1 && values[0] == 0) /* GSL leaves a column of zeros as it is */
+        a[0] = 1;
+    return true;
 }
 
+/* LAPACK is much faster on a tall matrix than on a wide one, so it is given ours column by column.
+ */
 bool factor_svd(Context *cx, double *a, size_t rows, size_t columns, double *values, double *v)
 {
-    if (rows * columns * columns < LAPACK_FROM * LAPACK_FROM * LAPACK_FROM)
-        return small_svd(cx, a, rows, columns, values, v);
+    if (rows * columns * columns <= SMALL_SVD_WORK && small_svd(a, rows, columns, values, v))
+        return true;
     Gesdd *gesdd = lapack(cx, "dgesdd_", rows * columns);
     if (!gesdd)
         return false;
-    int m = (int)columns, n = (int)rows, lwork = -1, info = 0;
+    int m = (int)rows, n = (int)columns, lwork = -1, info = 0;
     Arena arena = {0};
-    double *flipped = ARENA_NEW(cx, &arena, double, columns *columns);
-    double *u = ARENA_NEW(cx, &arena, double, rows *columns);
+    double *flipped = ARENA_NEW(cx, &arena, double, rows *columns);
     int *iwork = ARENA_NEW(cx, &arena, int, 8 * columns);
     double wanted = 0; /* the first call only asks how much room the second needs */
     if (!arena.failed)
-        gesdd("S", &m, &n, a, &m, values, flipped, &m, u, &m, &wanted, &lwork, iwork, &info, 1);
+        gesdd("S", &m, &n, flipped, &m, values, a, &m, v, &n, &wanted, &lwork, iwork, &info, 1);
     lwork = (int)wanted;
     double *work = ARENA_NEW(cx, &arena, double, (size_t)lwork);
     bool ok = !arena.failed;
     if (ok) {
-        gesdd("S", &m, &n, a, &m, values, flipped, &m, u, &m, work, &lwork, iwork, &info, 1);
-        flip(cx, v, flipped, columns, columns);
-        memcpy(a, u, rows * columns * sizeof *a);
+        flip(cx, flipped, a, rows, columns);
+        gesdd("S", &m, &n, flipped, &m, values, a, &m, v, &n, work, &lwork, iwork, &info, 1);
+        flip(cx, flipped, a, columns, rows);
+        memcpy(a, flipped, rows * columns * sizeof *a);
     }
     arena_free(&arena);
     return ok && converged(cx, info);

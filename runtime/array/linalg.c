@@ -8,11 +8,17 @@
 #include "runtime/array/primitive.h"
 #include "runtime/base/memory.h"
 
-static bool all_finite(const double *cells, size_t count)
+static bool all_finite(const Context *cx, const double *cells, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(cells[i]))
-            return false;
+    return kernels_for(cx, DOUBLE)->finite(cells, count);
+}
+
+static bool is_symmetric(const double *a, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < i; j++)
+            if (a[i * n + j] != a[j * n + i])
+                return false;
     return true;
 }
 
@@ -20,6 +26,8 @@ static bool all_finite(const double *cells, size_t count)
  * relative to the largest entry. */
 static double symmetrize(double *a, size_t n)
 {
+    if (is_symmetric(a, n))
+        return 0;
     double largest = 0;
     double change = 0;
     for (size_t i = 0; i < n; i++)
@@ -46,7 +54,7 @@ static bool square_lane(const Call *call, size_t lane, double *a, double *b)
             b[i * lanes + l] = operand_get(&call->in[1], i, lane + l);
 
     double det = n ? NAN : 1;
-    bool sound = n > 0 && all_finite(a, n * n);
+    bool sound = n > 0 && all_finite(call->cx, a, n * n);
     if (sound && prim == PRIM_CHOLESKY) {
         symmetrize(a, n);
         if (!factor_cholesky(call->cx, a, n, &sound))
@@ -83,7 +91,7 @@ static double *working_copy(Context *cx, Arena *arena, const char *name, const T
     if (!cells)
         return NULL;
     tensor_copy(&(Tensor){cells, DOUBLE, a->shape}, a);
-    if (count > 0 && all_finite(cells, count))
+    if (count > 0 && all_finite(cx, cells, count))
         return cells;
     if (count == 0)
         fail(cx, "%s needs at least one entry, and %s has none", name, shape_text(&a->shape).chars);
@@ -177,19 +185,30 @@ bool linalg_cholesky(Context *cx, const Tensor *a, const Tensor *lower)
     return finish(&arena, ok);
 }
 
+static void change_signs(double *cells, size_t rows, size_t step, const double *signs, size_t width)
+{
+    for (size_t i = 0; i < rows; i++)
+        for (size_t j = 0; j < width; j++)
+            cells[i * step + j] = 0 + signs[j] * cells[i * step + j]; /* so that no 0 is negative */
+}
+
 /* Makes the largest entry of each column of `v` positive, and changes `u` to match. */
 static void settle_signs(double *v, size_t v_rows, double *u, size_t u_rows, size_t columns)
 {
+    enum { STRIP = 64 };
     const double tie = 1 + 1e-12; /* so that rounding does not choose among equal entries */
-    for (size_t j = 0; j < columns; j++) {
-        double largest = 0;
+    for (size_t first = 0; first < columns; first += STRIP) {
+        size_t width = least_of(columns - first, STRIP);
+        double largest[STRIP] = {0}, signs[STRIP];
         for (size_t i = 0; i < v_rows; i++)
-            if (fabs(v[i * columns + j]) > tie * fabs(largest))
-                largest = v[i * columns + j];
-        for (size_t i = 0; largest < 0 && i < v_rows + u_rows; i++) {
-            double *entry = i < v_rows ? &v[i * columns + j] : &u[(i - v_rows) * columns + j];
-            *entry = 0 - *entry;
-        }
+            for (size_t j = 0; j < width; j++)
+                if (fabs(v[i * columns + first + j]) > tie * fabs(largest[j]))
+                    largest[j] = v[i * columns + first + j];
+        for (size_t j = 0; j < width; j++)
+            signs[j] = largest[j] < 0 ? -1 : 1;
+        change_signs(v + first, v_rows, columns, signs, width);
+        if (u)
+            change_signs(u + first, u_rows, columns, signs, width);
     }
 }
 
