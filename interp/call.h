@@ -17,12 +17,16 @@ typedef struct NativeFunction {
     Object object;
     const Native *native;
     Signature signature;
+    size_t fewest; /* arguments that it needs; SIZE_MAX if it gathers any */
     Arena names;
 } NativeFunction;
 
 extern const Type native_type;
 
 Value native_new(Vm *vm, const Native *native);
+
+/* For a call outside a trace, with unnamed arguments that are neither too few nor too many. */
+Value native_run(Vm *vm, const NativeFunction *function, const Value *args, size_t count);
 
 /* Gives the result, ENTERED or FAILED, and in each case empties the arguments' registers. */
 Value call_value(Vm *vm, const Call *call);

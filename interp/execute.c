@@ -3,6 +3,10 @@
  * Every value that is not a number is a NaN, so arithmetic just computes, and looks at its operands
  * only when the result is NaN. Hooks and stops cost nothing while they are off: they swap the table
  * of handlers for one that sends every opcode to the same place first. */
+#ifndef __clang__ /* GCC would merge the handlers' ends, whose jumps are then harder to predict */
+#pragma GCC optimize("no-crossjumping", "no-gcse")
+#endif
+
 #include "interp/call.h"
 #include "interp/instructions.h"
 #include "interp/report.h"
@@ -121,13 +125,29 @@ static inline bool store_part(Value target, Value *key)
     return true;
 }
 
-/* The frame for a plain call, if it needs no binding and no memory; or NULL. */
+/* Marks the arguments after the first `count` as left out, if they all have defaults. */
+static bool leave_out(const Proto *proto, Value *arguments, size_t count)
+{
+    if (proto->direct_count == SIZE_MAX || count > proto->direct_count)
+        return false;
+    for (size_t i = count; i < proto->direct_count; i++) {
+        if (!proto->signature.formals[i].optional)
+            return false;
+        put(&arguments[i], ABSENT);
+    }
+    return true;
+}
+
+/* The frame for a call that needs no names matched and no memory; or NULL. */
 static inline Frame *push_directly(Frame *caller, Value callee, Value *slot, size_t count)
 {
     const Closure *closure = as_closure(callee);
     Frame *frame = caller->spare;
-    if (!closure || !frame || closure->proto->direct_count != count ||
+    if (!closure || !frame ||
         closure->proto->register_count >= (size_t)(caller->segment->end - slot))
+        return NULL;
+    if (UNLIKELY(closure->proto->direct_count != count) &&
+        !leave_out(closure->proto, slot + 1, count))
         return NULL;
     frame->closure = closure;
     frame->registers = slot + 1;
@@ -135,6 +155,15 @@ static inline Frame *push_directly(Frame *caller, Value callee, Value *slot, siz
     frame->segment = caller->segment;
     frame->finish = NULL;
     return frame;
+}
+
+/* A loop with no call in it keeps its variables in registers. */
+static inline bool holds_objects(const Value *registers, size_t count)
+{
+    while (count-- > 0)
+        if (is_object(registers[count]))
+            return true;
+    return false;
 }
 
 typedef enum { RESUME, RETURNED, THROWN } Unwound;
@@ -191,7 +220,7 @@ static bool reaches_stop(const Instruction *in, const Instruction *stop, Value *
             pc++;                                                                                  \
             NEXT();                                                                                \
         }                                                                                          \
-        pc += 1 + pc->jump;                                                                        \
+        pc += pc->jump + 1L;                                                                       \
         NEXT();
 #define COMPARISON(name, operator, general)                                                        \
     COMPARISON_WITH(name, operator, C, general) COMPARISON_WITH(name##_K, operator, K, general)
@@ -272,8 +301,9 @@ do_NOT:
         SLOWLY(run_operator);
     put(&r[in->a], boolean(identical(r[in->b], FALSE)));
     NEXT();
-do_MATMUL:
 do_IN:
+    SLOWLY(run_membership);
+do_MATMUL:
 do_RANGE:
     SLOWLY(run_operator);
 do_MATH:
@@ -416,7 +446,8 @@ do_RETURN: {
             goto resume;
         goto failure;
     }
-    clear_registers(r, frame->closure->proto->register_count);
+    if (UNLIKELY(holds_objects(r, frame->closure->proto->register_count)))
+        clear_registers(r, frame->closure->proto->register_count);
     put(frame->result, result);
     vm->frame = frame = frame->caller;
     r = frame->registers;

@@ -67,6 +67,20 @@ static int add_input(Chain *chain, Value v)
     return -chain->link_count;
 }
 
+/* A sum with the product just before it joins that link. */
+static void add_link(Chain *chain, Prim prim, int a, int b)
+{
+    int last = -chain->link_count;
+    ChainLink *link = chain->links + chain->link_count;
+    if (prim == PRIM_ADD && last < 0 && (a == last || b == last) && link[-1].prim == PRIM_MUL) {
+        link[-1].prim = PRIM_MUL_ADD;
+        link[-1].slots[2] = a == last ? b : a;
+        return;
+    }
+    *link = (ChainLink){.prim = prim, .slots = {a, b}};
+    chain->link_count++;
+}
+
 /* Empties the chain. */
 static Value run(Vm *vm, Chain *chain)
 {
@@ -149,16 +163,15 @@ Value fuse(Vm *vm, Prim prim, Value *operands, size_t count, bool feeds)
     if (so_far == 0)
         chain->form = *form;
     bool squares = prim == PRIM_POW && operands[1].number == 2;
-    int slots[3] = {0};
+    int slots[2] = {0};
     for (size_t i = 0; i < count; i++) {
         slots[i] = so_far && i == first ? -so_far : add_input(chain, operands[i]);
         operands[i] = NIL;
     }
-    ChainLink *link = &chain->links[chain->link_count++];
-    link->prim = squares ? PRIM_MUL : prim;
-    link->slots[0] = slots[0];
-    link->slots[1] = slots[!squares];
-    link->slots[2] = slots[2];
+    if (squares)
+        add_link(chain, PRIM_MUL, slots[0], slots[0]);
+    else
+        add_link(chain, prim, slots[0], slots[1]);
     if (waits)
         return pending;
     Value result = run(vm, chain);

@@ -52,14 +52,33 @@ static Array *positions_of_mask(Vm *vm, Value key, size_t length)
     return positions;
 }
 
-static bool check_positions(Vm *vm, Value v, const Tensor positions, size_t length)
+/* Whether min(max(floor(x), 1), length) is x throughout, which the engine asks of whole vectors. */
+static bool all_are_positions(Vm *vm, const Tensor *positions, size_t length, bool *all)
 {
-    for (size_t i = 0, count = shape_count(&positions.shape), at; i < count; i++) {
-        double key = tensor_get(&positions, i);
-        if ((key_position(key) >= length || length > MAX_ELEMENTS) &&
-            !value_position(vm, v, number(key), length, &at))
+    static const ChainLink links[] = {
+        {PRIM_FLOOR, {0}}, {PRIM_MAX, {3, 1}}, {PRIM_MIN, {4, 2}}, {PRIM_NE, {5, 0}}};
+    const Tensor operands[] = {
+        *positions, {&(double){1}, DOUBLE, SCALAR}, {&(double){(double)length}, DOUBLE, SCALAR}};
+    Array *wrong = array_new(vm, positions->shape, DOUBLE);
+    bool ok = wrong && chain_run(vm->cx, links, COUNT_OF(links), operands, COUNT_OF(operands),
+                                 &wrong->tensor);
+    Value count = ok ? reduce_all(vm, PRIM_SUM, retain(boxed(wrong))) : FAILED;
+    drop(wrong);
+    *all = count.number == 0;
+    return !failed(count);
+}
+
+static bool check_positions(Vm *vm, Value v, const Tensor *positions, size_t length)
+{
+    enum { MANY = 64 };
+    size_t count = shape_count(&positions->shape), at;
+    bool all = false;
+    if (count >= MANY && length > 0 && positions->precision == DOUBLE &&
+        !all_are_positions(vm, positions, length, &all))
+        return false;
+    for (size_t i = 0; !all && i < count; i++)
+        if (!value_position(vm, v, number(tensor_get(positions, i)), length, &at))
             return false;
-    }
     return true;
 }
 
@@ -70,7 +89,7 @@ Array *value_positions(Vm *vm, Value v, Value key, size_t length)
     if (positions && positions->boolean)
         return positions_of_mask(vm, key, length);
     if (positions)
-        return check_positions(vm, v, positions->tensor, length) ? hold(positions) : NULL;
+        return check_positions(vm, v, &positions->tensor, length) ? hold(positions) : NULL;
     const Set *set = as_set(key);
     if (as_symbol(key)) {
         trace_refuse(vm, "this choice of positions");

@@ -16,7 +16,7 @@ static bool c_dies(const Vm *vm, const Instruction *in)
 }
 
 /* The value of a register, to own. Moving it saves two atomic counts. */
-static Value take(Value *reg, bool dies)
+static inline Value take(Value *reg, bool dies)
 {
     Value v = *reg;
     if (!dies || !is_object(v))
@@ -26,7 +26,7 @@ static Value take(Value *reg, bool dies)
 }
 
 /* Empties the registers that this instruction is the last to use. */
-static void let_die(const Vm *vm, const Instruction *in, Value *r)
+static inline void let_die(const Vm *vm, const Instruction *in, Value *r)
 {
     if (b_dies(vm, in))
         clear_registers(&r[in->b], 1);
@@ -94,6 +94,16 @@ bool run_equality(Vm *vm, const Instruction *in, Value *r)
     bool same = texts ? texts_same(as_object(a), as_object(b)) : identical(a, b);
     let_die(vm, in, r);
     return replace(&r[in->a], boolean(same == (in->op == OP_EQ || in->op == OP_EQ_K)));
+}
+
+bool run_membership(Vm *vm, const Instruction *in, Value *r)
+{
+    const Set *set = as_set(r[in->c]);
+    if (!set || set->kind != SET_LISTED || vm->trace)
+        return run_operator(vm, in, r);
+    bool inside = set_find(set, r[in->b]) != NOT_FOUND;
+    let_die(vm, in, r);
+    return replace(&r[in->a], boolean(inside));
 }
 
 bool run_math(Vm *vm, const Instruction *in, Value *r)
@@ -230,6 +240,13 @@ bool run_each_step(Vm *vm, const Instruction *in, Value *r)
 
 bool run_call(Vm *vm, const Instruction *in, Value *r)
 {
+    const NativeFunction *native =
+        in->op == OP_CALL_GLOBAL ? as_type(cell_value(in->cell), &native_type) : NULL;
+    if (native && in->b >= native->fewest && in->b <= native->signature.count && !vm->trace) {
+        Value result = native_run(vm, native, &r[in->a + 1], in->b);
+        clear_registers(&r[in->a + 1], in->b);
+        return replace(&r[in->a], result);
+    }
     if (in->op == OP_CALL_GLOBAL && !run_global(vm, in, r))
         return false;
     Call call = {&r[in->a], in->b, in->op == OP_CALL ? as_tuple(in->k) : NULL};

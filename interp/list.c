@@ -231,7 +231,7 @@ static Value stack(Vm *vm, const Value *items, size_t count, const Shape *shape)
     for (size_t i = 0; i < count; i++) {
         if (as_symbol(items[i]))
             return stack_symbols(vm, items, count, shape);
-        booleans = booleans && value_is_boolean(items[i]);
+        booleans = booleans && (is_boolean(items[i]) || value_is_boolean(items[i]));
         singles = singles && is_single(items[i]);
     }
     Array *array = array_new(vm, shape_of_list(count, shape), singles ? SINGLE : DOUBLE);
@@ -239,7 +239,10 @@ static Value stack(Vm *vm, const Value *items, size_t count, const Shape *shape)
         return FAILED;
     array->boolean = booleans;
     for (size_t i = 0, width = shape_count(shape); i < count; i++)
-        array_put(array, i * width, items[i]);
+        if (shape->rank == 0)
+            ((double *)array->tensor.data)[i] = as_scalar(items[i]);
+        else
+            array_put(array, i * width, items[i]);
     return boxed(array);
 }
 

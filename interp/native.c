@@ -41,17 +41,21 @@ static bool may_run_in_trace(Vm *vm, const NativeFunction *function, const Call 
     return may || !failed(trace_refuse(vm, "this call of `%s`", name + (*name == '_')));
 }
 
-static Value run_native(Vm *vm, const NativeFunction *function, const Value *args)
+Value native_run(Vm *vm, const NativeFunction *function, const Value *args, size_t count)
 {
+    Value filled[MAX_PARAMETERS];
+    for (size_t i = 0; count < function->signature.count && i < function->signature.count; i++)
+        filled[i] = i < count ? args[i] : NIL;
     const NativeFunction *outer = vm->native;
     vm->native = function;
-    Value result = function->native->run(vm, args);
+    Value result = function->native->run(vm, count < function->signature.count ? filled : args);
     vm->native = outer;
     return result;
 }
 
-static Value bind_and_run(Vm *vm, const NativeFunction *function, const Call *call)
+static Value native_call(Vm *vm, const Call *call)
 {
+    const NativeFunction *function = as_object(*call->slot);
     const Signature *signature = &function->signature;
     size_t gathered = (size_t)signature->gathers + signature->gathers_named;
     Value bound[MAX_PARAMETERS], *rest = bound + signature->count - gathered;
@@ -62,21 +66,10 @@ static Value bind_and_run(Vm *vm, const NativeFunction *function, const Call *ca
         (!gathered || gather(vm, signature, call, rest))) {
         for (size_t i = 0; i < signature->count; i++)
             bound[i] = is_absent(bound[i]) ? NIL : bound[i];
-        result = run_native(vm, function, bound);
+        result = native_run(vm, function, bound, signature->count);
     }
     release_values(rest, gathered);
     return result;
-}
-
-/* Arguments that are all there, and in order, are used where they lie. */
-static Value native_call(Vm *vm, const Call *call)
-{
-    const NativeFunction *function = as_object(*call->slot);
-    const Signature *signature = &function->signature;
-    bool in_order = call->count == signature->count && !call->names && !signature->gathers &&
-                    !signature->gathers_named;
-    return in_order && !vm->trace ? run_native(vm, function, call->slot + 1)
-                                  : bind_and_run(vm, function, call);
 }
 
 const Type native_type = {
@@ -130,6 +123,11 @@ Value native_new(Vm *vm, const Native *native)
     }
     function->native = native;
     read_signature(memcpy(text, native->signature, length), formals, &function->signature);
+    const Signature *signature = &function->signature;
+    for (size_t i = 0; i < signature->count; i++)
+        function->fewest = formals[i].optional ? function->fewest : i + 1;
+    if (signature->gathers || signature->gathers_named)
+        function->fewest = SIZE_MAX;
     return boxed(function);
 }
 

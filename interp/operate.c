@@ -102,7 +102,9 @@ Value value_same(Vm *vm, Value a, Value b)
     if (failed(a) || failed(b))
         return FAILED;
     if (!vm->trace || (!holds_symbol(a) && !holds_symbol(b))) {
-        Sameness sameness = values_same(a, b);
+        Sameness sameness = values_same_unless_stopped(vm->cx, a, b);
+        if (sameness == STOPPED)
+            return FAILED;
         return sameness == TOO_DEEP ? vm_error(vm, "values nest at most %d deep", MAX_VALUE_NESTING)
                                     : boolean(sameness == SAME);
     }
@@ -170,14 +172,14 @@ static Value list_holds(Vm *vm, Value list, Value x)
     List *items = list_items(vm, list);
     if (!items)
         return FAILED;
-    bool found = false;
-    for (size_t i = 0; !found && i < items->values.count; i++) {
+    Value found = FALSE;
+    for (size_t i = 0; identical(found, FALSE) && i < items->values.count; i++) {
         Value item = items->values.items[i];
-        found = as_text(x) && as_text(item) ? texts_same(as_object(x), as_object(item))
-                                            : values_same(item, x) == SAME;
+        found = as_text(x) && as_text(item) ? boolean(texts_same(as_object(x), as_object(item)))
+                                            : value_same(vm, item, x);
     }
     drop(items);
-    return boolean(found);
+    return found;
 }
 
 static Value membership(Vm *vm, Value x, Value collection)

@@ -223,7 +223,7 @@ static void print_items(Printer *printer, const Value *items, size_t count, cons
     bool cut = printer->brief && count > WHOLE_UP_TO;
     buffer_add(printer->out, brackets, 1);
     for (size_t i = 0; i < count && !printer->out->failed; i++) {
-        printer->out->failed |= !keep_going_at(printer->vm->cx, i);
+        printer->out->failed |= !keep_going(printer->vm->cx);
         separate(printer, &i, count, cut, ", ");
         if (keys) {
             print_field_name(printer, as_text(keys->items[i]));

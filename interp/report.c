@@ -48,6 +48,8 @@ bool vm_descend(Vm *vm)
 {
     if (vm->nesting == MAX_VALUE_NESTING)
         return fail(vm->cx, "values nest at most %d deep", MAX_VALUE_NESTING);
+    if (!keep_going(vm->cx))
+        return false;
     vm->nesting++;
     return true;
 }

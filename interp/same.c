@@ -17,29 +17,29 @@ static bool arrays_same(const Tensor *a, const Tensor *b)
     return same;
 }
 
-static Sameness compare(Value a, Value b, int depth);
+static Sameness compare(Context *cx, Value a, Value b, int depth);
 
-static Sameness compare_items(const Value *a, const Value *b, size_t count, int depth)
+static Sameness compare_items(Context *cx, const Value *a, const Value *b, size_t count, int depth)
 {
     Sameness sameness = SAME;
     for (size_t i = 0; sameness == SAME && i < count; i++)
-        sameness = compare(a[i], b[i], depth);
+        sameness = compare(cx, a[i], b[i], depth);
     return sameness;
 }
 
-static Sameness compare_tuples(const Tuple *a, const Tuple *b, int depth)
+static Sameness compare_tuples(Context *cx, const Tuple *a, const Tuple *b, int depth)
 {
     if (a->count != b->count)
         return DIFFERENT;
     if (a->keys == b->keys)
-        return compare_items(a->items, b->items, a->count, depth);
+        return compare_items(cx, a->items, b->items, a->count, depth);
     Sameness sameness = SAME;
     for (size_t i = 0; sameness == SAME && i < a->count; i++)
-        sameness = compare(a->items[i], record_get(b, as_text(a->keys->items[i])), depth);
+        sameness = compare(cx, a->items[i], record_get(b, as_text(a->keys->items[i])), depth);
     return sameness;
 }
 
-static Sameness compare(Value a, Value b, int depth)
+static Sameness compare(Context *cx, Value a, Value b, int depth)
 {
     if (identical(a, b))
         return SAME;
@@ -49,6 +49,8 @@ static Sameness compare(Value a, Value b, int depth)
         return DIFFERENT;
     if (depth == MAX_VALUE_NESTING)
         return TOO_DEEP;
+    if (cx && !keep_going(cx))
+        return STOPPED;
     if (as_text(a))
         return texts_same(as_object(a), as_object(b));
     if (as_array(a))
@@ -56,21 +58,36 @@ static Sameness compare(Value a, Value b, int depth)
     if (as_set(a))
         return sets_same(as_set(a), as_set(b));
     if (as_tuple(a) || as_record(a))
-        return compare_tuples(as_object(a), as_object(b), depth + 1);
+        return compare_tuples(cx, as_object(a), as_object(b), depth + 1);
     const List *left = as_list(a), *right = as_list(b);
     if (!left || left->values.count != right->values.count)
         return DIFFERENT;
-    return compare_items(left->values.items, right->values.items, left->values.count, depth + 1);
+    return compare_items(cx, left->values.items, right->values.items, left->values.count,
+                         depth + 1);
 }
 
 Sameness values_same(Value a, Value b)
 {
-    return compare(a, b, 0);
+    return as_text(a) && as_text(b) ? texts_same(as_object(a), as_object(b))
+                                    : compare(NULL, a, b, 0);
+}
+
+Sameness values_same_unless_stopped(Context *cx, Value a, Value b)
+{
+    return compare(cx, a, b, 0);
 }
 
 static uint64_t hash_number(double x)
 {
     return mix_bits(number(x + 0.0).bits); /* adding 0 turns -0 into 0 */
+}
+
+/* A short text is one word, with the zeros that follow it. */
+static uint64_t hash_text(const Text *text)
+{
+    uint64_t word;
+    memcpy(&word, text->chars, sizeof word);
+    return text->length <= sizeof word ? mix_bits(word) : hash_bytes(text->chars, text->length, 0);
 }
 
 static uint64_t hash_at(Value v, int depth)
@@ -79,7 +96,7 @@ static uint64_t hash_at(Value v, int depth)
     if (is_scalar(v))
         return hash_number(as_scalar(v));
     if (as_text(v))
-        return hash_bytes(as_text(v)->chars, as_text(v)->length, 0);
+        return hash_text(as_object(v));
     if (as_set(v))
         return hash_number(as_set(v)->size);
     if (depth == HASHED_DEPTH)
@@ -105,5 +122,5 @@ static uint64_t hash_at(Value v, int depth)
 
 uint64_t value_hash(Value v)
 {
-    return hash_at(v, 0);
+    return as_text(v) ? hash_text(as_object(v)) : hash_at(v, 0);
 }

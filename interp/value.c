@@ -22,7 +22,7 @@ typedef struct {
     Object *dead;
 } Reaper;
 
-static bool loses_last_owner(Object *object)
+static inline bool loses_last_owner(Object *object)
 {
     size_t owners = atomic_load_explicit(&object->owners, memory_order_acquire);
     if (owners > 1 && may_be_shared())
@@ -31,7 +31,7 @@ static bool loses_last_owner(Object *object)
     return owners == 1;
 }
 
-static void reap(Visitor *visitor, Value child)
+static inline void reap(Visitor *visitor, Value child)
 {
     Reaper *reaper = (Reaper *)visitor;
     if (is_object(child) && loses_last_owner(as_object(child))) {
@@ -65,7 +65,9 @@ void object_release(Object *object)
 void visit_values(Visitor *visitor, const Value *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (is_object(values[i]))
+        if (visitor->visit == reap) /* by far the most common, and worth inlining */
+            reap(visitor, values[i]);
+        else if (is_object(values[i]))
             visitor->visit(visitor, values[i]);
 }
 

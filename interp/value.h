@@ -258,7 +258,8 @@ static inline bool replace(Value *slot, Value v)
 
 static inline void visit_object(Visitor *visitor, const void *object)
 {
-    visitor->visit(visitor, boxed_or_nil(object));
+    if (object)
+        visitor->visit(visitor, boxed(object));
 }
 
 void visit_values(Visitor *visitor, const Value *values, size_t count);
@@ -305,8 +306,9 @@ Value record_with(Vm *vm, const Tuple *record, const Tuple *changes);
 
 /* Whole comparison: `true` is the same as 1, and NaN as NaN; the order of a record's fields does
  * not count. Classes, functions and the like are the same only as themselves. */
-typedef enum { DIFFERENT, SAME, TOO_DEEP } Sameness;
+typedef enum { DIFFERENT, SAME, TOO_DEEP, STOPPED } Sameness;
 Sameness values_same(Value a, Value b);
+Sameness values_same_unless_stopped(Context *cx, Value a, Value b);
 uint64_t value_hash(Value v);
 
 /* For messages: "a number", "a 3 x 4 matrix", "a list of 2", "a sample". */

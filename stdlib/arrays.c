@@ -6,8 +6,18 @@
 static Value members_of_range(Vm *vm, const Set *range, size_t count)
 {
     Array *members = array_new(vm, VECTOR_OF(count), DOUBLE);
-    for (size_t i = 0; members && i < count; i++)
-        ((double *)members->tensor.data)[i] = range->low + (double)(int64_t)i;
+    if (!members)
+        return FAILED;
+    double *numbers = members->tensor.data, low = range->low;
+    for (size_t start = 0; start < count; start += POLL_EVERY) {
+        int length = count - start < POLL_EVERY ? (int)(count - start) : POLL_EVERY;
+        for (int i = 0; i < length; i++)
+            numbers[start + (size_t)i] = low + (double)start + i;
+        if (!keep_going(vm->cx)) {
+            drop(members);
+            return FAILED;
+        }
+    }
     return boxed(members);
 }
 
@@ -247,6 +257,13 @@ static Value native_is_boolean(Vm *vm, const Value *args)
     return boolean(value_is_boolean(args[0]));
 }
 
+/* One boolean at hand. */
+static Value native_is_truth(Vm *vm, const Value *args)
+{
+    (void)vm;
+    return boolean(is_boolean(args[0]));
+}
+
 static Value native_is_traced(Vm *vm, const Value *args)
 {
     return boolean(vm->trace && holds_symbol(args[0]));
@@ -312,6 +329,7 @@ const Native arrays_natives[] = {
     {"_select(condition, a, b)", native_select, .kind = NATIVE_TRACES},
     {"_is_array(v)", native_is_array, .kind = NATIVE_TRACES},
     {"_is_boolean(v)", native_is_boolean, .kind = NATIVE_TRACES},
+    {"_is_truth(v)", native_is_truth, .kind = NATIVE_TRACES},
     {"_is_traced(v)", native_is_traced, .kind = NATIVE_TRACES},
     {0},
 };

@@ -85,11 +85,15 @@ fn _booleans_for(name, a) {
 
 ## Whether any of the booleans is true: of all of them, or along `axis`.
 ##     any([1, 5] > 3)
-fn any(a, axis = nil) = sum(_booleans_for("any", a), axis) > 0
+fn any(a, axis = nil) {
+  if _is_truth(a) and axis == nil { return a }
+  sum(_booleans_for("any", a), axis) > 0
+}
 
 ## Whether none of the booleans is false: of all of them, or along `axis`.
 ##     all([[1, 5], [4, 6]] > 3, axis = 2)
 fn all(a, axis = nil) {
+  if _is_truth(a) and axis == nil { return a }
   let truths = _booleans_for("all", a)
   sum(truths, axis) == _extent(truths, axis)
 }

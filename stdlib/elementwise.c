@@ -6,6 +6,28 @@
         name "(x)", native_elementwise, NATIVE_TRACES, help "\n    " example, prim                 \
     }
 
+static Value native_round(Vm *vm, const Value *args)
+{
+    enum { MOST_DIGITS = 22 }; /* larger powers of 10 are not exact */
+    Value x = args[0];
+    double digits = is_nil(args[1]) ? 0 : args[1].number;
+    if (digits != floor(digits) || fabs(digits) > MOST_DIGITS)
+        return arg_error(vm, args, 1, "a whole number from -22 to 22");
+    if (digits == 0)
+        return value_unary(vm, PRIM_ROUND, x);
+    Value scale = number(pow(10, fabs(digits)));
+    Value scaled = value_binary(vm, digits > 0 ? PRIM_MUL : PRIM_DIV, x, scale);
+    /* A number that has no such digits stays as it is, and so does not overflow. */
+    Value parts[] = {
+        combine(vm, PRIM_LT, value_unary(vm, PRIM_ABS, scaled), number(0x1p52)),
+        combine(vm, digits > 0 ? PRIM_DIV : PRIM_MUL, value_unary(vm, PRIM_ROUND, scaled), scale),
+        x};
+    Value rounded = value_apply(vm, &(Operation){.prim = PRIM_SELECT}, parts, 3);
+    release_values(parts, 2);
+    release(scaled);
+    return rounded;
+}
+
 const Native elementwise_natives[] = {
     ELEMENTWISE("abs", PRIM_ABS, "The size of x, without its sign.", "abs([-2, 3])"),
     ELEMENTWISE("sign", PRIM_SIGN, "-1, 0 or 1, as x is below, at or above 0.", "sign([-2, 0, 3])"),
@@ -27,8 +49,10 @@ const Native elementwise_natives[] = {
                 "floor([-1.5, 1.5])"),
     ELEMENTWISE("ceil", PRIM_CEIL, "The smallest whole number that is not below x.",
                 "ceil([-1.5, 1.5])"),
-    ELEMENTWISE("round", PRIM_ROUND, "The nearest whole number; a half goes away from 0.",
-                "round([0.4, 2.5])"),
+    {"round(x, digits = 0)", native_round, NATIVE_TRACES,
+     "The nearest whole number, or the nearest with so many decimals; a half goes away from 0.\n"
+     "    round([0.4, 2.5])\n    round(pi, 2)",
+     PRIM_ROUND},
     ELEMENTWISE("sigmoid", PRIM_SIGMOID, "1 / (1 + exp(-x)).", "sigmoid(0)"),
     ELEMENTWISE("softplus", PRIM_SOFTPLUS, "log(1 + exp(x)), without overflow.", "softplus(1000)"),
     ELEMENTWISE("relu", PRIM_RELU, "x above 0, and else 0.", "relu([-2, 3])"),

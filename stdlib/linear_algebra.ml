@@ -14,8 +14,10 @@ fn _as_array(a) {
 ##     norm([3, 4])
 fn norm(v, axis = nil) {
   let numbers = _numbers(v)
-  let length = _root(sum(numbers * numbers, axis))
-  if _is_traced(length) or _extent(numbers, nil) == 0 or all(1e-15 < length < inf) { return length }
+  if _is_traced(numbers) { return _root(sum(numbers * numbers, axis)) }
+  let flat = _flatten(numbers)
+  let length = sqrt(if axis == nil { flat @ flat } else { sum(numbers * numbers, axis) })
+  if len(flat) == 0 or all(1e-15 < length < inf) { return length }
   # The squares may have left the range of numbers, where the length itself does not.
   let largest = max(abs(numbers), axis = axis)
   let scale = _select(0 < largest < inf, largest, 1)
@@ -35,7 +37,7 @@ fn outer(a, b) {
 fn diag(a) {
   let numbers = _as_array(a)
   let lengths = shape(numbers)
-  if len(lengths) == 1 { return _select(eye(len(numbers)) == 1, numbers, 0) }
+  if len(lengths) == 1 { return _select(eye(len(numbers)), numbers, 0) }
   if len(lengths) > 2 { error(format("diag takes a vector or a matrix, not the shape {}", lengths)) }
   _flatten(numbers)[1 + (lengths[2] + 1) * vector(0..min(lengths) - 1)]
 }

@@ -1,4 +1,5 @@
 /* stdlib/lists.c: joining, pairing and thinning lists of any values. */
+#include "runtime/array/sort.h"
 #include "stdlib/arrays.h"
 
 static Value native_vector(Vm *vm, const Value *args)
@@ -189,25 +190,61 @@ static inline bool is_first(Seen *seen, Value key)
     return true;
 }
 
-static Value unique_numbers(Vm *vm, const Array *vector, Seen *seen)
+/* Finds the numbers that occur more than once, by sorting them all into `room`. */
+static bool find_repeated(Vm *vm, const Tensor *numbers, double *room, Seen *repeated)
+{
+    if (!sort_numbers(vm->cx, numbers, false, room) || !make_room(vm, repeated, 0))
+        return false;
+    for (size_t i = 1; i < numbers->shape.dims[0]; i++) {
+        if (room[i - 1] < room[i])
+            continue;
+        if (!make_room(vm, repeated, i))
+            return false;
+        is_first(repeated, plain_number(room[i]));
+    }
+    return true;
+}
+
+/* Keeps the first of each among `count` numbers. If `repeated` is known, others need no table. */
+static bool keep_firsts(Vm *vm, const Tensor from, size_t count, const Seen *repeated, Tensor *kept)
 {
     enum { LOOK_AHEAD = 16 };
-    const Tensor from = vector->tensor;
-    Array *kept = array_new(vm, from.shape, from.precision);
-    if (!kept)
-        return FAILED;
-    size_t i = 0;
-    for (; i < seen->most && make_room(vm, seen, i); i++) {
-        if (i + LOOK_AHEAD < seen->most)
+    Seen seen = {.most = repeated ? repeated->count : count};
+    size_t i = 0, found = 0;
+    for (; i < count && make_room(vm, &seen, i); i++) {
+        if (!repeated && i + LOOK_AHEAD < count)
             __builtin_prefetch(
-                &seen->slots[home_of(seen, number(tensor_get(&from, i + LOOK_AHEAD)))]);
-        if (is_first(seen, plain_number(tensor_get(&from, i))))
-            tensor_set(&kept->tensor, seen->count - 1, tensor_get(&from, i));
+                &seen.slots[home_of(&seen, number(tensor_get(&from, i + LOOK_AHEAD)))]);
+        Value key = plain_number(tensor_get(&from, i));
+        if ((repeated && (!repeated->count || !*slot_for(repeated, key))) || is_first(&seen, key))
+            tensor_set(kept, found++, tensor_get(&from, i));
     }
-    kept->boolean = vector->boolean;
-    Value distinct =
-        i == seen->most ? array_part(vm, boxed(kept), 0, VECTOR_OF(seen->count)) : FAILED;
-    drop(kept);
+    mem_free(seen.slots);
+    kept->shape.dims[0] = found;
+    return i == count;
+}
+
+/* Where a start of the list shows that few numbers repeat, a table of all would outgrow the cache,
+ * and sorting finds those few sooner. */
+static Value unique_numbers(Vm *vm, const Array *vector)
+{
+    enum { START = 1 << 13, FEW = 4 };
+    const Tensor from = vector->tensor;
+    Array *room = array_new(vm, from.shape, from.precision);
+    if (!room)
+        return FAILED;
+    room->boolean = vector->boolean;
+    Tensor kept = room->tensor;
+    size_t count = from.shape.dims[0];
+    Seen repeated = {.most = count / 2};
+    bool is_long = count > 16 * (size_t)START && from.precision == DOUBLE;
+    bool ok = !is_long || keep_firsts(vm, from, START, NULL, &kept);
+    bool few_repeat = is_long && START - kept.shape.dims[0] < FEW;
+    ok = ok && (!few_repeat || find_repeated(vm, &from, kept.data, &repeated)) &&
+         keep_firsts(vm, from, count, few_repeat ? &repeated : NULL, &kept);
+    Value distinct = ok ? array_part(vm, boxed(room), 0, kept.shape) : FAILED;
+    mem_free(repeated.slots);
+    drop(room);
     return distinct;
 }
 
@@ -227,11 +264,12 @@ static Value unique_items(Vm *vm, Value list, Seen *seen)
 
 static Value native_unique(Vm *vm, const Value *args)
 {
+    if (as_vector(args[0]))
+        return unique_numbers(vm, as_vector(args[0]));
     Seen seen = {0};
     if (!value_count(vm, args[0], &seen.most))
         return FAILED;
-    const Array *vector = as_vector(args[0]);
-    Value distinct = vector ? unique_numbers(vm, vector, &seen) : unique_items(vm, args[0], &seen);
+    Value distinct = unique_items(vm, args[0], &seen);
     mem_free(seen.slots);
     return distinct;
 }

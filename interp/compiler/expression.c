@@ -216,7 +216,8 @@ static void call(Compiler *c, const Ast *ast, int target, int flags)
     const Native *native = library_native(c, callee);
     size_t count = count_items(ast->items);
     Value names = names_of(c, ast, false);
-    if (native && native->run == native_elementwise && count == 1 && is_nil(names)) {
+    bool elementwise = native && (native->run == native_elementwise || native->prim == PRIM_ROUND);
+    if (elementwise && count == 1 && is_nil(names)) {
         Operand x = operand_in(c, ast->items, target, FEEDS, NULL);
         emit(c, ast->span,
              (Instruction){OP_MATH, flags | dying(x, target, B_DIES), target, x.reg,

@@ -35,18 +35,35 @@ static bool length_task(Context *cx, size_t number, void *data)
     return keep_going(cx);
 }
 
+/* `partial` has the extreme of each piece of a line. The first of the most extreme has the place.
+ */
+static void locate(const Job *job, Prim prim, Fold partial, Fold line)
+{
+    Tensor place = {line.out, job->kernels->precision, SCALAR};
+    job->kernels->fold[prim](&partial);
+    size_t start = ((size_t)tensor_get(&place, 0) - 1) * job->piece;
+    line.in = element_at(line.in, start, job->kernels->size);
+    line.length = least_of(line.length - start, job->piece);
+    job->kernels->fold[prim](&line);
+    tensor_set(&place, 0, (double)start + tensor_get(&place, 0));
+}
+
 /* Reduces pieces of the axis, then their results. */
 static bool reduce_in_pieces(Context *cx, Job *job)
 {
     enum { SHORTEST_PIECE = 64 };
-    Fold whole = job->fold;
+    Fold given = job->fold, whole = given;
+    Prim prim = job->prim;
+    job->prim = prim == PRIM_ARGMIN ? PRIM_LEAST : prim == PRIM_ARGMAX ? PRIM_GREATEST : prim;
     job->piece = most_of(PARALLEL_FROM / 2 / whole.inner, SHORTEST_PIECE);
     whole.length = pieces_of(whole.length, job->piece);
     void *partial = mem_alloc(cx, whole.length * whole.inner, job->kernels->size);
     whole.in = job->fold.out = partial;
     bool ok = partial && parallel_for(cx, whole.length, length_task, job);
-    if (ok)
-        job->kernels->fold[job->prim](&whole);
+    if (ok && prim == job->prim)
+        job->kernels->fold[prim](&whole);
+    else if (ok)
+        locate(job, prim, whole, given);
     mem_free(partial);
     return ok;
 }
@@ -65,7 +82,7 @@ bool run_reduce(const Call *call)
     }
     Job job = {call->kernels, prim, fold,
                most_of(PARALLEL_FROM / 2 / (fold.length * fold.inner), 1)};
-    if (fold.outer == 1 && prim != PRIM_ARGMIN && prim != PRIM_ARGMAX)
+    if (fold.outer == 1 && (fold.inner == 1 || (prim != PRIM_ARGMIN && prim != PRIM_ARGMAX)))
         return reduce_in_pieces(call->cx, &job);
     return parallel_for(call->cx, pieces_of(fold.outer, job.piece), outer_task, &job);
 }
