@@ -227,8 +227,12 @@ bool run_each_start(Vm *vm, const Instruction *in, Value *r)
     size_t count;
     if (is_number(r[in->a]))
         return fail(vm->cx, "cannot loop over a number\nnote: to count, write for i in 1..n");
-    return value_count(vm, r[in->a], &count) && replace(&r[in->a + 1], number(0)) &&
-           replace(&r[in->a + 2], number((double)count));
+    if (!value_count(vm, r[in->a], &count))
+        return false;
+    if (as_set(r[in->a]) && count > (size_t)1 << 32)
+        return fail(vm->cx, "%s has too many members to go through: the limit is 2^32",
+                    value_phrase(vm, r[in->a]).chars);
+    return replace(&r[in->a + 1], number(0)) && replace(&r[in->a + 2], number((double)count));
 }
 
 bool run_each_step(Vm *vm, const Instruction *in, Value *r)

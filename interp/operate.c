@@ -108,6 +108,8 @@ Value value_same(Vm *vm, Value a, Value b)
         return sameness == TOO_DEEP ? vm_error(vm, "values nest at most %d deep", MAX_VALUE_NESTING)
                                     : boolean(sameness == SAME);
     }
+    if (is_traced_interval(a) || is_traced_interval(b))
+        return trace_refuse(vm, "this comparison of sets");
     if (value_shape(a, &left) && value_shape(b, &right))
         return shape_equal(&left, &right)
                    ? reduce_all(vm, PRIM_LEAST, value_binary(vm, PRIM_EQ, a, b))
@@ -184,6 +186,8 @@ static Value list_holds(Vm *vm, Value list, Value x)
 
 static Value membership(Vm *vm, Value x, Value collection)
 {
+    if (is_traced_interval(collection))
+        return trace_in_interval(vm, x, collection);
     if (!vm->trace && is_sequence(collection))
         return list_holds(vm, collection, x);
     Set *set = is_sequence(collection) || as_tuple(collection)
