@@ -27,6 +27,8 @@ Test(limits, arrays_and_sets)
     check_run("hypo -e 'zeros([2^17, 2^17 + 1])'", 1, "", "the limit is 17179869184 elements");
     check_run("hypo -e 'zeros([1, 1, 1, 1, 1, 1, 1])'", 1, "", "at most 6 axes");
     check_run("hypo -e 'sample(normal(0, 1), 2^32)'", 1, "", "at most 4294967295 rows");
+    check_run("hypo -e 'for x in {0, 1}^33 { break }'", 1, "", "the limit is 2^32");
+    check_run("hypo -e 'for x in {0, 1}^32 { break }'", 0, "", "");
     check_run("hypo -e 'len({0, 1}^54)'", 1, "", "the limit is 2^53");
     check_run("hypo -e 'var s = real; for i in 1..70 { s = s^1 * real }'", 1, "",
               "sets nest at most 64");
