@@ -102,12 +102,13 @@ typedef struct {
     bool one_item, one_position; /* the first stands for all */
 } Picks;
 
-/* From 0. NaN counts as the first. */
+/* From 0. NaN counts as the first. No branch depends on which position in range it is. */
 static inline size_t clamped(double position, size_t length)
 {
-    if (!(position >= 1))
-        return 0;
-    return position >= (double)length ? length - 1 : (size_t)(int64_t)position - 1;
+    double last = (double)(int64_t)length;
+    position = last < position ? last : position;
+    int64_t whole = (int64_t)(position > 0 ? position : 0);
+    return (size_t)(whole - (whole > 0));
 }
 
 /* Functions of one value that share most of their work. */

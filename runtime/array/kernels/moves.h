@@ -48,13 +48,14 @@ static void transpose(void *out, size_t out_step, const void *in, size_t in_step
         }
 }
 
-INLINE void move_rows(Picks p, size_t width, bool scatters)
+INLINE void move_rows(Picks p, size_t width, Precision precision, bool scatters)
 {
-    Real *item = p.items;
-    for (size_t n = 0; n < p.count; n++, item += p.one_item ? 0 : width) {
-        double position =
-            tensor_get(&(Tensor){(void *)p.positions, p.precision, SCALAR}, p.one_position ? 0 : n);
-        Real *row = (Real *)p.table + clamped(position, p.length) * p.step + n * p.skew;
+    Real *item = p.items, *table = p.table;
+    size_t item_step = p.one_item ? 0 : width, position_step = !p.one_position;
+    const Tensor positions = {(void *)p.positions, precision, SCALAR};
+    for (size_t n = p.count, at = 0; n > 0;
+         n--, at += position_step, item += item_step, table += p.skew) {
+        Real *row = table + clamped(tensor_get(&positions, at), p.length) * p.step;
         if (width == 1) {
             *(scatters ? row : item) = scatters ? *row + *item : *row;
             continue;
@@ -72,14 +73,16 @@ INLINE void move_rows(Picks p, size_t width, bool scatters)
 /* The usual widths get loops of their own. */
 INLINE void move_picks(const Picks *p, bool scatters)
 {
-    if (p->width == 1)
-        move_rows(*p, 1, scatters);
+    if (p->width == 1 && p->precision == DOUBLE)
+        move_rows(*p, 1, DOUBLE, scatters);
+    else if (p->width == 1)
+        move_rows(*p, 1, SINGLE, scatters);
     else if (p->width == 16)
-        move_rows(*p, 16, scatters);
+        move_rows(*p, 16, p->precision, scatters);
     else if (p->width == 32)
-        move_rows(*p, 32, scatters);
+        move_rows(*p, 32, p->precision, scatters);
     else
-        move_rows(*p, p->width, scatters);
+        move_rows(*p, p->width, p->precision, scatters);
 }
 
 static void gather(const Picks *picks)
