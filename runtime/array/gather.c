@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/array/primitive.h"
+#include "runtime/base/pool.h"
 
 enum { SIDE = 32, BUFFER = SIDE * SIDE };
 
@@ -74,7 +75,34 @@ static void move_lanes(const Mover *m, Picks picks, size_t count, size_t inner)
         }
 }
 
-static void move_all(const Call *call, const Operand *table, const Operand *items, bool scatters)
+typedef struct {
+    const Mover *mover;
+    Picks picks;
+    size_t piece;
+} Job;
+
+static bool gather_task(Context *cx, size_t number, void *data)
+{
+    const Job *job = data;
+    size_t first = number * job->piece;
+    Picks part = part_of(job->mover, job->picks, first, job->piece, 0, job->picks.width);
+    part.items = element_at(part.items, first * part.width, job->mover->kernels->size);
+    move(job->mover, part);
+    return keep_going(cx);
+}
+
+/* Items that are scattered may meet in one row, so only gathering is shared among the cores. */
+static bool move_whole_rows(Context *cx, const Mover *m, Picks picks)
+{
+    if (m->scatters || picks.count * picks.width < PARALLEL_FROM) {
+        move(m, picks);
+        return true;
+    }
+    Job job = {m, picks, pieces_of(PARALLEL_FROM / 2, picks.width)};
+    return parallel_for(cx, pieces_of(picks.count, job.piece), gather_task, &job);
+}
+
+static bool move_all(const Call *call, const Operand *table, const Operand *items, bool scatters)
 {
     const Operand *positions = &call->in[1];
     const Mover m = {call->kernels, kernels_for(call->cx, table->precision), scatters};
@@ -98,27 +126,26 @@ static void move_all(const Call *call, const Operand *table, const Operand *item
         picks.table = element_at(table->data, i * view.length * step, m.table_kernels->size);
         picks.items = element_at(items->data, i * positions->count * view.inner * items->lanes,
                                  m.kernels->size);
-        if (whole_rows)
-            move(&m, picks);
-        else
+        if (!whole_rows)
             move_lanes(&m, picks, positions->count, view.inner);
+        else if (!move_whole_rows(call->cx, &m, picks))
+            return false;
     }
+    return true;
 }
 
 bool run_take(const Call *call)
 {
-    move_all(call, call->in, &call->out, false);
-    return true;
+    return move_all(call, call->in, &call->out, false);
 }
 
-void scatter_add(const Call *call)
+bool scatter_add(const Call *call)
 {
-    move_all(call, &call->out, call->in, true);
+    return move_all(call, &call->out, call->in, true);
 }
 
 bool run_scatter(const Call *call)
 {
     memset(call->out.data, 0, call->out.count * call->out.lanes * call->kernels->size);
-    scatter_add(call);
-    return true;
+    return scatter_add(call);
 }

@@ -39,7 +39,7 @@ Evaluator run_special;                                                          
 Evaluator run_squares, run_nearest, run_descend; /* runtime/points/primitives.c */
 
 /* SCATTER without clearing the result first. If that has one lane, it gets the sum of all. */
-void scatter_add(const Call *call);
+bool scatter_add(const Call *call);
 
 /* Splits a large product among the cores, by blocks of its result, which is not empty. */
 bool product_run(Context *cx, const Kernels *kernels, const Product *product);

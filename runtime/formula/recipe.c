@@ -6,9 +6,12 @@ static NodeId unshaped(const Graph *graph, NodeId id)
     return graph_prim(graph, id) == PRIM_RESHAPE ? graph_arg(graph, id, 0) : id;
 }
 
+/* Shorter rows would leave vectors half empty, so they are turned into lanes. */
 static bool is_stored(const Graph *graph, NodeId id)
 {
-    return graph_prim(graph, unshaped(graph, id)) == PRIM_EXAMPLE && graph_count(graph, id) > 1;
+    enum { SHORTEST_ROW = 8 };
+    return graph_prim(graph, unshaped(graph, id)) == PRIM_EXAMPLE &&
+           graph_count(graph, id) >= SHORTEST_ROW;
 }
 
 static void set_args(Recipe *recipe, NodeId a, NodeId b)

@@ -337,8 +337,7 @@ static bool take_step(const Tile *tile, const Step *step, Lookahead ahead)
         weigh(tile, step, tile->operands);
         call.out.data = sums_of(tile, step);
         call.out.precision = DOUBLE;
-        scatter_add(&call);
-        return true;
+        return scatter_add(&call);
     case STEP_STORE:
         store(tile, step, in);
         return true;

@@ -262,6 +262,18 @@ Test(arrays, chains)
     }
 }
 
+Test(arrays, a_long_gather_reverses_a_table)
+{
+    enum { ROWS = 30001, WIDTH = 3 };
+    Tensor in[] = {uniform(MATRIX_OF(ROWS, WIDTH), SINGLE, 0, 1), zeros(VECTOR_OF(ROWS), DOUBLE)};
+    for (size_t i = 0; i < ROWS; i++)
+        tensor_set(&in[1], i, (double)(ROWS - i));
+    Tensor out = apply((Operation){.prim = PRIM_TAKE}, in, 2);
+    for (size_t i = 0; i < shape_count(&out.shape); i++)
+        EXPECT_NEAR(tensor_get(&out, i), tensor_get(in, (ROWS - 1 - i / WIDTH) * WIDTH + i % WIDTH),
+                    0, "an entry");
+}
+
 static double factor_entry(const Tensor *cells, const Factor *factor, size_t i, size_t k)
 {
     return tensor_get(cells, i * factor->step + k * factor->inner_step);
