@@ -99,7 +99,7 @@ static size_t rows_at_once(const Formula *formula)
 {
     size_t fitting = MOST_CURVATURE_NODES / ((size_t)formula->output + 1);
     size_t passes = pieces_of(formula->parameter_count, most_of(least_of(fitting, MOST_ROWS), 1));
-    return pieces_of(formula->parameter_count, passes);
+    return pieces_of(formula->parameter_count, most_of(passes, 1));
 }
 
 /* The Hessian times each of some directions, which follow the parameters in the flat vector. Where
