@@ -97,9 +97,12 @@ enum { MOST_ROWS = 16, MOST_CURVATURE_NODES = 1 << 16 };
  */
 static size_t rows_at_once(const Formula *formula)
 {
-    size_t fitting = MOST_CURVATURE_NODES / ((size_t)formula->output + 1);
-    size_t passes = pieces_of(formula->parameter_count, most_of(least_of(fitting, MOST_ROWS), 1));
-    return pieces_of(formula->parameter_count, most_of(passes, 1));
+    size_t count = formula->parameter_count, nodes = (size_t)formula->output + 1;
+    size_t rows = MOST_ROWS;
+    while (rows > 1 && rows * nodes > MOST_CURVATURE_NODES)
+        rows--;
+    size_t passes = pieces_of(count, rows);
+    return passes ? pieces_of(count, passes) : 0;
 }
 
 /* The Hessian times each of some directions, which follow the parameters in the flat vector. Where
