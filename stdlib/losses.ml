@@ -41,7 +41,7 @@ loss exponential_loss(h, x, y) = exp(-margin(h, x, y))
 loss cross_entropy(h, x, y) {
   if _defines(h, "distribution") and h.labels != nil { return -log_density(h.distribution(x), y) }
   let s = _label_score(h, x)
-  if kind(s) == "number" { softplus(-_signed(s, h.labels, y)) } else { logsumexp(s) - s[index(h.labels, y)] }
+  if kind(s) == "number" { softplus(-_signed(s, h.labels, y)) } else { logsumexp(s - s[index(h.labels, y)]) }
 }
 
 ## -log p(x), for a member of a family of densities.

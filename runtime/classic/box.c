@@ -4,6 +4,7 @@
  * and an example's depth is the last place that still lets it in. A branch gives every side a span
  * of places; no box in it gains more than the examples that all its boxes hold, plus the positive
  * ones that some do. */
+#include <math.h>
 #include <string.h>
 
 #include "runtime/array/sort.h"
@@ -12,7 +13,9 @@
 
 #define BUDGET 2e9 /* depths looked at, each in about a nanosecond */
 
-enum { MOST_NESTING = 2000 };
+#define LEAST_CLOSED 1e-16
+
+enum { MOST_NESTING = 2000, LARGE_SAMPLE = 50000 };
 
 typedef struct {
     Context *cx;
@@ -23,6 +26,7 @@ typedef struct {
     uint32_t *disputes;      /* by side: how many examples its span leaves open */
     uint32_t *best;          /* by side */
     double best_gain, work;
+    double closed; /* the share of all boxes that has been ruled out */
     bool exact;
 } Search;
 
@@ -155,14 +159,23 @@ static Branch settle(Search *search, uint32_t *examples, Branch parent)
     return branch;
 }
 
+/* A large sample leaves the budget few branches. */
+static bool is_hopeless(const Search *search)
+{
+    return search->count >= LARGE_SAMPLE && search->work > BUDGET / 8 &&
+           search->closed < LEAST_CLOSED;
+}
+
 static bool explore(Search *search, uint32_t *examples, Branch parent, int nesting)
 {
     Branch branch = settle(search, examples, parent);
     offer(search, search->tight, branch.held);
     offer(search, search->loose, branch.held + branch.open);
-    if (branch.held + branch.hope <= search->best_gain)
+    if (branch.held + branch.hope <= search->best_gain) {
+        search->closed += ldexp(1, -nesting);
         return true;
-    if (search->work > BUDGET || nesting == MOST_NESTING) {
+    }
+    if (search->work > BUDGET || is_hopeless(search) || nesting == MOST_NESTING) {
         search->exact = false;
         return true;
     }

@@ -17,6 +17,7 @@ typedef struct {
     double *matrix; /* the model's, with the barrier's */
     double *x, *move, *slopes, *factor, *inverse;
     double weight;
+    const Context *cx;
 } Path;
 
 static bool is_curved(const Block *block)
@@ -58,7 +59,7 @@ static double run_barrier(Path *path, Run run)
     if (run.block->kind == BLOCK_BALL)
         return slack_of(run, path->x) > 0 ? -log(slack_of(run, path->x)) : INFINITY;
     dense_copy(path->factor, path->x + run.start, run.length);
-    if (!dense_factor(path->factor, width, 1e-14))
+    if (!dense_factor(path->cx, path->factor, width, 1e-14))
         return INFINITY;
     double barrier = 0;
     for (size_t i = 0; i < width; i++)
@@ -179,8 +180,9 @@ bool barrier_solve(Context *cx, Quadratic *q, const double *gradient, double *st
 {
     size_t n = q->count;
     double *room = q->barrier_room;
-    Path path = {
-        q, gradient, room + 5 * n, room, room + n, room + 2 * n, room + 3 * n, room + 4 * n, 0};
+    Path path = {q,        gradient,     room + 5 * n, room,
+                 room + n, room + 2 * n, room + 3 * n, room + 4 * n,
+                 0,        .cx = cx};
     dense_clear(path.move, n);
     if (isfinite(barrier_at(&path, step, 0)))
         return true;

@@ -10,7 +10,7 @@
 
 #define WEAK_PIVOT 2e-3 /* the sine of a column's angle to those before it */
 
-void normal_factor(double *matrix, Factor *factor)
+void normal_factor(const Context *cx, double *matrix, Normal *factor)
 {
     size_t p = factor->p;
     for (size_t j = 0; j < p; j++)
@@ -23,13 +23,13 @@ void normal_factor(double *matrix, Factor *factor)
             dense_copy(factor->lower + j * p, matrix + j * p, j);
             factor->lower[j * p + j] = 1 + ridge;
         }
-        if (dense_factor(factor->lower, p, ridge / 8))
+        if (dense_factor(cx, factor->lower, p, ridge / 8))
             return;
     }
     factor->scales[0] = NAN;
 }
 
-void normal_solve(const Factor *factor, double *vector)
+void normal_solve(const Normal *factor, double *vector)
 {
     for (size_t j = 0; j < factor->p; j++)
         vector[j] *= factor->scales[j];
@@ -53,7 +53,7 @@ static double inner_product(const Columns *columns, const Replaced *a, const Rep
 
 /* Takes from column j what the strong and the replaced columns span. Gives the norm of the rest,
  * or 0 if that is only rounding. */
-static bool reduce_column(Context *cx, Columns *columns, const Factor *strong, const Replaced *own,
+static bool reduce_column(Context *cx, Columns *columns, const Normal *strong, const Replaced *own,
                           double *norm)
 {
     size_t p = columns->p;
@@ -86,7 +86,7 @@ static bool reduce_column(Context *cx, Columns *columns, const Factor *strong, c
 }
 
 /* A column that the others span exactly stays as it is: the ridge of a factor copes with it. */
-static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Factor *strong)
+static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Normal *strong)
 {
     size_t rank = 0, most_rank = column_length(columns), tries = 0;
     for (size_t j = 0; j < columns->p; j++) {
@@ -114,8 +114,8 @@ static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Fact
 
 /* Zeroes the diagonal of `gram` at the weak columns, and counts them. Columns that nothing holds
  * come first, so that a timestamp is measured from the bias, and not the bias from a timestamp. */
-static size_t drop_weak(const Columns *columns, double *gram, double *reordered, size_t *order,
-                        Factor *factor)
+static size_t drop_weak(const Context *cx, const Columns *columns, double *gram, double *reordered,
+                        size_t *order, Normal *factor)
 {
     size_t p = columns->p, placed = 0, weak = 0;
     for (int held = 0; held < 2; held++)
@@ -129,7 +129,7 @@ static size_t drop_weak(const Columns *columns, double *gram, double *reordered,
     for (size_t r = 0; r < p; r++)
         for (size_t c = 0; c <= r; c++)
             reordered[r * p + c] = gram[order[r] * p + order[c]];
-    normal_factor(reordered, factor);
+    normal_factor(cx, reordered, factor);
     for (size_t r = 0; r < p; r++)
         if (!(factor->lower[r * p + r] > WEAK_PIVOT))
             gram[order[r] * (p + 1)] = 0, weak++;
@@ -141,7 +141,7 @@ static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *co
     size_t p = columns->p, k = columns->k, m = columns->batch->count;
     double *ones = ARENA_NEW(cx, scratch, double, (m * k * k));
     double *gram = ARENA_NEW(cx, scratch, double, (p * p)), *norms = columns->norms;
-    Factor factor = {p, ARENA_NEW(cx, scratch, double, (p * p)), ARENA_NEW(cx, scratch, double, p)};
+    Normal factor = {p, ARENA_NEW(cx, scratch, double, (p * p)), ARENA_NEW(cx, scratch, double, p)};
     double *reordered = ARENA_NEW(cx, scratch, double, (p * p));
     size_t *order = ARENA_NEW(cx, scratch, size_t, p);
     if (scratch->failed)
@@ -154,10 +154,10 @@ static bool study_columns(Context *cx, Arena *arena, Arena *scratch, Columns *co
         columns->raw_norms[j] = sqrt(gram[j * p + j]);
         norms[j] = sqrt(gram[j * p + j] += columns->holds[j]);
     }
-    size_t weak = drop_weak(columns, gram, reordered, order, &factor);
+    size_t weak = drop_weak(cx, columns, gram, reordered, order, &factor);
     if (weak == 0 || isnan(factor.scales[0]))
         return true;
-    normal_factor(gram, &factor);
+    normal_factor(cx, gram, &factor);
     columns->replaced = ARENA_NEW(cx, arena, Replaced, weak + 1);
     columns->spare_column = ARENA_NEW(cx, arena, double, (m * k));
     return !arena->failed && replace_weak(cx, arena, columns, &factor);

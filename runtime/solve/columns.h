@@ -41,11 +41,11 @@ static inline bool columns_are_blurred(const Columns *columns)
 typedef struct {
     size_t p;
     double *lower, *scales;
-} Factor;
+} Normal;
 
 /* `matrix` is spoilt. Where it is not finite, neither are the solutions. */
-void normal_factor(double *matrix, Factor *factor);
-void normal_solve(const Factor *factor, double *vector);
+void normal_factor(const Context *cx, double *matrix, Normal *factor);
+void normal_solve(const Normal *factor, double *vector);
 
 /* `holds` may be NULL. It is what each parameter adds to the diagonal of the Gram matrix, for the
  * penalty or the set that holds it back: such a column cannot stand in for another. */

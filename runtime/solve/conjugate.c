@@ -10,7 +10,7 @@
 #include "runtime/solve/scaling.h"
 
 #define DEFAULT_TOLERANCE 1e-22 /* of the squared gradient, in the scaling's norm */
-enum { ITERATIONS = 4000, KEPT_NUMBERS = 1 << 21 };
+enum { ITERATIONS = 4000, STRETCH = 100, KEPT_NUMBERS = 1 << 21 };
 
 typedef struct {
     Objective objective;
@@ -19,6 +19,7 @@ typedef struct {
     double *residual, *scaled, *direction, *product;
     double *kept; /* earlier residuals of length 1, each followed by its scaled form */
     size_t kept_count, kept_room;
+    bool impatient; /* it gives up where the residual falls too slowly to get there in time */
 } Conjugate;
 
 /* Half the Hessian of the sum of squares, times the parameters. */
@@ -86,7 +87,8 @@ static bool iterate(Context *cx, Conjugate *cg, size_t limit, Fit *fit)
     if (!scale_residual(cx, cg, &length))
         return false;
     dense_copy(cg->direction, cg->scaled, n);
-    for (double goal = tolerance * length; length > goal && fit->iterations < limit;) {
+    double goal = tolerance * length, least = length, earlier = length;
+    while (length > goal && fit->iterations < limit) {
         if (!multiply(cx, cg) || !report_progress(cx, (Progress){"erm", ++fit->iterations, 0, NAN}))
             return false;
         double before = length, rate = length / dense_dot(cg->direction, cg->product, n);
@@ -98,6 +100,13 @@ static bool iterate(Context *cx, Conjugate *cg, size_t limit, Fit *fit)
             return false;
         for (size_t j = 0; j < n; j++)
             cg->direction[j] = cg->scaled[j] + length / before * cg->direction[j];
+        least = fmin(least, length);
+        if (cg->impatient && fit->iterations % STRETCH == 0) {
+            double stretches = (double)(limit - fit->iterations) / STRETCH;
+            if (least * pow(least / earlier, stretches) > goal)
+                break;
+            earlier = least;
+        }
     }
     return objective_at(cx, &cg->objective, &cg->point);
 }
@@ -127,12 +136,15 @@ static bool solve(Context *cx, Conjugate *cg, Fit *fit)
         !scaling_find(cx, objective, SCALE_BEST, 2, &columns))
         return false;
     double at_zero = cg->point.value;
+    /* With few examples it ends after as many steps, however slowly it starts. */
+    cg->impatient = problem->batch.count > objective->count || problem->batch.count > limit;
     if (problem->l2 == 0 && isfinite(at_zero) &&
         (!scaling_find(cx, objective, SCALE_NONE, 2, &cg->scaling) ||
          !iterate(cx, cg, (limit + 1) / 2, fit) ||
          !check_convergence(cx, cg, &columns, at_zero, fit)))
         return false;
     cg->scaling = columns;
+    cg->impatient = false;
     for (int attempt = 0; attempt < 2 && !fit->converged && isfinite(cg->point.value); attempt++)
         if (!iterate(cx, cg, limit, fit) || !check_convergence(cx, cg, &columns, at_zero, fit))
             return false;

@@ -44,18 +44,6 @@ static NodeId score_curvature(Context *cx, Formula *formula, const Structure *st
     return all;
 }
 
-static NodeId scores_of_features(Context *cx, Formula *formula, const Structure *structure)
-{
-    Graph *graph = formula->graph;
-    size_t k = structure->score_count;
-    NodeId weights =
-        graph_parameter(cx, graph, 2 * formula->parameter_count, MATRIX_OF(k, structure->width));
-    NodeId scores = graph_binary(cx, graph, PRIM_MATMUL, weights, structure->features);
-    return k > 1 ? scores
-                 : graph_binary(cx, graph, PRIM_ADD, scores,
-                                offset_part(cx, graph, structure->scores));
-}
-
 static void *make_plan(Context *cx, Formula *formula, int variant)
 {
     const Structure *structure = structure_of(cx, formula);
@@ -66,7 +54,8 @@ static void *make_plan(Context *cx, Formula *formula, int variant)
         return NULL;
     parts[0] = score_curvature(cx, formula, structure, parts[2]);
     parts[1] = structure->of_scores;
-    NodeId scores = scores_of_features(cx, formula, structure);
+    NodeId scores =
+        scores_of(cx, graph, structure, 2 * formula->parameter_count, structure->features);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (parts[i] == NO_NODE || scores == NO_NODE)
             return NULL;

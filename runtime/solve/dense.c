@@ -1,11 +1,13 @@
-/* runtime/solve/dense.c: small dense linear algebra, with the same bits on every processor. */
+/* runtime/solve/dense.c: small dense linear algebra. */
 #include "runtime/solve/dense.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "runtime/array/kernels.h"
+
 typedef double Pair __attribute__((vector_size(16), aligned(8), may_alias));
-enum { STRIDE = 8 };
+enum { STRIDE = 8, UNBLOCKED = 160, PANEL = 32 };
 
 double dense_dot(const double *a, const double *b, size_t n)
 {
@@ -60,16 +62,45 @@ double dense_form(const double *a, const double *x, size_t n)
     return sum;
 }
 
-bool dense_factor(double *a, size_t n, double least)
+static void negate(double *corner, size_t n, size_t rows, size_t columns)
 {
-    for (size_t i = 0; i < n; i++) {
-        double *row = a + i * n;
-        for (size_t j = 0; j < i; j++)
-            row[j] = (row[j] - dense_dot(row, a + j * n, j)) / a[j * n + j];
-        double pivot = row[i] - dense_dot(row, row, i);
-        if (!(pivot > least * fabs(row[i])))
-            return false;
-        row[i] = sqrt(pivot);
+    for (size_t i = 0; i < rows; i++)
+        for (size_t j = 0; j < columns; j++)
+            corner[i * n + j] = -corner[i * n + j];
+}
+
+/* Takes the finished columns before `first` out of the next ones, in one matrix product. */
+static void subtract_finished(const Context *cx, double *a, size_t n, size_t first, size_t columns)
+{
+    double *rows = a + first * n, *corner = rows + first;
+    negate(corner, n, n - first, columns);
+    kernels_for(cx, DOUBLE)
+        ->multiply(&(Product){
+            {rows, n - first, n, 1}, {rows, columns, n, 1}, first, corner, n, .add = true});
+    negate(corner, n, n - first, columns);
+}
+
+bool dense_factor(const Context *cx, double *a, size_t n, double least)
+{
+    double diagonal[UNBLOCKED];
+    for (size_t first = 0, end; first < n; first = end) {
+        end = n <= UNBLOCKED ? n : least_of(first + PANEL, n);
+        for (size_t i = first; i < end; i++)
+            diagonal[i - first] = fabs(a[i * n + i]);
+        if (first > 0)
+            subtract_finished(cx, a, n, first, end - first);
+        for (size_t i = first; i < n; i++) {
+            double *row = a + i * n;
+            for (size_t j = first; j < least_of(i, end); j++)
+                row[j] =
+                    (row[j] - dense_dot(row + first, a + j * n + first, j - first)) / a[j * n + j];
+            if (i >= end)
+                continue;
+            double pivot = row[i] - dense_dot(row + first, row + first, i - first);
+            if (!(pivot > least * diagonal[i - first]))
+                return false;
+            row[i] = sqrt(pivot);
+        }
     }
     return true;
 }

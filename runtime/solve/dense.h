@@ -16,9 +16,9 @@ bool dense_is_finite(const double *x, size_t n);
 /* x' A x */
 double dense_form(const double *a, const double *x, size_t n);
 
-/* Turns the lower triangle into Cholesky's factor. False unless every pivot is above `least` times
- * its diagonal entry. */
-bool dense_factor(double *a, size_t n, double least);
+/* Turns the lower triangle into Cholesky's factor, and spoils the upper. False unless every pivot
+ * is above `least` times its diagonal entry. */
+bool dense_factor(const Context *cx, double *a, size_t n, double least);
 /* x = A^-1 x, from the factor. */
 void dense_solve(const double *factor, size_t n, double *x);
 /* Makes it the factor, n - 1 wide, of A without row and column `dropped`. `room` holds 2 n. */

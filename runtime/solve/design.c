@@ -115,6 +115,17 @@ NodeId offset_part(Context *cx, Graph *graph, NodeId affine)
     return affine_part(cx, graph, affine, false);
 }
 
+NodeId scores_of(Context *cx, Graph *graph, const Structure *structure, size_t start,
+                 NodeId features)
+{
+    size_t k = structure->score_count, width = graph_shape(graph, features).dims[0];
+    NodeId weights = graph_parameter(cx, graph, start, MATRIX_OF(k, width));
+    NodeId scores = graph_binary(cx, graph, PRIM_MATMUL, weights, features);
+    return k > 1 ? scores /* several scores that share features have no offsets */
+                 : graph_binary(cx, graph, PRIM_ADD, scores,
+                                offset_part(cx, graph, structure->scores));
+}
+
 static NodeId rows_node(Context *cx, Formula *formula, const Structure *structure)
 {
     size_t k = structure->score_count;

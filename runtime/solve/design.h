@@ -42,6 +42,9 @@ NodeId blocks_node(Context *cx, Graph *graph, NodeId pairs, NodeId features);
 /* An affine node without its offset; and its offset alone. */
 NodeId linear_part(Context *cx, Graph *graph, NodeId affine);
 NodeId offset_part(Context *cx, Graph *graph, NodeId affine);
+/* The scores from other features, and the parameters from `start`, which lie score by score. */
+NodeId scores_of(Context *cx, Graph *graph, const Structure *structure, size_t start,
+                 NodeId features);
 /* The gradient of one entry of a vector. */
 NodeId entry_gradient(Context *cx, Formula *formula, NodeId vector, size_t entry);
 /* Vectors end to end; a NO_NODE among them gives NO_NODE. */

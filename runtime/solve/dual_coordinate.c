@@ -11,7 +11,7 @@
 #include "runtime/solve/descent.h"
 #include "runtime/solve/design.h"
 #include "runtime/solve/entries.h"
-#include "runtime/solve/pieces.h"
+#include "runtime/solve/interior.h"
 
 #define TOLERANCE 1e-8     /* of the duality gap, relative to the objective */
 #define SPRING_SHARE 0.03  /* of a step's curvature that comes from springs, beside l2 */
@@ -331,8 +331,9 @@ static bool solve(Context *cx, Arena *arena, Dual *dual, double *w, Fit *fit)
     if (!descend(cx, dual, sprung, springs, found, fit))
         return false;
     if (!fit->converged && !problem->iterations && p <= MOST_DENSE_PARAMETERS) {
-        fit->solver = NULL;
-        return true;
+        *fit = (Fit){.solver = interior_point_solver.name};
+        return interior_solve(cx, problem, dual->structure, &dual->pieces,
+                              dense_is_finite(found, p) ? found : NULL, w, fit);
     }
     Tensor all = doubles(memcpy(w, found, p * sizeof *w), p);
     return space_project(cx, &problem->space, &all) &&
@@ -376,4 +377,5 @@ const Solver dual_coordinate_solver = {
     .obstacle = obstacle,
     .run = run,
     .inspect = pieces_inspect,
+    .trust = TRUST_EXACT_ON_DATA,
 };

@@ -16,7 +16,8 @@
 #include "runtime/solve/walls.h"
 
 #define STATIONARY 1e-7 /* of the multipliers' equations, relative to the terms in them */
-#define RUNAWAY 1e12    /* times the problem's scale: an objective that has no minimum */
+#define TRACE 1e-3
+#define RUNAWAY 1e12 /* times the problem's scale: an objective that has no minimum */
 
 enum { ITERATIONS = 300, PATIENCE = 8 };
 
@@ -29,17 +30,19 @@ typedef struct {
     Heights sample, penalty; /* the penalty's scores and moves are w and its step */
     Pieces kinks;            /* of the penalty; no examples without l1 */
     Walls walls;
-    double *w, *step, *pulls, *spare;
+    double *w, *step, *pulls, *spare, *sizes;
     double *ridges; /* the curvature of the l2 penalty */
     double *holds;  /* for columns_find */
     double *forces; /* bounds on the slope of the mean loss by each parameter */
     double *matrix;
-    Factor factor;
+    Normal factor;
     double pair_count; /* with their emphasis */
     double scale;      /* of the objective's changes */
     double pull_size;  /* the norm of pulls that nothing opposes */
+    double steepest;   /* of the pieces */
     Tally now;
-    bool in_step; /* primal and dual steps must have the same length */
+    bool lopsided; /* the multipliers cancel only beside a huge cell or weight: the end is far */
+    bool in_step;  /* primal and dual steps must have the same length */
 } Interior;
 
 static bool open_penalty(Context *cx, Arena *arena, Interior *ip)
@@ -79,13 +82,13 @@ static bool open_all(Context *cx, Arena *arena, Interior *ip)
 {
     const Problem *problem = ip->problem;
     size_t p = ip->p = problem->space.count;
-    double **vectors[] = {&ip->w,      &ip->step,  &ip->pulls, &ip->spare,
-                          &ip->ridges, &ip->holds, &ip->forces};
+    double **vectors[] = {&ip->w,     &ip->step,   &ip->pulls, &ip->spare,
+                          &ip->sizes, &ip->ridges, &ip->holds, &ip->forces};
     for (size_t v = 0; v < COUNT_OF(vectors); v++)
         *vectors[v] = ARENA_NEW(cx, arena, double, p);
     ip->matrix = ARENA_NEW(cx, arena, double, (p * p));
     ip->factor =
-        (Factor){p, ARENA_NEW(cx, arena, double, (p * p)), ARENA_NEW(cx, arena, double, p)};
+        (Normal){p, ARENA_NEW(cx, arena, double, (p * p)), ARENA_NEW(cx, arena, double, p)};
     ip->in_step = problem->l2 > 0 || space_has(&problem->space, BLOCK_BALL);
     return !arena->failed && heights_open(cx, arena, ip->task->pieces, &ip->sample) &&
            open_penalty(cx, arena, ip) && walls_find(cx, arena, &problem->space, &ip->walls);
@@ -121,13 +124,14 @@ static bool start(Context *cx, Arena *arena, Interior *ip)
     dense_copy(ip->w, ip->task->from, ip->p);
     if (!design_scores(cx, problem->loss, batch, ip->w, ip->sample.scores))
         return false;
-    double weight = ip->task->weight, steepest = pieces_steepest(ip->sample.pieces);
+    double weight = ip->task->weight;
+    ip->steepest = pieces_steepest(ip->sample.pieces);
     for (size_t i = 0; i < batch->count; i++) {
         double mass = example_weight(batch, i) / weight;
         ip->sample.masses[i] = mass;
         ip->pull_size += mass * mass;
     }
-    ip->pull_size = sqrt(ip->pull_size) * steepest;
+    ip->pull_size = sqrt(ip->pull_size) * ip->steepest;
     ip->scale = heights_spread(&ip->sample);
     ip->scale = ip->scale > 0 ? ip->scale : 1;
     if (!find_columns(cx, arena, ip))
@@ -184,7 +188,7 @@ static bool factor_system(Context *cx, Interior *ip)
         return false;
     for (size_t at = 0; at < p * p; at++)
         ip->matrix[at] += own[at];
-    normal_factor(ip->matrix, &ip->factor);
+    normal_factor(cx, ip->matrix, &ip->factor);
     return true;
 }
 
@@ -235,22 +239,43 @@ static double gap_after(const Interior *ip, const Tally *tally, double primal, d
            primal * dual * tally->both;
 }
 
-/* Whether the multipliers cancel, as they must for the gap to bound the optimum. */
+/* The size of the terms that the examples with more than a trace of a pull add to each parameter's:
+ * a sum with random factors has about that size. It is left in `sizes`. */
+static bool size_pulls(Context *cx, Interior *ip, double *sizes)
+{
+    Heights *sample = &ip->sample;
+    size_t k = ip->columns.k;
+    Random random = random_stream(0, ip->outcome->iterations);
+    for (size_t at = 0; at < ip->problem->batch.count * k; at++) {
+        bool pulls = fabs(sample->pulls[at]) > TRACE * ip->steepest * sample->masses[at / k];
+        sample->pulls[at] *= pulls ? 2 * random_uniform(&random) - 1 : 0;
+    }
+    return columns_transposed(cx, &ip->columns, sample->pulls, sizes);
+}
+
+/* Whether the multipliers cancel, as they must for the gap to bound the optimum. One huge
+ * cell or weight can make all the rest look like nothing, so they must also cancel among
+ * themselves. */
 static bool is_stationary(Context *cx, Interior *ip, bool *stationary)
 {
     heights_slopes(&ip->sample);
     heights_slopes(&ip->penalty);
     pull_of_penalties(ip);
     walls_slopes(&ip->walls, ip->w, ip->pulls);
-    if (!sum_pulls(cx, ip, ip->spare))
+    if (!sum_pulls(cx, ip, ip->spare) || !size_pulls(cx, ip, ip->sizes))
         return false;
+    bool lopsided = false;
     *stationary = true;
     for (size_t j = 0; j < ip->p; j++) {
         double size = ip->columns.norms[j] * ip->pull_size + fabs(ip->pulls[j]);
         bool idle =
             ip->columns.norms[j] == 0 && ip->spare[j] == ip->pulls[j]; /* no example pulls */
         *stationary &= idle || (fabs(ip->spare[j]) <= STATIONARY * size && isfinite(size));
+        lopsided |= ip->sizes[j] != 0 &&
+                    fabs(ip->spare[j]) > TRACE * (fabs(ip->sizes[j]) + fabs(ip->pulls[j]));
     }
+    ip->lopsided = *stationary && lopsided;
+    *stationary &= !lopsided;
     return true;
 }
 
@@ -291,14 +316,15 @@ static bool iterate(Context *cx, Interior *ip)
             return false;
         if (stationary && !columns_are_blurred(&ip->columns))
             outcome->bound = fmax(outcome->bound, ip->now.objective - full_gap(ip));
-        near += gap <= fmin(tolerance * 100, INTERIOR_PROVED);
+        near += !ip->lopsided && gap <= fmin(tolerance * 100, INTERIOR_PROVED);
         if ((stationary && gap <= tolerance) || near > PATIENCE || outcome->iterations == most ||
             !isfinite(tally.both))
             return true;
 
         primal = 1 / fmax(1, tally.slack_fall), dual = 1 / fmax(1, tally.share_fall);
         double kept = fmax(0, gap_after(ip, &tally, primal, dual) / ip->now.gap);
-        double goal = fmax(kept * kept * kept * ip->now.gap, tolerance / 100 * gap_unit(ip));
+        double goal = fmax(kept * kept * kept * ip->now.gap,
+                           ip->lopsided ? 0 : tolerance / 100 * gap_unit(ip));
         Aim aim = {fmin(goal, ip->now.gap) / ip->pair_count, fmin(primal, dual)};
         if (!find_direction(cx, ip, aim, &tally))
             return false;

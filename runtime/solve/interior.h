@@ -16,7 +16,8 @@ typedef struct {
     const double *from;   /* in the space; the method starts there */
     const double *slope;  /* NULL if there is no such term */
     double level;
-    double floor; /* an objective below this ends the run; it may be -inf */
+    double floor;        /* an objective below this ends the run; it may be -inf */
+    const double *pilot; /* NULL, or parameters near the optimum */
 } Piecewise;
 
 typedef struct {
@@ -27,6 +28,10 @@ typedef struct {
     size_t iterations;
     bool fell; /* through the floor, or without bound */
 } Outcome;
+
+/* The solver itself, for pieces at hand. `pilot` is as above. */
+bool interior_solve(Context *cx, const Problem *problem, const Structure *structure,
+                    const Pieces *pieces, const double *pilot, double *w, Fit *fit);
 
 /* `w` is not `from`. */
 bool interior_minimize(Context *cx, const Piecewise *task, double *w, Outcome *outcome);

@@ -93,6 +93,8 @@ bool erm_solve(Context *cx, const Problem *problem, double *w, Fit *fit)
     if (!find_structure(cx, problem, &structure))
         return false;
     *fit = (Fit){0};
+    if (structure && !solve_in_row_space(cx, problem, structure, w, fit))
+        return false;
     for (const Solver *const *solver = solvers; !fit->solver; solver++) { /* the last takes all */
         const char *obstacle;
         if (!solver_obstacle(cx, *solver, problem, structure, &obstacle))

@@ -130,7 +130,7 @@ static bool sweep(Quadratic *q, const double *matrix, double *step)
 }
 
 /* Factors the model in the variables that do not rest. False if rounding prevents it. */
-static bool factor_face(Quadratic *q, const double *matrix, const double *step)
+static bool factor_face(const Context *cx, Quadratic *q, const double *matrix, const double *step)
 {
     size_t size = 0;
     pair_with_largest(q, step);
@@ -141,7 +141,7 @@ static bool factor_face(Quadratic *q, const double *matrix, const double *step)
         for (size_t b = 0; b <= a; b++)
             q->factor[a * size + b] = paired_entry(q, matrix, q->face[a], q->face[b]);
     q->face_size = size;
-    return dense_factor(q->factor, size, 0);
+    return dense_factor(cx, q->factor, size, 0);
 }
 
 /* Takes out the variables that have come to rest. False if there is none. */
@@ -199,13 +199,13 @@ bool active_set_solve(Context *cx, Quadratic *q, const double *matrix, double *s
             sweeps++;
         if (round > 0 && sweeps == 0)
             break;
-        bool moving = factor_face(q, matrix, step);
+        bool moving = factor_face(cx, q, matrix, step);
         for (size_t stops = 0; moving && stops <= q->count; stops++) {
             if (!keep_going(cx))
                 return false;
             find_face_move(q, step);
             moving = take_face_move(q, matrix, step) &&
-                     (shrink_face(q, step) || factor_face(q, matrix, step));
+                     (shrink_face(q, step) || factor_face(cx, q, matrix, step));
         }
     }
     return true;
@@ -262,7 +262,7 @@ static bool make_convex(Context *cx, Quadratic *q, const double *hessian, const 
                 damping[j] + q->ridge * (fabs(q->matrix[j * n + j]) + damping[j]);
         if (q->factor != q->matrix)
             dense_copy(q->factor, q->matrix, n * n);
-        if (dense_factor(q->factor, n, q->ridge / (4 + 4 * q->ridge)))
+        if (dense_factor(cx, q->factor, n, q->ridge / (4 + 4 * q->ridge)))
             return true;
         if (!keep_going(cx))
             return false;

@@ -34,18 +34,19 @@ static Space reordered_space(const Space *space, const size_t *places, Block *bl
 }
 
 static NodeId turned_scores(Context *cx, Formula *copy, const Structure *structure,
-                            const Rotation *rotation)
+                            const void *data)
 {
+    const Rotation *rotation = data;
     size_t k = structure->score_count, n = rotation->width;
     Graph *graph = copy->graph;
     NodeId matrix =
         graph_constant(cx, graph, &(Tensor){rotation->directions, DOUBLE, MATRIX_OF(n, n)});
-    if (rotation->depth == 1 && k > 1)
-        return graph_binary(cx, graph, PRIM_MATMUL, graph_parameter(cx, graph, 0, MATRIX_OF(k, n)),
-                            graph_binary(cx, graph, PRIM_MATMUL, matrix, structure->features));
+    if (rotation->depth == 1)
+        return scores_of(cx, graph, structure, 0,
+                         graph_binary(cx, graph, PRIM_MATMUL, matrix, structure->features));
     NodeId v = graph_parameter(cx, graph, 0, VECTOR_OF(n)), scores[MOST_APART];
     for (size_t j = 0; j < k; j++) {
-        NodeId row = k > 1 ? entry_gradient(cx, copy, structure->scores, j) : structure->features;
+        NodeId row = entry_gradient(cx, copy, structure->scores, j);
         row = graph_binary(cx, graph, PRIM_MATMUL, matrix, row);
         scores[j] = flattened(cx, graph, graph_binary(cx, graph, PRIM_MATMUL, v, row));
     }
@@ -53,36 +54,20 @@ static NodeId turned_scores(Context *cx, Formula *copy, const Structure *structu
                         offset_part(cx, graph, structure->scores));
 }
 
-/* `copy` is the caller's alone, so its graph may grow here. It must outlive the result, as must the
- * rotation. */
-static Formula *turned_loss(Context *cx, Formula *copy, const Rotation *rotation)
-{
-    const Structure *structure = structure_of(cx, copy);
-    NodeId scores = structure ? turned_scores(cx, copy, structure, rotation) : NO_NODE;
-    if (scores == NO_NODE)
-        return NULL;
-    NodeId output = graph_substitute(cx, copy->graph, structure->of_scores,
-                                     &structure->given_scores, &scores, 1);
-    return formula_rewrite(cx, copy,
-                           &(Rewrite){output, NO_NODE, copy->parameter_count, NULL, NULL});
-}
-
 /* Also gives the objective at the start, against which one near 0 is measured. */
 static bool solve_turned(Context *cx, Problem *turned, const Solver *solver,
                          const Rotation *rotation, double *v, Fit *fit, double *first)
 {
-    Formula *loss = turned->loss;
-    Formula *copy = formula_rewrite(
-        cx, loss, &(Rewrite){loss->output, NO_NODE, loss->parameter_count, NULL, NULL});
-    turned->loss = copy ? turned_loss(cx, copy, rotation) : NULL;
+    Rescored rescored;
+    rescore(cx, turned->loss, turned->space.count, turned_scores, rotation, &rescored);
+    turned->loss = rescored.loss;
     const Structure *structure = turned->loss ? structure_of(cx, turned->loss) : NULL;
     const char *obstacle;
     bool ok = structure && solver_obstacle(cx, solver, turned, structure, &obstacle) &&
               (obstacle ||
                (problem_objective(cx, turned, v, first) && space_start(cx, &turned->space, v) &&
                 solver->run(cx, turned, structure, v, fit)));
-    formula_free(turned->loss);
-    formula_free(copy);
+    rescored_free(&rescored);
     return ok;
 }
 

@@ -72,3 +72,26 @@ Formula *formula_rewrite(Context *cx, Formula *source, const Rewrite *rewrite)
     mem_free(needed);
     return formula;
 }
+
+bool rescore(Context *cx, Formula *source, size_t parameter_count, Scoring *scoring,
+             const void *data, Rescored *rescored)
+{
+    Formula *copy = formula_rewrite(
+        cx, source, &(Rewrite){source->output, NO_NODE, source->parameter_count, NULL, NULL});
+    *rescored = (Rescored){NULL, copy};
+    const Structure *structure = copy ? structure_of(cx, copy) : NULL;
+    NodeId scores = structure ? scoring(cx, copy, structure, data) : NO_NODE;
+    if (scores == NO_NODE)
+        return false;
+    NodeId output = graph_substitute(cx, copy->graph, structure->of_scores,
+                                     &structure->given_scores, &scores, 1);
+    rescored->loss =
+        formula_rewrite(cx, copy, &(Rewrite){output, NO_NODE, parameter_count, NULL, NULL});
+    return rescored->loss != NULL;
+}
+
+void rescored_free(Rescored *rescored)
+{
+    formula_free(rescored->loss);
+    formula_free(rescored->copy);
+}

@@ -15,6 +15,19 @@ typedef struct {
 /* A formula with a graph of its own. It borrows large constants, so `source` must outlive it. */
 Formula *formula_rewrite(Context *cx, Formula *source, const Rewrite *rewrite);
 
+/* A loss with other scores (structure.h) in place of its own, which rejects no example. */
+typedef struct {
+    Formula *loss;
+    Formula *copy; /* of the source, in whose graph the scores are built */
+} Rescored;
+
+typedef NodeId Scoring(Context *cx, Formula *copy, const Structure *structure, const void *data);
+
+/* The caller frees it in any case. */
+bool rescore(Context *cx, Formula *source, size_t parameter_count, Scoring *scoring,
+             const void *data, Rescored *rescored);
+void rescored_free(Rescored *rescored);
+
 /* A parameter or an input as it was. */
 NodeId same_leaf(Context *cx, Graph *graph, const Node *old);
 

@@ -105,6 +105,9 @@ bool rotation_measure(Context *cx, Arena *arena, const Problem *problem, const S
     Batch part = batch_spread(&problem->batch, count, picks);
     if (!read_rows(cx, problem, rotation, &part, features))
         return false;
+    double total = batch_weight(&part);
+    for (size_t i = 0; part.weights && i < rows * width; i++)
+        features[i] *= sqrt(example_weight(&part, i / width / rotation->depth) / total);
     size_t done = 0;
     for (Role role = ROLE_BIAS; role <= ROLE_KEPT; role++)
         for (size_t f = 0; f < width; f++) {

@@ -250,7 +250,7 @@ static bool whiten(Context *cx, Objective *objective, double curvature, Scaling 
         double ridge = 2 * objective->problem->l2 * objective->penalized[structure->places[f]];
         *entry = ridge + (*entry > 0 ? *entry * (1 + WHITENING_FLOOR) : curvature);
     }
-    if (dense_factor(gram, width, 0)) {
+    if (dense_factor(cx, gram, width, 0)) {
         dense_invert(gram, width, inverse);
         scaling->inverse = inverse;
     }

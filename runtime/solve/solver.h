@@ -48,6 +48,11 @@ extern const Solver derivative_free_solver;
 bool retry_in_units(Context *cx, const Problem *problem, const Structure *structure, double *w,
                     Fit *fit);
 
+/* Solves a piecewise linear loss on a short, wide sample as a smaller problem. Otherwise it leaves
+ * fit->solver NULL. */
+bool solve_in_row_space(Context *cx, const Problem *problem, const Structure *structure, double *w,
+                        Fit *fit);
+
 /* Where its columns nearly depend on each other, runs the solver again on others that do not. It
  * keeps the better end, and mends what `fit` claims. */
 bool retry_in_basis(Context *cx, const Problem *problem, const Structure *structure,

@@ -2,9 +2,9 @@
  *
  * A member is left as it is, and NaN passes through, so that a diverging caller finds out. */
 #include <float.h>
-#include <gsl/gsl_eigen.h>
 #include <math.h>
 
+#include "runtime/array/linalg.h"
 #include "runtime/solve/dense.h"
 #include "runtime/solve/solver.h"
 
@@ -158,22 +158,20 @@ static void project_simplex(const Block *block, const Tensor *w)
 }
 
 /* Adds to w what lifts each low eigenvalue to a floor that rounding cannot undo. */
-static void lift_eigenvalues(const Tensor *w, const gsl_vector *values, const gsl_matrix *vectors)
+static void lift_eigenvalues(const Tensor *w, size_t n, const double *values, const double *vectors,
+                             double *spare)
 {
-    size_t n = values->size;
-    double largest = fmax(gsl_vector_max(values), -gsl_vector_min(values));
+    double largest = fmax(values[0], -values[n - 1]);
     double least = 16 * (double)n * epsilon_of(w) * (largest > 0 ? largest : 1);
-    if (gsl_vector_min(values) > least / 2)
-        return;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n && values[n - 1] <= least / 2; i++) {
+        for (size_t e = 0; e < n; e++)
+            spare[e] = fmax(values[e], least) * vectors[i * n + e];
         for (size_t j = 0; j <= i; j++) {
-            double x = 0;
-            for (size_t e = 0; e < n; e++)
-                x += fmax(gsl_vector_get(values, e), least) * gsl_matrix_get(vectors, i, e) *
-                     gsl_matrix_get(vectors, j, e);
+            double x = dense_dot(spare, vectors + j * n, n);
             tensor_set(w, i * n + j, x);
             tensor_set(w, j * n + i, x);
         }
+    }
 }
 
 static bool project_definite(Context *cx, const Block *block, const Tensor *w)
@@ -181,7 +179,7 @@ static bool project_definite(Context *cx, const Block *block, const Tensor *w)
     size_t n = block->width;
     if (!isfinite(largest_size(w)))
         return true;
-    double *room = mem_alloc(cx, 2 * n + 5, n * sizeof *room);
+    double *room = mem_alloc(cx, 2 * n + 1, n * sizeof *room);
     if (!room)
         return false;
     for (size_t i = 0; i < n; i++)
@@ -192,18 +190,18 @@ static bool project_definite(Context *cx, const Block *block, const Tensor *w)
         }
     Tensor copy = doubles(room, n * n);
     tensor_copy(&copy, w);
-    if (!dense_factor(room, n, (double)n * epsilon_of(w)) /* which any scales pass */) {
-        double *spare = room + 2 * n * n;
-        gsl_matrix_view matrix = gsl_matrix_view_array(room, n, n);
-        gsl_matrix_view vectors = gsl_matrix_view_array(room + n * n, n, n);
-        gsl_vector_view values = gsl_vector_view_array(spare + 4 * n, n);
-        gsl_eigen_symmv_workspace work = {n, spare, spare + n, spare + 2 * n, spare + 3 * n};
+    bool ok = true;
+    if (!dense_factor(cx, room, n, (double)n * epsilon_of(w)) /* which any scales pass */) {
+        double *vectors = room + n * n, *values = vectors + n * n;
         tensor_copy(&copy, w);
-        gsl_eigen_symmv(&matrix.matrix, &values.vector, &vectors.matrix, &work);
-        lift_eigenvalues(w, &values.vector, &vectors.matrix);
+        ok = linalg_eigen(cx, &(Tensor){room, DOUBLE, MATRIX_OF(n, n)},
+                          &(Tensor){values, DOUBLE, VECTOR_OF(n)},
+                          &(Tensor){vectors, DOUBLE, MATRIX_OF(n, n)});
+        if (ok)
+            lift_eigenvalues(w, n, values, vectors, room);
     }
     mem_free(room);
-    return true;
+    return ok;
 }
 
 static bool project_block(Context *cx, const Block *block, const Tensor *w)

@@ -174,8 +174,11 @@ static bool start_set(Context *cx, WorkingSet *set, size_t band)
     const Batch *batch = &whole->problem->batch;
     size_t m = batch->count;
     Batch spread = batch_spread(&(Batch){.count = m}, m / PILOT_SHARE, set->positions);
-    Outcome outcome;
-    if (!on_examples(cx, *whole, spread.picks, spread.count, true, set->pilot, &outcome) ||
+    Outcome outcome = {0};
+    if (whole->pilot)
+        dense_copy(set->pilot, whole->pilot, whole->problem->space.count);
+    if ((!whole->pilot &&
+         !on_examples(cx, *whole, spread.picks, spread.count, true, set->pilot, &outcome)) ||
         !design_scores(cx, whole->problem->loss, batch, set->pilot, set->pilot_scores))
         return false;
     for (size_t i = 0; i < m; i++)
@@ -191,8 +194,9 @@ static bool start_set(Context *cx, WorkingSet *set, size_t band)
 static bool minimize(Context *cx, const Piecewise *task, double *w, Outcome *outcome)
 {
     size_t m = task->pieces->examples, k = task->pieces->k, p = task->problem->space.count;
-    size_t band = (size_t)(BAND * sqrt((double)p * (double)m));
-    if (m < FEWEST_EXAMPLES || 3 * band > m || task->problem->iterations)
+    size_t band = task->pilot ? p + m / 50 : (size_t)(BAND * sqrt((double)p * (double)m));
+    if ((task->pilot ? 2 * band > m : m < FEWEST_EXAMPLES || 3 * band > m) ||
+        task->problem->iterations)
         return interior_minimize(cx, task, w, outcome);
     Arena arena = {0};
     WorkingSet set = {.whole = task,
@@ -213,20 +217,25 @@ static bool minimize(Context *cx, const Piecewise *task, double *w, Outcome *out
 
 /* It starts from the member nearest to 0, whatever the caller's start: the path is found from the
  * middle of the slacks, and a random start on raw columns is far from there. */
-static bool solve(Context *cx, Piecewise *task, double *w, Fit *fit)
+bool interior_solve(Context *cx, const Problem *problem, const Structure *structure,
+                    const Pieces *pieces, const double *pilot, double *w, Fit *fit)
 {
-    const Problem *problem = task->problem;
     Tensor origin = doubles(NEW(cx, double, problem->space.count), problem->space.count);
     Outcome outcome;
-    task->from = origin.data;
+    Piecewise task = {problem,
+                      pieces,
+                      batch_weight(&problem->batch),
+                      origin.data,
+                      .floor = loss_is_nonnegative(problem, structure) ? 0 : -INFINITY,
+                      .pilot = pilot};
     bool ok = origin.data && space_project(cx, &problem->space, &origin) &&
-              minimize(cx, task, w, &outcome);
+              minimize(cx, &task, w, &outcome);
     mem_free(origin.data);
     if (!ok)
         return false;
     if (outcome.fell)
         return fail(cx, BOTTOMLESS);
-    double gap = (outcome.objective - fmax(outcome.bound, task->floor)) / outcome.unit;
+    double gap = (outcome.objective - fmax(outcome.bound, task.floor)) / outcome.unit;
     fit->objective = outcome.objective;
     fit->iterations = outcome.iterations;
     fit->exact = gap <= INTERIOR_PROVED && !outcome.cancels;
@@ -238,11 +247,9 @@ static bool run(Context *cx, const Problem *problem, const Structure *structure,
                 Fit *fit)
 {
     Pieces pieces;
-    Piecewise task = {problem, &pieces, batch_weight(&problem->batch),
-                      .floor = loss_is_nonnegative(problem, structure) ? 0 : -INFINITY};
     bool convex, ok = pieces_find(cx, problem, structure->score_count, &pieces, &convex);
     if (ok && convex)
-        ok = solve(cx, &task, w, fit);
+        ok = interior_solve(cx, problem, structure, &pieces, NULL, w, fit);
     else
         fit->solver = NULL;
     pieces_free(&pieces);
