@@ -158,7 +158,8 @@ static bool cancels(const Rotation *rotation, const double *w)
 static bool is_worthwhile(const Structure *structure, const Rotation *rotation, const double *w,
                           const Fit *fit)
 {
-    if (rotation->extreme || rotation->faintest < WEAK_COLUMN)
+    double weak = structure->convex && !fit->converged ? sqrt(WEAK_COLUMN) : WEAK_COLUMN;
+    if (rotation->extreme || rotation->faintest < weak)
         return !rotation->extreme;
     return rotation->spanned && !fit->exact &&
            (!fit->converged || (structure->convex && rotation->width <= FEW_FEATURES) ||
