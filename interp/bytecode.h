@@ -31,6 +31,7 @@
     X(INDEX_2)     /* a = b[c, register `second`] */                                               \
     X(FIELD)       /* a = b.k */                                                                   \
     X(STORE)       /* a, or with IN_CELL the cell, [c keys from b] = the register after them */    \
+    X(KEEP)        /* adds b to the unfinished list a */                                           \
     X(JUMP)        /* forwards */                                                                  \
     X(LOOP)        /* jumps backwards */                                                           \
     X(BRANCH)      /* jumps unless a; see `join` */                                                \
@@ -50,7 +51,6 @@
     X(TUPLE, tuple)             /* likewise a tuple, or a record with the keys k */                \
     X(SET, set)                 /* a = the set of the items of b */                                \
     X(GATHER, gather)           /* a = an unfinished list */                                       \
-    X(KEEP, keep)               /* adds b to it */                                                 \
     X(PACK, pack)               /* a = the finished list b */                                      \
     X(UNPACK, unpack)           /* c registers from a = the parts of b */                          \
     X(EACH_START, each_start)   /* readies the loop over a */                                      \

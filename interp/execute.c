@@ -125,6 +125,25 @@ static inline bool store_part(Value target, Value *key)
     return true;
 }
 
+/* These two push on a list that has one owner and room to spare. The second takes the value. */
+static inline bool push_number(Array *array, Value v)
+{
+    size_t *length = array ? array->tensor.shape.dims : NULL;
+    if (!array || !is_number(v) || array->tensor.shape.rank != 1 || array->boolean ||
+        *length == 0 || *length >= array->capacity || !array_is_writable(array))
+        return false;
+    tensor_set(&array->tensor, (*length)++, v.number);
+    return true;
+}
+
+static inline bool push_item(List *list, Value *reg, bool dies)
+{
+    if (!list || list->values.count == list->values.capacity || !has_one_owner(list))
+        return false;
+    list->values.items[list->values.count++] = fetch(reg, dies);
+    return true;
+}
+
 /* Marks the arguments after the first `count` as left out, if they all have defaults. */
 static bool leave_out(const Proto *proto, Value *arguments, size_t count)
 {
@@ -361,13 +380,21 @@ take_part:
     put(&r[in->a], found);
     NEXT();
 do_STORE:
-    if (in->flags & PUSHES || (in->flags & IN_CELL && (vm->formula_depth || vm->shares_globals)))
+    if (in->flags & IN_CELL && (vm->formula_depth || vm->shares_globals))
         SLOWLY(run_store);
     found = in->flags & IN_CELL ? in->cell->value : r[in->a];
-    if (LIKELY(store_number(found, r + in->b, in->c)))
+    if (in->flags & PUSHES) {
+        if (in->c == 0 &&
+            (push_number(as_array(found), r[in->b]) || push_item(as_list(found), r + in->b, true)))
+            NEXT();
+    } else if (store_number(found, r + in->b, in->c) ||
+               (in->c == 1 && !vm->trace && store_part(found, r + in->b))) {
         NEXT();
-    if (in->c != 1 || vm->trace || !store_part(found, r + in->b))
-        SLOWLY(run_store);
+    }
+    SLOWLY(run_store);
+do_KEEP:
+    if (!push_item(as_list(r[in->a]), r + in->b, b_dies(vm, in)))
+        SLOWLY(run_keep);
     NEXT();
 
 do_JUMP:

@@ -174,8 +174,8 @@ bool run_store(Vm *vm, const Instruction *in, Value *r)
     if (in_cell && !(check_assignable(vm, in->cell) && check_defined(vm, in->cell)))
         return false;
     int how = (in->flags & PUSHES ? STORE_PUSH : 0) | (in->flags & CHAINED ? STORE_CHAINED : 0);
-    Value *slot = in_cell ? &in->cell->value : &r[in->a], v = r[in->b + in->c];
-    bool ok = in->c == 0 ? list_push(vm, slot, v) : value_store(vm, slot, &r[in->b], in->c, v, how);
+    bool ok = value_store(vm, in_cell ? &in->cell->value : &r[in->a], &r[in->b], in->c,
+                          r[in->b + in->c], how);
     clear_registers(&r[in->b], in->c + 1U);
     return ok;
 }

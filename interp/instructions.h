@@ -12,7 +12,7 @@ ROUTINE_OPCODES(AS_ROUTINE)
 
 /* The general cases of instructions that the loop runs only on the plainest operands. */
 Routine run_operator, run_equality, run_membership, run_math, run_global, run_field, run_store,
-    run_branch, run_skip, run_range_start, run_each_step, run_call;
+    run_keep, run_branch, run_skip, run_range_start, run_each_step, run_call;
 
 Operator opcode_operator(Opcode opcode);
 

@@ -322,7 +322,7 @@ bool array_make_writable(Vm *vm, Value *slot, Value item, size_t capacity)
         precision != array->tensor.precision) {
         size_t count = shape_count(&array->tensor.shape);
         Array *copy = array_with_room(vm, array->tensor.shape, precision,
-                                      capacity > count ? capacity + capacity / 2 : count);
+                                      capacity > count ? capacity + capacity / 2 + 8 : count);
         if (!copy)
             return false;
         tensor_copy(&copy->tensor, &array->tensor);
@@ -353,15 +353,6 @@ static bool push_symbolic_row(Vm *vm, Value *slot, Value row, const Shape *shape
 bool list_push(Vm *vm, Value *slot, Value item)
 {
     Shape shape, given;
-    Array *array = as_array(*slot);
-    if (array && is_number(item) && array->tensor.shape.rank == 1 && !array->boolean &&
-        array->tensor.shape.dims[0] > 0 && array->tensor.shape.dims[0] < array->capacity &&
-        array_is_writable(array)) {
-        tensor_set(&array->tensor, array->tensor.shape.dims[0]++, item.number);
-        return true;
-    }
-    if (as_list(*slot) && has_one_owner(as_list(*slot)))
-        return list_add(vm, as_list(*slot), retain(item));
     if (!is_sequence(*slot))
         return fail(vm->cx, "push: list must be a list, not %s", value_kind(*slot).chars);
     if (value_shape(*slot, &shape)) {

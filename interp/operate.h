@@ -56,11 +56,11 @@ Value value_truth(Vm *vm, Value v);
 /* `then` where one boolean is true and else `otherwise`: in a formula, two values of one form. */
 Value value_choose(Vm *vm, Value condition, Value then, Value otherwise);
 
-/* From 0, or NOT_FOUND. */
+/* From 0, or NOT_FOUND. A few names are compared sooner than one is hashed. */
 static inline size_t record_position(const Tuple *record, const Text *name)
 {
     const Set *keys = record->keys;
-    if (keys->table)
+    if (keys->count > 16)
         return set_find(keys, boxed(name));
     for (size_t i = 0; i < keys->count; i++)
         if (texts_same(as_object(keys->items[i]), name))

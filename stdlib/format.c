@@ -23,7 +23,10 @@ static bool skip(const char **at, char c)
 
 static char one_of(const char **at, const char *choices)
 {
-    return (char)(**at && strchr(choices, **at) ? *(*at)++ : 0);
+    for (; *choices; choices++)
+        if (skip(at, *choices))
+            break;
+    return *choices;
 }
 
 /* One that is too long stops above every limit. */
@@ -42,7 +45,7 @@ static bool read_style(const char **at, Style *style)
     *style = (Style){.fill = ' ', .digits = -1};
     if (!skip(at, ':'))
         return skip(at, '}');
-    if (**at && **at != '}' && (*at)[1] && strchr("<^>", (*at)[1]))
+    if (**at && **at != '}' && one_of(&(const char *){*at + 1}, "<^>"))
         style->fill = *(*at)++;
     style->align = one_of(at, "<^>");
     style->plus = skip(at, '+');
@@ -90,29 +93,49 @@ static void add_digits(Buffer *out, double size, const Style *style)
         buffer_printf(out, style->kind == 'e' ? "%.*e" : "%.*g", digits, size);
 }
 
+static void add_signed(Buffer *out, double x, const Style *style)
+{
+    size_t start = out->length;
+    if (x < 0 || style->plus)
+        buffer_add(out, x < 0 ? "-" : "+", 1);
+    add_digits(out, fabs(x), style);
+    if (x >= 0 || !isfinite(x) || out->failed || strpbrk(out->chars + start, "123456789"))
+        return;
+    out->length = start; /* what rounds to zero is not negative */
+    add_signed(out, 0, style);
+}
+
+/* Puts in the zeros and commas that the style asks for. */
+static void add_grouped(Buffer *out, const char *chars, const Style *style)
+{
+    size_t length = strlen(chars), sign = strspn(chars, "+-");
+    buffer_add(out, chars, sign);
+    chars += sign;
+    size_t leading = strspn(chars, "0123456789"), done = 0;
+    size_t commas = style->grouped && leading ? (leading - 1) / 3 : 0;
+    if (style->zeros && leading)
+        repeat_char(out, '0', style->width - (long)(length + commas));
+    for (size_t end = leading - 3 * commas; end < leading; done = end, end += 3) {
+        buffer_add(out, chars + done, end - done);
+        buffer_puts(out, ",");
+    }
+    buffer_puts(out, chars + done);
+}
+
 static bool add_number(Vm *vm, Buffer *out, double x, const Style *style)
 {
     if (style->kind == 'd' && isfinite(x) && x != floor(x))
         return fail(vm->cx, "format: {:d} takes a whole number, not %s", number_text(x).chars);
-    Buffer digits = {.cx = vm->cx}, whole = {.cx = vm->cx};
-    add_digits(&digits, fabs(x), style);
-    const char *chars = buffer_text(&digits);
-    size_t leading = strspn(chars, "0123456789");
-    /* What rounds to zero has no sign. */
-    bool negative = x < 0 && (isinf(x) || strpbrk(chars, "123456789"));
-    buffer_puts(&whole, negative ? "-" : style->plus ? "+" : "");
-    size_t commas = style->grouped && leading ? (leading - 1) / 3 : 0;
-    if (style->zeros && leading)
-        repeat_char(&whole, '0', style->width - (long)(whole.length + digits.length + commas));
-    size_t done = 0;
-    for (size_t end = leading - 3 * commas; end < leading; done = end, end += 3) {
-        buffer_add(&whole, chars + done, end - done);
-        buffer_puts(&whole, ",");
+    if (!style->width && !style->grouped) {
+        add_signed(out, x, style);
+        return !out->failed;
     }
-    buffer_puts(&whole, chars + done);
+    Buffer plain = {.cx = vm->cx}, whole = {.cx = vm->cx};
+    add_signed(&plain, x, style);
+    add_grouped(&whole, buffer_text(&plain), style);
     add_padded(out, buffer_text(&whole), style, '>');
-    bool ok = !digits.failed && !whole.failed;
-    buffer_free(&digits);
+    bool ok = !plain.failed && !whole.failed;
+    buffer_free(&plain);
     buffer_free(&whole);
     return ok;
 }

@@ -59,18 +59,34 @@ void buffer_free(Buffer *buffer)
     *buffer = (Buffer){.cx = buffer->cx};
 }
 
-/* digits / 10^places, in full. */
+#define TEN_PAIRS(first)                                                                           \
+    first "0" first "1" first "2" first "3" first "4" first "5" first "6" first "7" first          \
+          "8" first "9"
+
+/* digits / 10^places, in full, for up to 22 places. Copies of a fixed length need no call. */
 static NumberText decimal_text(bool negative, uint64_t digits, int places)
 {
-    NumberText text = {"-"};
-    char room[2 * sizeof text.chars] = {0}, *end = room + sizeof text.chars, *at = end;
-    for (int place = 0; digits || place <= places; place++, digits /= 10) {
-        if (place == places && places)
-            *--at = '.';
-        *--at = (char)('0' + digits % 10);
+    enum { LONGEST = 24 };
+    static const char pairs[] = TEN_PAIRS("0") TEN_PAIRS("1") TEN_PAIRS("2") TEN_PAIRS("3")
+        TEN_PAIRS("4") TEN_PAIRS("5") TEN_PAIRS("6") TEN_PAIRS("7") TEN_PAIRS("8") TEN_PAIRS("9");
+    char room[2 * LONGEST] = "000000000000000000000000", *at = room + LONGEST, *point = at - places;
+    for (; digits; digits /= 10000) {
+        at -= 4;
+        memcpy(at, pairs + 2 * (digits % 10000 / 100), 2);
+        memcpy(at + 2, pairs + 2 * (digits % 100), 2);
     }
-    memcpy(text.chars + negative, at, sizeof text.chars - 1);
-    return text;
+    for (int i = 0; i < 3; i++)
+        at += *at == '0';
+    at = at < point ? at : point - 1;
+    union {
+        char roomy[2 * LONGEST + 2];
+        NumberText text;
+    } out = {"-"};
+    char *after = out.roomy + negative + (point - at);
+    memcpy(out.roomy + negative, at, LONGEST);
+    *after = places ? '.' : '\0';
+    memcpy(after + 1, point, LONGEST);
+    return out.text;
 }
 
 typedef unsigned __int128 Wide;
@@ -81,16 +97,34 @@ typedef struct {
     bool reads_back; /* it is within half a unit of x's last bit */
 } Decimal;
 
-/* Exact for x from 1e-4 to 2^52, where x 10^places is below 2^63 and `places` at most 22. */
-static Decimal nearest_decimal(double x, int places)
+/* Exact for x from 1e-4 to 2^52, where x 10^places is below 2^63 and `places` at most 20. */
+static inline Decimal nearest_decimal(double x, int places)
 {
-    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    static const uint64_t fives[] = {1,
+                                     5,
+                                     25,
+                                     125,
+                                     625,
+                                     3125,
+                                     15625,
+                                     78125,
+                                     390625,
+                                     1953125,
+                                     9765625,
+                                     48828125,
+                                     244140625,
+                                     1220703125,
+                                     6103515625,
+                                     30517578125,
+                                     152587890625,
+                                     762939453125,
+                                     3814697265625,
+                                     19073486328125,
+                                     95367431640625};
     const uint64_t leading = (uint64_t)1 << 52;
     uint64_t bits;
     memcpy(&bits, &x, sizeof bits);
-    uint64_t five = (uint64_t)(int64_t)(tens[places] / (1 << places));
+    uint64_t five = fives[places];
     Wide scaled = (Wide)(leading | bits % leading) * five;
     int shift = 1075 - (int)(bits >> 52) - places;
     if (shift <= 0)
@@ -109,15 +143,19 @@ void buffer_add_decimals(Buffer *buffer, double x, int places)
         buffer_printf(buffer, "%.*f", places, x);
 }
 
-/* For a fraction that %g writes with no exponent, without the cost of asking it. No two numbers of
- * 15 digits read back as the same, so the search starts there, or one short of it. */
+/* For a fraction that %g writes with no exponent, without the cost of asking it. 17 digits always
+ * read back, and no two numbers of 15 digits read back as the same. */
 static NumberText fraction_text(double x)
 {
-    int places = 14 - (int)floor(0.30103 * (ilogb(x) + 1));
-    places = places > 1 ? places : 1;
-    Decimal decimal;
-    while (!(decimal = nearest_decimal(fabs(x), places)).reads_back)
-        places++;
+    static const double tens[] = {1e-4, 1e-3, 1e-2, 1e-1, 1e0,  1e1,  1e2,  1e3,  1e4,  1e5,
+                                  1e6,  1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    int decade = (int)(4 + 0.30103 * (ilogb(x) + 1)); /* which may be one too many */
+    int places = 19 - decade + (fabs(x) < tens[decade]);
+    Decimal sixteen = nearest_decimal(fabs(x), places);
+    int step = sixteen.reads_back ? -1 : 1;
+    Decimal other = nearest_decimal(fabs(x), places + step);
+    Decimal decimal = other.reads_back ? other : sixteen;
+    places += other.reads_back ? step : 0;
     for (; decimal.digits % 10 == 0; places--)
         decimal.digits /= 10;
     return decimal_text(x < 0, decimal.digits, places);
