@@ -76,7 +76,7 @@ enum {
     C_DIES = 2,
     B_IS_K = 4,
     C_IS_K = 8,
-    FEEDS = 16,  /* the result goes straight into more arithmetic, so the two can be fused */
+    FEEDS = 16,  /* the result goes straight into more arithmetic or, if a row, is indexed again */
     TESTED = 32, /* a comparison that the next instruction branches on */
     B_LAST = 64, /* the last use of any register; ignored under a hook, which may look at locals */
     C_LAST = 128,

@@ -125,22 +125,13 @@ static inline bool store_part(Value target, Value *key)
     return true;
 }
 
-/* These two push on a list that has one owner and room to spare. The second takes the value. */
-static inline bool push_number(Array *array, Value v)
+/* Takes the value if it dies. */
+static inline bool push_in_place(Value list, Value *reg, bool dies)
 {
-    size_t *length = array ? array->tensor.shape.dims : NULL;
-    if (!array || !is_number(v) || array->tensor.shape.rank != 1 || array->boolean ||
-        *length == 0 || *length >= array->capacity || !array_is_writable(array))
+    if (!list_push_in_place(list, *reg))
         return false;
-    tensor_set(&array->tensor, (*length)++, v.number);
-    return true;
-}
-
-static inline bool push_item(List *list, Value *reg, bool dies)
-{
-    if (!list || list->values.count == list->values.capacity || !has_one_owner(list))
-        return false;
-    list->values.items[list->values.count++] = fetch(reg, dies);
+    if (dies && is_object(*reg))
+        put(reg, ABSENT);
     return true;
 }
 
@@ -384,8 +375,7 @@ do_STORE:
         SLOWLY(run_store);
     found = in->flags & IN_CELL ? in->cell->value : r[in->a];
     if (in->flags & PUSHES) {
-        if (in->c == 0 &&
-            (push_number(as_array(found), r[in->b]) || push_item(as_list(found), r + in->b, true)))
+        if (in->c == 0 && push_in_place(found, r + in->b, true))
             NEXT();
     } else if (store_number(found, r + in->b, in->c) ||
                (in->c == 1 && !vm->trace && store_part(found, r + in->b))) {
@@ -393,7 +383,7 @@ do_STORE:
     }
     SLOWLY(run_store);
 do_KEEP:
-    if (!push_item(as_list(r[in->a]), r + in->b, b_dies(vm, in)))
+    if (!push_in_place(r[in->a], r + in->b, b_dies(vm, in)))
         SLOWLY(run_keep);
     NEXT();
 

@@ -40,19 +40,20 @@ static bool may_wait(const Vm *vm, const Instruction *in)
     return in->flags & FEEDS && !vm->hook;
 }
 
-/* `text += more` grows the text in place, also when it is a top-level variable. */
-static bool is_last_use_of_text(const Instruction *in, Value text)
+/* Whether the instruction may change an operand that it has taken, since nothing else will see it.
+ * A top-level variable will not, if it is about to be assigned the result. */
+static bool may_reuse(const Vm *vm, const Instruction *in, Value v)
 {
+    const Object *object = as_object(v);
     bool reassigned = in[1].op == OP_SET_GLOBAL && in[1].b == in->a &&
-                      identical(in[1].cell->value, text) && as_text(text)->object.owners == 2;
-    return reassigned || has_one_owner(as_text(text));
+                      identical(in[1].cell->value, v) && object->owners == 2;
+    return !vm->formula_depth && !vm->shares_globals && (reassigned || has_one_owner(object));
 }
 
 static Value operate(Vm *vm, const Instruction *in, Operator op, Value a, Value b)
 {
     if (op == OPERATOR_ADD && as_text(a) && as_text(b))
-        return text_join(vm, as_text(a), as_text(b),
-                         !vm->formula_depth && !vm->shares_globals && is_last_use_of_text(in, a));
+        return text_join(vm, as_text(a), as_text(b), may_reuse(vm, in, a));
     if (op == OPERATOR_MUL && in->flags & EXTENDS && as_set(a) && (as_set(b) || as_record(b)))
         return sets_multiply(vm, a, b, true);
     return value_operate(vm, op, a, b);
@@ -152,11 +153,29 @@ bool run_global(Vm *vm, const Instruction *in, Value *r)
     return replace(&r[in->a], retain(cell->value));
 }
 
+/* `xs = xs[1..n]` shortens the list in place, so that a list can serve as a stack. */
+static bool shortens(const Vm *vm, const Instruction *in, const Value *r)
+{
+    const Set *range = as_set(r[in->c]);
+    return range && range->kind == SET_RANGE && range->low == 1 && b_dies(vm, in) && !vm->hook &&
+           is_object(r[in->b]) && may_reuse(vm, in, r[in->b]) &&
+           list_shorten(r[in->b], range->count);
+}
+
+static Value index_by_one(Vm *vm, const Instruction *in, const Value *r)
+{
+    if (shortens(vm, in, r))
+        return retain(r[in->b]);
+    Value row = in->flags & FEEDS ? array_glimpse(vm, r[in->b], r[in->c]) : ABSENT;
+    return is_absent(row) ? value_index(vm, r[in->b], &r[in->c], 1) : row;
+}
+
 bool run_index(Vm *vm, const Instruction *in, Value *r)
 {
-    Value pair[] = {r[in->c], in->op == OP_INDEX_2 ? r[in->second] : NIL};
-    Value result = in->op == OP_INDEX ? value_index(vm, r[in->b], &r[in->c], in->second)
-                                      : value_index(vm, r[in->b], pair, 1 + (in->op == OP_INDEX_2));
+    Value result = in->op == OP_INDEX_1 ? index_by_one(vm, in, r)
+                   : in->op == OP_INDEX
+                       ? value_index(vm, r[in->b], &r[in->c], in->second)
+                       : value_index(vm, r[in->b], (Value[]){r[in->c], r[in->second]}, 2);
     let_die(vm, in, r);
     return replace(&r[in->a], result);
 }

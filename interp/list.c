@@ -43,6 +43,19 @@ Shape shape_of_list(size_t length, const Shape *item)
     return shape;
 }
 
+Value array_glimpse(Vm *vm, Value v, Value key)
+{
+    const Array *array = as_array(v);
+    size_t position = key_position(key.number);
+    if (!array || position >= array->tensor.shape.dims[0])
+        return ABSENT;
+    Tensor row = {NULL, array->tensor.precision, shape_of_item(&array->tensor.shape)};
+    if (shape_count(&row.shape) * precision_size(row.precision) <= INLINE_BYTES)
+        return ABSENT;
+    row.data = tensor_at(&array->tensor, position * shape_count(&row.shape));
+    return array_view(vm, v, &row, array->boolean);
+}
+
 static Value array_item(Vm *vm, Value self, size_t position)
 {
     const Array *array = as_object(self);
@@ -199,18 +212,19 @@ static bool is_single(Value v)
     return as_array(v) && as_array(v)->tensor.precision == SINGLE;
 }
 
-/* The shape that all the items have, if they can be the rows of one array. */
-static bool common_shape(const Value *items, size_t count, Shape *shape)
+/* The first item that keeps them from being the rows of one array; or else `count`, and the shape
+ * that they all have. */
+static size_t find_misfit(const Value *items, size_t count, Shape *shape)
 {
     Shape other;
     *shape = SCALAR;
     if (count > 0 && (!value_shape(items[0], shape) || shape->rank == MAX_RANK))
-        return false;
+        return 0;
     for (size_t i = 1; i < count; i++)
         if (is_scalar(items[i]) ? shape->rank > 0
                                 : !value_shape(items[i], &other) || !shape_equal(shape, &other))
-            return false;
-    return true;
+            return i;
+    return count;
 }
 
 static Value stack_symbols(Vm *vm, const Value *items, size_t count, const Shape *shape)
@@ -249,7 +263,10 @@ static Value stack(Vm *vm, const Value *items, size_t count, const Shape *shape)
 Value list_finish(Vm *vm, List *list)
 {
     Shape shape;
-    if (!list || !common_shape(list->values.items, list->values.count, &shape))
+    if (!list)
+        return FAILED;
+    list->misfit = find_misfit(list->values.items, list->values.count, &shape);
+    if (list->misfit < list->values.count)
         return boxed(list);
     Value array = stack(vm, list->values.items, list->values.count, &shape);
     drop(list);
@@ -259,7 +276,7 @@ Value list_finish(Vm *vm, List *list)
 Value list_of(Vm *vm, const Value *items, size_t count)
 {
     Shape shape;
-    if (common_shape(items, count, &shape))
+    if (find_misfit(items, count, &shape) == count)
         return stack(vm, items, count, &shape);
     List *list = list_new(vm, count);
     if (list)
@@ -364,6 +381,27 @@ bool list_push(Vm *vm, Value *slot, Value item)
                                                        : push_row(vm, slot, item, &row);
     }
     return list_make_writable(vm, slot) && list_add(vm, as_list(*slot), retain(item));
+}
+
+bool list_shorten(Value v, size_t length)
+{
+    Array *array = as_array(v);
+    List *list = as_list(v);
+    Shape shape;
+    if (array && is_nil(array->owner) && length > 0 && length <= array->tensor.shape.dims[0]) {
+        shape = array->tensor.shape;
+        shape.dims[0] = length;
+        if (shape_count(&shape) < array->capacity / 4)
+            return false;
+        array->tensor.shape = shape;
+        return true;
+    }
+    if (!list || length <= list->values.capacity / 4 || length > list->values.count ||
+        value_shape(list->values.items[0], &shape))
+        return false;
+    release_values(list->values.items + length, list->values.count - length);
+    list->values.count = length;
+    return true;
 }
 
 bool is_sequence(Value v)

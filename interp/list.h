@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     Object object;
     VECTOR(Value) values;
+    size_t misfit; /* the item that last kept it from being packed; only a hint */
 } List;
 
 extern const Type array_type, list_type;
@@ -75,6 +76,8 @@ Value array_copy(Vm *vm, const Tensor *tensor, bool boolean);
 Value array_view(Vm *vm, Value owner, const Tensor *tensor, bool boolean);
 /* The elements from `start`, seen as `shape`. */
 Value array_part(Vm *vm, Value array, size_t start, Shape shape);
+/* A long row that is about to be used up, as a view; ABSENT unless v[key] is such a row. */
+Value array_glimpse(Vm *vm, Value v, Value key);
 Value vector_of(Vm *vm, const double *numbers, size_t count);
 
 /* To build a list: list_new, list_add for each item, list_finish. list_add takes the item, and
@@ -102,6 +105,28 @@ void array_put(const Array *array, size_t start, Value v);
 
 /* Makes the list in `slot` one longer, in place if the slot is its only owner. */
 bool list_push(Vm *vm, Value *slot, Value item);
+
+/* The same, only for the commonest cases: a List, or a number on a vector, with one owner and room
+ * to spare. Otherwise false, with no error. */
+static inline bool list_push_in_place(Value v, Value item)
+{
+    List *list = as_list(v);
+    if (list && list->values.count < list->values.capacity && has_one_owner(list)) {
+        list->values.items[list->values.count++] = retain(item);
+        return true;
+    }
+    Array *array = as_array(v);
+    size_t *length = array ? array->tensor.shape.dims : NULL;
+    if (!array || !is_number(item) || array->tensor.shape.rank != 1 || array->boolean ||
+        *length == 0 || *length >= array->capacity || !array_is_writable(array))
+        return false;
+    tensor_set(&array->tensor, (*length)++, item.number);
+    return true;
+}
+
+/* Cuts a list down to `length` items in place. False, with no error, if that would leave much
+ * memory unused or might change the list's form, or if the value is no such list. */
+bool list_shorten(Value list, size_t length);
 
 /* A list of either form, in a formula too. */
 bool is_sequence(Value v);

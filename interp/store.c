@@ -31,13 +31,17 @@ static bool store_in_tuple(Vm *vm, Value *slot, const Value *keys, size_t count,
     return value_store(vm, &tuple->items[position], keys + 1, count - 1, v, how);
 }
 
-/* A list that is being filled in order fails this at once, so the filling stays linear. */
+/* A list that is being filled in order, or that keeps an odd item, fails this at once. */
 static bool may_pack(const List *list, size_t changed)
 {
     const Value *items = list->values.items;
     size_t last = list->values.count - 1;
-    size_t probes[] = {changed, changed ? changed - 1 : 0, changed < last ? changed + 1 : last, 0,
-                       last};
+    size_t probes[] = {changed,
+                       changed ? changed - 1 : 0,
+                       changed < last ? changed + 1 : last,
+                       0,
+                       last,
+                       list->misfit < last ? list->misfit : last};
     Shape first, other;
     bool alike = value_shape(items[changed], &first);
     for (size_t i = 1; alike && i < COUNT_OF(probes); i++)

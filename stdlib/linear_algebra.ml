@@ -37,7 +37,7 @@ fn outer(a, b) {
 fn diag(a) {
   let numbers = _as_array(a)
   let lengths = shape(numbers)
-  if len(lengths) == 1 { return _select(eye(len(numbers)), numbers, 0) }
+  if len(lengths) == 1 { return _select(eye(len(numbers)) == 1, numbers, 0) }
   if len(lengths) > 2 { error(format("diag takes a vector or a matrix, not the shape {}", lengths)) }
   _flatten(numbers)[1 + (lengths[2] + 1) * vector(0..min(lengths) - 1)]
 }

@@ -40,6 +40,8 @@ static Value native_len(Vm *vm, const Value *args)
 
 static Value native_push(Vm *vm, const Value *args)
 {
+    if (list_push_in_place(args[0], args[1]))
+        return retain(args[0]);
     Value list = retain(args[0]);
     if (list_push(vm, &list, args[1]))
         return list;

@@ -237,11 +237,12 @@ static void call(Compiler *c, const Ast *ast, int target, int flags)
     move_to(c, ast->span, target, in.a);
 }
 
-static void item(Compiler *c, const Ast *ast, int target)
+static void item(Compiler *c, const Ast *ast, int target, int flags)
 {
     size_t count = count_items(ast->items);
-    Operand whole = operand_in(c, ast->left, target, 0, ast);
-    Instruction in = {OP_INDEX, whole.dies ? B_DIES : 0, target, whole.reg, .second = count};
+    Operand whole = operand_in(c, ast->left, target, ast->left->kind == AST_INDEX ? FEEDS : 0, ast);
+    Instruction in = {OP_INDEX, (flags & FEEDS) | (whole.dies ? B_DIES : 0), target, whole.reg,
+                      .second = count};
     if (count > 2) {
         in.c = operands_in_a_row(c, ast->items);
     } else {
@@ -363,7 +364,7 @@ static void flagged_expression(Compiler *c, const Ast *ast, int target, int flag
         call(c, ast, target, flags);
         break;
     case AST_INDEX:
-        item(c, ast, target);
+        item(c, ast, target, flags);
         break;
     case AST_FIELD:
         field(c, ast, target);

@@ -17,6 +17,29 @@ let original = pair
 pair.first = pair.second
 print(before, names, original, pair)
 
+# A list as a stack, in a top-level variable and in a local one.
+var stack = vector(1..9)
+stack = push(stack, 10)
+let full = stack
+for _ in 1..3 { stack = stack[1..len(stack) - 1] }
+stack = push(stack, 0)
+fn popped(items, times) {
+  var rest = items
+  for _ in 1..times { rest = rest[1..len(rest) - 1] }
+  rest
+}
+print(len(full), stack, popped(["a", "b", "c", "d"], 2), popped([1, 2, "c", "d"], 2) @ [1, 1], popped(eye(2), 2))
+
+# A row that is read in passing is not changed, and does not change.
+var M = reshape(1..1000, [10, 100])
+let (doubled, part) = (M[2] * 2, M[2][:])
+M[2][1] = M[3][100] + M[2][1]
+print(M[2, 1], M[2, 2], doubled[1], part[1])
+
+fn longer(items, item) = push(items, item)
+let base = longer(longer([1], 2), 3)
+print(longer(base, 4), longer(base, 5), longer(longer(["a"], "b"), "c"))
+
 # Positions count characters, in whatever order they are asked for, and after the text has grown.
 var word = "åb€"
 var letters = words(word, "")
