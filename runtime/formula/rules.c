@@ -137,6 +137,14 @@ static NodeId pull_extreme(const Pull *p, Prim finder)
     return G(SCALE, spread_back(p, p->dy), G(EQ, counting(p, line), winner));
 }
 
+/* The shares would add up to 1 but for the rounding of a large result, so they are made to. */
+static NodeId pull_logsumexp(const Pull *p)
+{
+    NodeId shares = F(EXP, G(SUB, p->node.args[0], spread_back(p, p->y)));
+    NodeId sum = graph_reduce(p->cx, p->graph, PRIM_SUM, shares, p->node.op.axis);
+    return G(SCALE, spread_back(p, BY(G(DIV, N(1), sum))), shares);
+}
+
 static NodeId pull_cumsum(const Pull *p)
 {
     Operation op = p->node.op;
