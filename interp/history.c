@@ -12,6 +12,7 @@ static void history_destroy(Object *object)
     for (size_t i = 0; i < history->sources.count; i++)
         mem_free(history->sources.items[i].bits);
     mem_free(history->sources.items);
+    mem_free(history->prints);
 }
 
 const Type history_type = {.name = "a history", .destroy = history_destroy};
@@ -53,9 +54,62 @@ static bool add_sample(Vm *vm, History *history, const Sample *sample)
     return bits != NULL;
 }
 
+static uint64_t hash_row(const Rows *rows, size_t row, uint64_t seed)
+{
+    static const size_t sizes[] = {[STORED_DOUBLE] = sizeof(double),
+                                   [STORED_SINGLE] = sizeof(float),
+                                   [STORED_BYTE] = 1,
+                                   [STORED_SPARSE] = sizeof(double)};
+    size_t start = row * rows->width, count = rows->width, size = sizes[rows->storage];
+    if (rows->storage == STORED_SPARSE) {
+        start = rows->row_starts[row];
+        count = rows->row_starts[row + 1] - start;
+        seed =
+            count ? hash_bytes(rows->columns + start, count * sizeof *rows->columns, seed) : seed;
+    }
+    return count ? hash_bytes((const char *)rows->data + start * size, count * size, seed) : seed;
+}
+
+static double print_of(const Sample *sample, size_t position)
+{
+    const Store *store = sample->store;
+    size_t row = sample_row(sample, position);
+    uint64_t hash = hash_row(&store->x->rows, row, 0);
+    return (double)((store->y ? hash_row(&store->y->rows, row, hash) : hash) >> 12) + 1;
+}
+
+double example_print(Value sample, size_t position)
+{
+    return print_of(as_sample(sample), position);
+}
+
+static bool make_room_for_prints(Vm *vm, History *history)
+{
+    return history->prints || (history->prints = NEW(vm->cx, double, HISTORY_PRINTS));
+}
+
+/* Which rows are taken must not depend on what they hold. An odd stride visits every slot. */
+static bool add_prints(Vm *vm, History *history, const Sample *sample)
+{
+    if (!make_room_for_prints(vm, history))
+        return false;
+    size_t stride = (sample->count + HISTORY_PRINTS - 1) / HISTORY_PRINTS | 1;
+    for (size_t i = 0; i < sample->count; i += stride) {
+        size_t slot = (sample->store->source + sample_identity(sample, i)) % HISTORY_PRINTS;
+        if (history->prints[slot] == 0)
+            history->prints[slot] = print_of(sample, i);
+    }
+    return true;
+}
+
 static bool add_history(Vm *vm, History *history, const History *other)
 {
     history->choices = fmax(history->choices, other->choices);
+    if (other->prints && !make_room_for_prints(vm, history))
+        return false;
+    for (size_t slot = 0; other->prints && slot < HISTORY_PRINTS; slot++)
+        if (history->prints[slot] == 0)
+            history->prints[slot] = other->prints[slot];
     for (size_t i = 0; i < other->sources.count; i++) {
         const SourceRows *rows = &other->sources.items[i];
         uint64_t *bits = bits_for(vm, history, rows->source, rows->words);
@@ -229,7 +283,7 @@ static void meet(Visitor *visitor, Value v)
 static bool walk_sample(Walk *walk, History *history, const Sample *sample)
 {
     visit_object(&walk->visitor, sample->store->history);
-    return add_sample(walk->vm, history, sample);
+    return add_sample(walk->vm, history, sample) && add_prints(walk->vm, history, sample);
 }
 
 static void walk_class(Walk *walk, const Class *class)

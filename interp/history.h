@@ -5,6 +5,8 @@
 
 #include "interp/value.h"
 
+enum { HISTORY_PRINTS = 128 };
+
 typedef struct {
     uint64_t source;
     size_t words;
@@ -14,6 +16,7 @@ typedef struct {
 typedef struct {
     Object object;
     VECTOR(SourceRows) sources;
+    double *prints; /* of some rows, each in a slot that its number picks, and else 0; or NULL */
     double choices; /* the rows also chose the class, which divides a bound's delta by this; or 0 */
     bool running;   /* it is that of a call of an algorithm, which has not yet returned */
 } History;
@@ -29,6 +32,8 @@ size_t history_count(const History *history);
 size_t history_shared(const History *a, const History *b);
 /* The rows of a sample itself, without those that went into its numbers. */
 History *history_of_rows(Vm *vm, Value sample);
+/* A hash above 0 of what one example holds, by which a copy in another source is known. */
+double example_print(Value sample, size_t position);
 
 /* Takes `v`. If it is a hypothesis, it comes back knowing of these rows too. */
 Value with_history(Vm *vm, Value v, History *history);

@@ -75,6 +75,25 @@ static Value native_rows_seen(Vm *vm, const Value *args)
     return report;
 }
 
+static Value native_prints_seen(Vm *vm, const Value *args)
+{
+    History *seen = history_of(vm, args, 1);
+    Value prints = seen ? vector_of(vm, seen->prints ? seen->prints : &(double){0},
+                                    seen->prints ? HISTORY_PRINTS : 1)
+                        : FAILED;
+    drop(seen);
+    return prints;
+}
+
+static Value native_prints(Vm *vm, const Value *args)
+{
+    size_t count = as_sample(args[0])->count;
+    Array *prints = array_new(vm, VECTOR_OF(count), DOUBLE);
+    for (size_t i = 0; prints && i < count; i++)
+        tensor_set(&prints->tensor, i, example_print(args[0], i));
+    return boxed(prints);
+}
+
 static Value native_distinct_rows(Vm *vm, const Value *args)
 {
     History *own = history_of_rows(vm, args[0]);
@@ -118,6 +137,9 @@ const Native guarantees_natives[] = {
     {"_certificate(fields, sentence)", native_certificate, .kind = NATIVE_PURE},
     {"_rows_seen(v, S)", native_rows_seen, NATIVE_EFFECT,
      .help = "{count, shared, choices}: the rows that v was made from, and those of S among them."},
+    {"_prints_seen(v)", native_prints_seen, NATIVE_EFFECT,
+     .help = "The hashes of some of the rows that v was made from, among zeros."},
+    {"_prints(S)", native_prints, .kind = NATIVE_PURE},
     {"_distinct_rows(S)", native_distinct_rows, .kind = NATIVE_PURE},
     {"_is_weighted(S)", native_is_weighted, .kind = NATIVE_PURE},
     {"_has_users_minimizer(H)", native_has_users_minimizer, .kind = NATIVE_PURE},

@@ -55,6 +55,10 @@ fn validate(h, L, T, delta = 0.05, method = nil) {
     error(format("validate: h has learned from {} of these {} rows, so they are not held out", seen.shared, n) +
       "\nnote: split(S, fraction) holds rows out before learning, and certify(h, L, S) needs none")
   }
+  if _holds_copies(T, h) {
+    error("validate: some of these rows are copies of those that h learned from, so they are not held out" +
+      "\nnote: far more of them are equal than independent draws would be")
+  }
   let empirical = risk(h, L, T)
   let range = _bounded_range("validate", if kind(h) == "hypothesis" { h.class }, L)
   let proof = if method == "bernstein" {
@@ -126,8 +130,23 @@ fn _check_rows(who, L, S) {
   if _rows_seen(L, S).shared > 0 { error(who + ": the loss must be fixed in advance, but it was made from these rows") }
 }
 
+# Whether S repeats rows that went into v, though under another source. Independent draws may be
+# equal too, but then as readily within each side as across the two. So of the rows that occur just
+# twice, those with one on each side are counted.
+fn _holds_copies(S, v) {
+  let known = _prints_seen(v)
+  let (k, m) = (sum(known > 0), len(S))
+  if k == 0 { return false }
+  let marked = sort(concat([-4, inf], 2 * known[known > 0] + 1, 2 * _prints(S)))
+  let alike = floor(marked[2..k + m + 2] / 2) == floor(marked[1..k + m + 1] / 2)
+  let twins = alike[2..k + m] and not alike[1..k + m - 1] and not alike[3..k + m + 1]
+  let across = sum(twins and marked[2..k + m] != marked[3..k + m + 1])
+  let chance_within = 1 - 2 * k * m / ((k + m) * (k + m - 1))
+  across > 0 and cdf(binomial(sum(twins), chance_within), sum(twins) - across) < 1e-7
+}
+
 fn _check_fixed(who, H, S) {
-  if _rows_seen(H, S).shared > 0 {
+  if _rows_seen(H, S).shared > 0 or _holds_copies(S, H) {
     error(who + ": the class must be fixed in advance, but it was made from these rows, or inside an algorithm that had them" +
       "\nnote: make the class first and pass it in, or use validate(h, L, T) on held-out rows")
   }
