@@ -1,10 +1,12 @@
 /* stdlib/sampling.c: many draws from a distribution, by the engine where it can be compiled. */
+#include <string.h>
+
 #include "interp/point.h"
 #include "runtime/formula/plan.h"
 #include "stdlib/draws.h"
 #include "stdlib/samples.h"
 
-enum { SEARCHED_DRAWS = 1 << 20 };
+enum { SEARCHED_DRAWS = 1 << 20, PILOT_DRAWS = 1 << 10, PILOT_CELLS = 1 << 22 };
 
 typedef struct {
     Object object;
@@ -179,14 +181,55 @@ static Value outcomes_of_cells(Vm *vm, const Sampler *sampler, Array *cells[stat
     return outcomes;
 }
 
-static Cells *cells_of_draws(Vm *vm, Set *set, Array *drawn, size_t count, bool labels)
+/* The labels of some draws that are the same in every run, and take no random numbers from it. */
+static Array *pilot_labels(Vm *vm, Value distribution, const Sampler *sampler)
 {
-    if (!drawn)
+    Array *cells[2] = {NULL, distribution_recall(vm, as_distribution(distribution), 0, 1)};
+    if (cells[1])
+        return cells[1];
+    size_t count = (size_t)fmin(PILOT_DRAWS, (double)PILOT_CELLS / (double)sampler->sets[0]->cells);
+    bool ok = run_sampler(vm, distribution, sampler, count, 0, cells);
+    drop(cells[0]);
+    if (ok) {
+        CachedTrace entry = {.loss = 1, .made = &cells[1]->object};
+        distribution_remember(vm, as_distribution(distribution), entry);
+        return cells[1];
+    }
+    drop(cells[1]);
+    return NULL;
+}
+
+static Set *labels_among(Vm *vm, const Array *labels)
+{
+    Rows rows = {.data = labels->tensor.data, .width = 1};
+    return infer_label_set(vm, &rows, labels->tensor.shape.dims[0]);
+}
+
+/* A small sample may show just one of two labels, or just two of many, so more are looked at. */
+static Set *set_of_labels(Vm *vm, Value distribution, const Sampler *sampler, Array *drawn)
+{
+    if (!set_is_real(sampler->sets[1]))
+        return hold(sampler->sets[1]);
+    if (drawn->tensor.shape.dims[0] >= PILOT_DRAWS)
+        return labels_among(vm, drawn);
+    Array *pilot = pilot_labels(vm, distribution, sampler);
+    if (!pilot)
+        return vm_recover(vm) ? labels_among(vm, drawn) : NULL;
+    size_t own = drawn->tensor.shape.dims[0], more = pilot->tensor.shape.dims[0];
+    double both[2 * PILOT_DRAWS];
+    memcpy(both, drawn->tensor.data, own * sizeof *both);
+    memcpy(both + own, pilot->tensor.data, more * sizeof *both);
+    drop(pilot);
+    return infer_label_set(vm, &(Rows){.data = both, .width = 1}, own + more);
+}
+
+/* `set` is that of the outcomes, or a part of it. */
+static Cells *cells_of_draws(Vm *vm, Set *set, Array *drawn, size_t count)
+{
+    if (!drawn || !set)
         return NULL;
     Rows rows = {.data = drawn->tensor.data, .width = set->cells};
-    Set *narrowed = labels && set_is_real(set) ? infer_label_set(vm, &rows, count) : hold(set);
-    Cells *cells = narrowed ? cells_new(vm, narrowed, rows, count, true, boxed(drawn)) : NULL;
-    drop(narrowed);
+    Cells *cells = cells_new(vm, set, rows, count, true, boxed(drawn));
     if (!cells || set_is_finite(set) || cells_check(vm, cells, NULL))
         return cells;
     drop(cells);
@@ -194,12 +237,14 @@ static Cells *cells_of_draws(Vm *vm, Set *set, Array *drawn, size_t count, bool 
 }
 
 /* Rows are known by the key, which fixes them: the same seed gives the same rows again. */
-static Value sample_of_cells(Vm *vm, const Sampler *sampler, Array *cells[static 2], size_t count,
-                             uint64_t key)
+static Value sample_of_cells(Vm *vm, Value distribution, const Sampler *sampler,
+                             Array *cells[static 2], size_t count, uint64_t key)
 {
-    Cells *x = cells_of_draws(vm, sampler->sets[0], cells[0], count, false);
-    Cells *y = x && cells[1] ? cells_of_draws(vm, sampler->sets[1], cells[1], count, true) : NULL;
+    Cells *x = cells_of_draws(vm, sampler->sets[0], cells[0], count);
+    Set *labels = x && cells[1] ? set_of_labels(vm, distribution, sampler, cells[1]) : NULL;
+    Cells *y = cells_of_draws(vm, labels, cells[1], count);
     Value sample = x && (y || !cells[1]) ? boxed(sample_new(vm, x, y, key)) : FAILED;
+    drop(labels);
     drop(x);
     drop(y);
     return sample;
@@ -231,7 +276,7 @@ static Value draw_many(Vm *vm, const Value *args, bool as_examples)
         result = as_examples ? sample_one_by_one(vm, args[0], count, key)
                              : draw_one_by_one(vm, args[0], count, true);
     else if (sampler && run_sampler(vm, args[0], sampler, count, key, cells))
-        result = as_examples ? sample_of_cells(vm, sampler, cells, count, key)
+        result = as_examples ? sample_of_cells(vm, args[0], sampler, cells, count, key)
                              : outcomes_of_cells(vm, sampler, cells, count);
     if (sampler && as_sample(result) && sampler->history->sources.count > 0)
         as_sample(result)->store->history = hold(sampler->history);
