@@ -191,8 +191,10 @@ static bool prove_by_changes(Logic *logic)
         !scalar_at(logic->view->scalars, feature)->extent.defined)
         return starts != NULL;
     bool fixed = extent_is_point(starts[output]);
+    /* Cases that share their line share the labellings that so few changes allow. */
+    bool one_line = !(scalar_at(logic->view->scalars, feature)->depends & ON_PARAMETERS);
     return add_proof(logic, "the label changes only a few times along one feature",
-                     logic->view->log_cases,
+                     one_line ? 0 : logic->view->log_cases,
                      (Count){fixed ? COUNT_SAUER : COUNT_COVER, 1, changes + !fixed, 1, 1});
 }
 
