@@ -22,6 +22,9 @@ fn growth(H, points, effort = 1) {
 }
 
 fn _points_of(points) {
+  if kind(points) == "number" {
+    error("expected a list of points, not a number\nnote: growth_bound(H, m) is for any m points")
+  }
   if kind(points) != "sample" { return [x for x in points] }
   if points.labels == nil { [x for x in points] } else { [x for (x, _) in points] }
 }

@@ -51,8 +51,8 @@ fn _log_joint(D, x, y) {
   logsumexp(push([log(weight) + log_chance(label) for (label, weight) in rows], -inf))
 }
 
-## The distribution of y at x, for a distribution of pairs (x, y). Either it draws x first, or its
-## other draws are finite.
+## The distribution of y at x, for a distribution of pairs (x, y). Where x is drawn after something
+## else, this is the posterior by Bayes's rule.
 ##     distribution Line { x ~ uniform(0, 1); y ~ normal(2 * x, 1); (x, y) }
 ##     expectation(conditional(Line, 0.25))
 fn conditional(D, x) {
@@ -65,22 +65,54 @@ fn conditional(D, x) {
   let rows = if _draws_input(D) { _labels_at(D, x, 0) } else {
     _replay(fn() { let z = _draw(D); let y = _label_of(z); _weigh(same(z[1], x) + 0); y })
   }
-  if rows == nil { _fail_hidden_input("conditional", D) }
-  if len(rows) == 0 { error(format("conditional: {} never gives the x {}", D, x)) }
+  if rows == nil { return if _draws_input(D) { _posterior(D, x) } else { _fail_hidden_input("conditional", D) } }
+  if len(rows) == 0 { _fail_never(D, x) }
   let merged = _merged(rows)
   categorical([weight for (_, weight) in merged], [y for (y, _) in merged])
 }
 
 let _conditional_law = {draw: fn(D) = D.base.body({x: D.x, weighs: false, undrawn: false})[2]}
 
+fn _fail_never(D, x) = error(format("conditional: {} never gives the x {}", D, x))
+
+# The distribution of y at an x that depends on continuous draws. An integral weighs those draws by
+# the density of x, over its mean, the evidence.
+fn _posterior(D, x) {
+  fn weighed_by(evidence) = _distribution("conditional", _posterior_law, {base: D, x: x, evidence: evidence}, (D, x))
+  let evidence = expectation(weighed_by(nil), fn(_) = 1)
+  if evidence < 1e-290 { _fail_never(D, x) }
+  weighed_by(evidence)
+}
+
+let _posterior_law = {
+  sweep: fn(D) {
+    if D.evidence != nil { _weigh(1 / D.evidence) }
+    D.base.body({x: D.x, weighs: true, undrawn: false})[2]
+  },
+  draw: fn(D) = _posterior_draws(D, 1)[1],
+  draws: _posterior_draws,
+}
+
+# By rejection, which takes an x that can come up again.
+fn _posterior_draws(D, m) {
+  fn is_seen(z) = same(z[1], D.x)
+  if D.evidence == nil { error(format("conditional: {} has too many continuous draws besides x to integrate over", D.base)) }
+  if probability(D.base, is_seen) == 0 {
+    error(format("conditional: y at this x in {} cannot be drawn, since no draw gives just that x again", D.base) +
+      "\nnote: expectation, probability, cdf and quantile integrate over it")
+  }
+  map(_label_of, _draws(given(D.base, is_seen), m))
+}
+
 fn _fail_hidden_input(name, D) {
   error(format("{}: cannot tell how y depends on x in {}", name, D) +
     "\nnote: start it with `x ~ ...`, and end it with (x, y)")
 }
 
-## The least risk that any predictor has under D, for zero_one, squared or cross_entropy. For
-## another loss one of the values of y must be the best prediction. Where y depends on a continuous
-## draw, the loss is squared; or if that draw is y itself, also absolute or cross_entropy.
+## The least risk that any predictor has under D, for zero_one, squared, cross_entropy, hinge or
+## exponential_loss. For another loss one of the values of y must be the best prediction. Where y
+## depends on a continuous draw, the loss is squared; or if that draw is y itself, also absolute or
+## cross_entropy.
 ##     distribution Two { y ~ bernoulli(0.5); x ~ normal(2 * y - 1, 1); (x, y) }
 ##     bayes_risk(zero_one, Two)
 fn bayes_risk(L, D) {
@@ -153,6 +185,11 @@ fn _finite_bayes_risk(L, rows) {
 fn _least_loss(L, x, rows) {
   fn expected(f) = _weighted_mean([(f(y), weight) for (y, weight) in rows])
   if L == cross_entropy { return expected(fn(y) = -log(expected(fn(other) = same(other, y)))) }
+  if L == hinge or L == exponential_loss {
+    # Only a label that is likelier than all the others together is worth a lead.
+    let wrong = clamp(_least_loss(zero_one, x, rows), 0, 0.5)
+    return 2 * if L == hinge { wrong } else { sqrt(wrong * (1 - wrong)) }
+  }
   let guesses = if L == squared { [expected(identity)] } else { [y for (y, _) in rows] }
   min([expected(fn(y) = L(fn(_) = guess, x, y)) for guess in guesses])
 }

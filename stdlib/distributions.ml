@@ -7,8 +7,8 @@
 #   sweep(D)            stands in for either in a sum or an integral: see _sweep in families.ml
 #   draws(D, m), sample(D, m)  a list or a sample, where it knows better than m single draws
 #   continuous(D)       whether log_density is of a density, and not of a mass
-#   log_density(D, x), cdf(D, x), quantile(D, p), mean(D), median(D), entropy(D),
-#   conditional(D, x), estimate(D, f), kl(P, Q) for two of the one law
+#   log_density(D, x), cdf(D, x), quantile(D, p), mean(D), median(D), variance(D),
+#   entropy(D), conditional(D, x), estimate(D, f), kl(P, Q) for two of the one law
 # The rest is worked out from these.
 
 fn _draw(D) {
@@ -93,6 +93,10 @@ fn log_density(D, x) {
   sum(own(D, reshape(point, lengths)))
 }
 
+## The density of D at x, or the probability of x where D is discrete: exp of `log_density`.
+##     density(binomial(4, 0.5), [0, 1, 2])
+fn density(D, x) = exp(log_density(D, x))
+
 fn _log_mass(D, x) {
   let rows = _replay(fn() = same(_draw(D), x))
   if rows != nil { return log(sum([hit * mass for (hit, mass) in rows])) }
@@ -112,6 +116,15 @@ fn _mean_of(D) {
 }
 
 fn _median_of(D) = if _law(D, "median") != nil { _law(D).median(D) } else { quantile(D, 0.5) }
+
+# What mean(D) and variance(D) give. A law without a variance may state a centre that is no mean.
+fn _first_moment(D) = if _law(D, "variance") != nil { _mean_of(D) } else { expectation(D) }
+
+fn _variance_of(D) {
+  if _law(D, "variance") != nil { return _law(D).variance(D) }
+  let centre = expectation(D)
+  expectation(D, fn(z) = (z - centre)^2)
+}
 
 ## The probability that an outcome of D is at most x; for a list, that for each item.
 ##     cdf(normal(0, 1), 1.96)

@@ -14,6 +14,9 @@ fn _require_chance(name, value) = _require(name, "p", "from 0 to 1", value, fn(v
 # x log(y), where 0 log(0) is 0.
 fn _x_log(x, y) = where(x == 0, 0, x * log(y))
 
+# 1 - exp(-x), without losing the digits of a small x.
+fn _one_less_exp(x) = 2 * tanh(x / 2) / (1 + tanh(x / 2))
+
 fn _is_count(x) = x >= 0 and x == floor(x) and x < inf
 
 ## The normal distribution with this mean and standard deviation.
@@ -38,10 +41,12 @@ let _normal_law = {
   log_density: fn(D, x) = -((x - D.mean) / D.sd)^2 / 2 - (log(D.sd) + log(2 * pi) / 2),
   cdf: fn(D, x) {
     let z = (x - D.mean) / D.sd
-    if _is_traced(z) { (1 + erf(z / sqrt(2))) / 2 } else { _special("normal_cdf", z) }
+    # Quadrature knows the range of erf, and has no need of the far tail that it loses.
+    if _is_traced(z) and _sweeping() { (1 + erf(z / sqrt(2))) / 2 } else { _special("normal_cdf", z) }
   },
   quantile: fn(D, p) = D.mean + D.sd * _special("normal_quantile", p),
   mean: fn(D) = D.mean + 0 * D.sd,
+  variance: fn(D) = 0 * D.mean + D.sd^2,
   median: _mean_of,
   entropy: fn(D) = sum(0 * D.mean + log(D.sd) + (1 + log(2 * pi)) / 2),
   kl: fn(P, Q) = sum(log(Q.sd / P.sd) + ((P.sd / Q.sd)^2 + ((P.mean - Q.mean) / Q.sd)^2 - 1) / 2),
@@ -68,6 +73,7 @@ let _uniform_law = {
   cdf: fn(D, x) = clamp((x - D.a) / (D.b - D.a), 0, 1),
   quantile: fn(D, p) = D.a + (D.b - D.a) * p,
   mean: fn(D) = (D.a + D.b) / 2,
+  variance: fn(D) = (D.b - D.a)^2 / 12,
   median: _mean_of,
   entropy: fn(D) = sum(log(D.b - D.a)),
 }
@@ -87,6 +93,7 @@ let _bernoulli_law = {
   cdf: fn(D, x) = where(x >= 1, 1, where(x >= 0, 1 - D.p, 0)),
   quantile: fn(D, p) = (p > 1 - D.p or D.p == 1) + 0,
   mean: fn(D) = D.p,
+  variance: fn(D) = D.p * (1 - D.p),
   entropy: fn(D) = 0 - sum(_x_log(D.p, D.p) + _x_log(1 - D.p, 1 - D.p)),
   kl: fn(P, Q) = sum(_x_log(P.p, P.p / Q.p) + _x_log(1 - P.p, (1 - P.p) / (1 - Q.p))),
 }
@@ -130,6 +137,7 @@ let _binomial_law = {
   },
   quantile: fn(D, p) = where(p == 1 and D.p > 0, D.n, _inverse_cdf(D, p, 0)),
   mean: fn(D) = D.n * D.p,
+  variance: fn(D) = D.n * D.p * (1 - D.p),
 }
 
 ## The number of events that come at this mean rate.
@@ -150,6 +158,7 @@ let _poisson_law = {
   cdf: fn(D, x) = where(x < 0, 0, _special("gamma_tail", D.rate, max(0, floor(x)) + 1)),
   quantile: fn(D, p) = where(p == 1 and D.rate > 0, inf, _inverse_cdf(D, p, 0)),
   mean: fn(D) = D.rate,
+  variance: fn(D) = D.rate,
   kl: fn(P, Q) = sum(_x_log(P.rate, P.rate / Q.rate) + Q.rate - P.rate),
 }
 
@@ -166,12 +175,10 @@ let _exponential_law = {
   sweep: fn(D) = _sweep_gamma(1, D.rate),
   continuous: fn(_) = true,
   log_density: fn(D, x) = where(x >= 0, log(D.rate) - D.rate * x, -inf),
-  cdf: fn(D, x) {
-    let half = tanh(D.rate * max(x, 0) / 2)  # 1 - exp(-rate x) would lose the digits of a small x
-    2 * half / (1 + half)
-  },
+  cdf: fn(D, x) = _one_less_exp(D.rate * max(x, 0)),
   quantile: fn(D, p) = 0 - log1p(-p) / D.rate,
   mean: fn(D) = 1 / D.rate,
+  variance: fn(D) = 1 / D.rate^2,
   median: fn(D) = log(2) / D.rate,
   entropy: fn(D) = sum(1 - log(D.rate)),
   kl: fn(P, Q) = sum(log(P.rate / Q.rate) + Q.rate / P.rate - 1),
@@ -210,6 +217,7 @@ let _gamma_law = {
   cdf: fn(D, x) = _special("gamma_cdf", D.rate * x, D.shape),
   quantile: fn(D, p) = where(p == 1, inf, _inverse_cdf(D, p, 0)),
   mean: fn(D) = D.shape / D.rate,
+  variance: fn(D) = D.shape / D.rate^2,
   entropy: fn(D) = sum(D.shape - log(D.rate) + lgamma(D.shape) + (1 - D.shape) * _digamma(D.shape)),
   kl: fn(P, Q) = sum((P.shape - Q.shape) * _digamma(P.shape) - lgamma(P.shape) + lgamma(Q.shape) +
     Q.shape * log(P.rate / Q.rate) + P.shape * (Q.rate / P.rate - 1)),
@@ -270,6 +278,7 @@ let _beta_law = {
   cdf: fn(D, x) = _beta_cdf(x, D.a, D.b),
   quantile: fn(D, p) = _inverse_cdf(D, p, 0, 1),
   mean: fn(D) = D.a / (D.a + D.b),
+  variance: fn(D) = D.a * D.b / ((D.a + D.b)^2 * (D.a + D.b + 1)),
   entropy: fn(D) = -_beta_cross(D, D),
   kl: fn(P, Q) = _beta_cross(P, P) - _beta_cross(P, Q),
 }
@@ -333,6 +342,7 @@ let _laplace_law = {
   },
   quantile: _laplace_quantile,
   mean: fn(D) = D.mean + 0 * D.scale,
+  variance: fn(D) = 0 * D.mean + 2 * D.scale^2,
   median: _mean_of,
   entropy: fn(D) = sum(0 * D.mean + 1 + log(2 * D.scale)),
 }
@@ -361,6 +371,7 @@ let _multinormal_law = {
   continuous: fn(_) = true,
   log_density: fn(D, x) = -sum((inverse(D.root) @ (x - D.mean))^2) / 2 - (_log_volume(D) + len(x) * log(2 * pi) / 2),
   mean: fn(D) = D.mean,
+  variance: fn(D) = diag(D.covariance),
   entropy: fn(D) = _log_volume(D) + len(D.mean) * (1 + log(2 * pi)) / 2,
   kl: fn(P, Q) {
     let apart = sum(solve(Q.root, P.root)^2) + sum(solve(Q.root, P.mean - Q.mean)^2)

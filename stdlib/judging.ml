@@ -16,9 +16,10 @@ fn cross_validate(A, L, S, folds = 5) {
 fn _pairs_of(S, k) = if kind(k) == "number" { folds(S, k) } else { k }
 
 ## The counts of the examples of S by true label, in rows, and by the prediction of h, in columns.
-## Both are in the order of h.labels, or of S.labels for a plain function.
+## Both are in the order of h.labels, or of S.labels for a plain function. With `named` it is a
+## list of records, which prints as a table with the labels.
 ##     confusion(fn(x) = x > 1, examples([0, 1, 2, 3], [0, 1, 1, 1]))
-fn confusion(h, S) {
+fn confusion(h, S, named = false) {
   let Y = if kind(h) == "hypothesis" { h.labels } else { S.labels }
   if Y == nil or size(Y) == inf {
     error("confusion: the labels must be a finite set, not " + text(Y))
@@ -27,7 +28,14 @@ fn confusion(h, S) {
   let position = fn(x) = index(Y, h(x))
   let guesser = if kind(h) == "hypothesis" { _on_domain_of(h, position) } else { position }
   let (guesses, k) = (predict(guesser, S), size(Y))
-  reshape(_add_up(S.weights, (_label_places(Y, S) - 1) * k + guesses, k^2), [k, k])
+  let counts = reshape(_add_up(S.weights, (_label_places(Y, S) - 1) * k + guesses, k^2), [k, k])
+  if not named { return counts }
+  fn line(i) {
+    var record = {"true label": Y[i]}
+    for j in 1..k { record[format("as {}", Y[j])] = counts[i, j] }
+    record
+  }
+  map(line, 1..k)
 }
 
 # The position in Y of each label of S.
@@ -40,6 +48,24 @@ fn _label_places(Y, S) {
   let coded = _cell_sets(S.labels)[1][3]
   if coded and same(Y, S.labels) { return cells }
   predict(fn(cell) = index(Y, if coded { S.labels[cell] } else { cell }), examples(cells))
+}
+
+## The covariance matrix of the columns of a matrix, or of the outcomes of a distribution; or as
+## covariance(a, b), the covariance of two lists. It divides by n, as `variance` does.
+##     covariance([[0, 0], [1, 2], [2, 1]])
+fn covariance(a, b = nil) {
+  if b != nil {
+    if len(shape(a)) != 1 or not same(shape(a), shape(b)) { error("covariance takes two equally long lists, or a matrix") }
+    return covariance(transpose([a, b]))[1, 2]
+  }
+  if kind(a) == "distribution" {
+    if _law(a) == _multinormal_law { return a.covariance }
+    let centre = _first_moment(a)
+    return expectation(a, fn(z) = outer(z - centre, z - centre))
+  }
+  if not _is_array(a) or len(shape(a)) != 2 { error("covariance takes two equally long lists, or a matrix") }
+  let gaps = a - mean(a, axis = 1)
+  transpose(gaps) @ gaps / len(a)
 }
 
 ## Pearson's correlation of two lists of numbers, from -1 to 1.

@@ -84,9 +84,11 @@ fn _check_paired(name, a, b) {
 }
 
 ## The chance that a positive example scores above a negative one, with ties counting half. Of the
-## two labels in ys, the one that sorts second is positive, unless `positive` names it.
+## two labels in ys, the one that sorts second is positive, unless `positive` names it. As auc(h, S),
+## it judges the scores that h gives a sample.
 ##     auc([0.1, 0.4, 0.35, 0.8], [0, 0, 1, 1])
 fn auc(scores, ys, positive = nil) {
+  if kind(ys) == "sample" { return _auc_of(scores, ys, positive) }
   _check_paired("auc", scores, ys)
   let labels = sort(unique(ys))
   if len(labels) != 2 or any(missing(labels)) { error(format("auc needs two labels, not {}", labels)) }
@@ -94,6 +96,19 @@ fn auc(scores, ys, positive = nil) {
   let hits = (ys == labels[if positive == nil { 2 } else { index(set(labels), positive) }])[ties.order]
   let p = sum(hits)
   (hits @ (ties.ends - (ties.sizes - 1) / 2)[ties.group] - p * (p + 1) / 2) / (p * (len(ys) - p))
+}
+
+fn _auc_of(h, S, positive) {
+  if S.labels == nil { error("auc: the sample has no labels") }
+  if _is_weighted(S) { error("auc: the sample is weighted") }
+  if kind(h) != "hypothesis" or h.labels == nil or size(h.labels) == inf { return auc(predict(h, S), S.y, positive) }
+  if size(h.labels) != 2 { error(format("auc needs two labels, not {}", h.labels)) }
+  let favoured = if positive == nil { h.labels[2] } else { positive }
+  fn score(x) {
+    if _defines(h, "score") { margin(h, x, favoured) } else if _defines(h, "distribution") { log_density(h.distribution(x), favoured) }
+    else { same(h(x), favoured) + 0 }
+  }
+  auc(predict(_on_domain_of(h, score), S), S.y, favoured)
 }
 
 ## Kendall's tau-b: the pairs that a and b put in the same order less those that they do not, on a
