@@ -26,8 +26,8 @@ let h = erm(Halfplanes, cross_entropy, S)
 let bayes = member(Halfplanes, w = centre, b = 0)
 let (learned, least) = (risk(h, zero_one, Catch), risk(bayes, zero_one, Catch))
 
-print(format("The line learned from {} fish is wrong on {:.1%} of all fish.", len(S), learned))
-print(format("Bayes's rule is wrong on {:.1%}, and no rule does better.", least))
+print(format("The line learned from {} fish is wrong on {:.2%} of all fish.", len(S), learned))
+print(format("Bayes's rule is wrong on {:.2%}, and no rule does better.", least))
 plot(S, h, title = "Two kinds of fish, and the learned line")
 
 assert_close(least, cdf(normal(0, 1), -norm(centre)), tolerance = 1e-6)

@@ -15,18 +15,18 @@ distribution Clouds(correlation) {
 let logistic = erm(Linear(real^2, {0, 1}), cross_entropy)
 fn compare(correlation) {
   let D = Clouds(correlation)
-  let (S, test) = (sample(D, 5000), sample(D, 100_000))
+  let S = sample(D, 5000)
   {
     correlation: correlation,
-    discriminative: risk(logistic(S), zero_one, test),
-    generative: risk(naive_bayes(S), zero_one, test),
+    discriminative: risk(logistic(S), zero_one, D),
+    generative: risk(naive_bayes(S), zero_one, D),
     "least possible": cdf(normal(0, 1), -1 / sqrt(1 - correlation^2)),
   }
 }
 
 let (independent, correlated) = (compare(0), compare(0.9))
 print("The chance of a mistake after 5000 examples:")
-print(table([independent, correlated], digits = 3))
+print(table([independent, correlated], digits = 4))
 
 let model = naive_bayes(sample(Clouds(0.9), 5000))
 plot(sample(Clouds(0.9), 200), title = "Real examples: the features are correlated")

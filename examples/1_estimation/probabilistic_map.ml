@@ -19,19 +19,19 @@ distribution Joint {
   (x, y)
 }
 
-fn f(D, outcome) = exp(log_density(D, outcome))
 let Marginal = pushforward(Joint, fn(z) = z[2])
 
 print("Roll a four-sided die for x, then toss x coins and count the heads y.")
 print(table([
-  {x: x, y: y, "f(x)": f(Die, x), "f(y | x)": f(Heads(x), y), "f(x, y)": f(Joint, (x, y))}
+  {x: x, y: y, "f(x)": density(Die, x), "f(y | x)": density(Heads(x), y),
+    "f(x, y)": density(Joint, (x, y))}
   for x in 1..4 for y in 0..x
 ]))
 plot(Marginal, x = "heads", title = "The distribution of y alone")
 
 for ((x, y), mass) in outcomes(Joint) {
-  assert_close(mass, f(Die, x) * f(Heads(x), y))
-  assert_close(f(conditional(Joint, x), y), f(Heads(x), y))
+  assert_close(mass, density(Die, x) * density(Heads(x), y))
+  assert_close(density(conditional(Joint, x), y), density(Heads(x), y))
 }
-assert_close(f(Marginal, 0), (1 / 2 + 1 / 4 + 1 / 8 + 1 / 16) / 4)
+assert_close(density(Marginal, 0), (1 / 2 + 1 / 4 + 1 / 8 + 1 / 16) / 4)
 assert_close(expectation(Marginal), expectation(Die) / 2)

@@ -29,7 +29,7 @@ let (M, delta) = (2, 0.05)
 fn sizes(epsilon) {
   let learner = erm(Slopes, squared)
   fn fails(m) = pac_experiment(learner, squared, Line, m, epsilon, trials = 100, best = 1 / 12).failure_rate
-  var measured = 1
+  var measured = 1    # to the next power of 2
   while fails(measured) > delta { measured *= 2 }
   {
     epsilon: epsilon, "N(epsilon / 24M)": covering_number(Slopes, epsilon / (24 * M)),

@@ -19,7 +19,8 @@ let M = cumsum(mu)
 let ratio = abs(M) / sqrt(vector(1..N))
 
 print(format("The conjecture holds for all n from 2 to {:,}.", N))
-print(format("Beyond n = 200, |M(n)| never passes {:.3f} sqrt(n). And still it is false.", max(ratio[201..N])))
+print(format("From 201 to there, |M(n)| is at most about {:.2f} sqrt(n). And still it is false.",
+  max(ratio[201..N])))
 plot(M, sqrt, fn(n) = -sqrt(n), names = ["M(n)", "sqrt(n)", "-sqrt(n)"], x = "n",
   title = "The Mertens function")
 

@@ -1,4 +1,4 @@
-# The fundamental theorem: a class can be learned exactly when its VC dimension is finite.
+# The fundamental theorem: a class can be learned if and only if its VC dimension is finite.
 #
 # For two labels and the zero-one loss, these are the same: the VC dimension is finite; empirical
 # risks converge to true ones uniformly over the class; minimising the empirical risk learns it;

@@ -29,4 +29,4 @@ for row in rows {
   assert(abs(row.simulated - row.exact) < 5 * sqrt(row.exact / trials))
 }
 # Ten tosses miss unless exactly five are heads.
-assert_close(rows[1].exact, 1 - 252 / 1024)
+assert_close(rows[1].exact, 1 - choose(10, 5) / 2^10)

@@ -28,5 +28,5 @@ plot(rows, log = "y", title = "Intervals fall behind from three points on")
 
 assert(vc_dim(Segments) == 2)
 assert(interval_for([1, 2, 3], [1, 0, 1]) == "none")
-# Choose two of the m + 1 gaps, or the empty interval. This meets Sauer's bound exactly.
-for row in rows { assert(row["by intervals"] == 1 + row.points * (row.points + 1) / 2) }
+# Two of the m + 1 gaps, or no interval, make 1 + m (m + 1) / 2 labellings: just Sauer's bound.
+for row in rows { assert(row["by intervals"] == sum(choose(row.points, 0..2))) }

@@ -3,7 +3,8 @@
 # The risk of k-means falls as k grows, and so cannot choose k. The silhouette can: for each point
 # it compares the mean distance to its own cluster with that to the nearest other one, from -1 to 1.
 # Data without clusters show what a silhouette is worth by itself. And where the true groups are
-# known, the adjusted Rand index counts the pairs of points on which the two partitions agree.
+# known, the adjusted Rand index counts the pairs of points on which the two partitions agree,
+# scaled so that chance gives 0 and full agreement 1.
 
 distribution Corners {
   corner ~ uniform(1..4)
@@ -21,7 +22,7 @@ fn judged(k) {
     risk: h.fit.objective,
     silhouette: silhouette(grouped, predict(h, grouped)),
     "without groups": silhouette(formless, predict(kmeans(k, formless), formless)),
-    "Rand index": adjusted_rand(predict(h, grouped), grouped.y),
+    "adjusted Rand": adjusted_rand(predict(h, grouped), grouped.y),
   }
 }
 
@@ -32,5 +33,5 @@ print(format("The silhouette chooses k = {}, and the data were made from 4 group
 plot(rows, x = "k", y = ["silhouette", "without groups"],
   title = "The silhouette peaks at the true k")
 
-assert(chosen.k == 4 and chosen["Rand index"] > 0.95)
+assert(chosen.k == 4 and chosen["adjusted Rand"] > 0.95)
 assert(chosen.silhouette > max([row["without groups"] for row in rows]) + 0.2)

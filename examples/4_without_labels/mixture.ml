@@ -16,7 +16,7 @@ let h = rounds[len(rounds)]
 let bell = erm(Gaussian, neg_log_likelihood, S)
 
 let (means, spreads) = (flatten(h.means), sqrt(flatten(h.covariances)))
-fn joint(k, wait) = h.weights[k] * exp(log_density(normal(means[k], spreads[k]), wait))
+fn joint(k, wait) = h.weights[k] * density(normal(means[k], spreads[k]), wait)
 fn chance_of_long(wait) = joint(2, wait) / (joint(1, wait) + joint(2, wait))
 
 print(table([

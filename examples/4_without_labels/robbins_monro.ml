@@ -1,9 +1,9 @@
 # Noisy gradients lead to the minimum, if the steps shrink at the right pace.
 #
 # Each step draws one fresh example and moves against the gradient of its loss. Robbins and Monro
-# showed that this reaches the minimum of the true risk when the rates add up to infinity, so that
-# any distance can be covered, while their squares do not, so that the noise dies away. The rates
-# 1/k do both. A constant rate never settles, and 1/k^2 stops short.
+# showed that this reaches the minimum of a convex true risk when the rates add up to infinity, so
+# that any distance can be covered, while their squares do not, so that the noise dies away. Rates
+# like 1/k do both. A constant rate never settles, and 1/k^2 stops short.
 
 let D = normal(3, 1)
 

@@ -39,7 +39,7 @@ fn shortest(s) {
   let descends = column == 7 or (row < 3 and (row + 1, column) in Cell)
   if row == 4 { "↑" } else if descends { "↓" } else { "→" }
 }
-print(format("The shortest way runs along the pits. From S it has the value {:.3f}:",
+print(format("The shortest way runs along the pits. From the bottom left it has the value {:.3f}:",
   value(shortest, world)))
 show(shortest)
 

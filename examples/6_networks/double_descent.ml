@@ -1,4 +1,4 @@
-# Past the size at which a class can fit every example, its true risk falls a second time.
+# Past the size at which a class can fit every example, its true risk can fall a second time.
 #
 # Take a network whose hidden layer is random and fixed, and fit its output by least squares. With
 # as many units as examples there is just one exact fit, and its weights are huge. With more units
@@ -28,7 +28,7 @@ fn measured(units) {
     [risk(h, squared, S), risk(h, squared, test), norm(h.w)]
   })
   let (seen, unseen, length) = median(trials, axis = 1)
-  {units: units, "training risk": round(seen * 1e6) / 1e6, "test risk": unseen, "norm of w": length}
+  {units: units, "training risk": round(seen, 6), "test risk": unseen, "norm of w": length}
 }
 
 let rows = map(measured, [2, 5, 10, 15, 20, 30, 36, 40, 44, 55, 80, 150, 400])

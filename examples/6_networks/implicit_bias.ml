@@ -1,4 +1,4 @@
-# Among many perfect fits, gradient descent prefers the one nearest to its start.
+# Among many perfect linear fits, gradient descent prefers the one nearest to its start.
 #
 # With more weights than examples, a linear class fits the sample in infinitely many ways. Every
 # gradient of the squared loss is a combination of the examples, so descent from 0 never leaves

@@ -2,7 +2,7 @@
 #
 # A unit relu(x - t) bends a line at t. With n units at even steps h, and each weight the change of
 # slope that is needed there, the network joins n + 1 points of f. If f has a second derivative, the
-# error is at most h^2 max|f''| / 8: twice the units, a quarter of the error. The network
+# error is at most h^2 max|f''| / 8: twice the units, a quarter of that bound. The network
 # approximates f but does not equal it, and nothing here says that learning would find it.
 
 fn f(x) = sin(2 * x) + x / 2    # |f''| is at most 4

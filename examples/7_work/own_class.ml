@@ -3,7 +3,7 @@
 # A chemist knows that an enzyme's rate levels off as top * c / (half + c), where c is the
 # concentration and both constants are positive. Declaring that is all the work: Hypo differentiates
 # the formula and picks the solver. A class that holds such knowledge also predicts beyond the data,
-# which a polynomial that fits them as well does not.
+# which a polynomial that fits them nearly as well does not.
 
 domain Concentration = interval(0, 30)
 labels Rate = real
