@@ -109,6 +109,7 @@ static bool replace_weak(Context *cx, Arena *arena, Columns *columns, const Norm
         rank += norm > 0;
         tries++;
     }
+    columns->unseen = tries == MOST_REPLACED && columns->replaced_count > 0 && rank < most_rank;
     return true;
 }
 

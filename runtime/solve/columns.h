@@ -28,13 +28,14 @@ typedef struct {
     size_t replaced_count;
     size_t faint; /* how many of them: see FAINT_COLUMN */
     bool spanned; /* some column counts as a combination of the others */
+    bool unseen;  /* there were too many weak ones to look at them all */
     double *spare, *spare_column;
 } Columns;
 
 /* What is left of a column beside a faint one may be no more than the rounding of that. */
 static inline bool columns_are_blurred(const Columns *columns)
 {
-    return columns->faint + columns->spanned > 1;
+    return columns->faint + columns->spanned > 1 || columns->unseen;
 }
 
 /* A symmetric matrix, factored with a unit diagonal and the least ridge that lets it. */

@@ -39,6 +39,13 @@ static NodeId turned_scores(Context *cx, Formula *copy, const Structure *structu
     const Rotation *rotation = data;
     size_t k = structure->score_count, n = rotation->width;
     Graph *graph = copy->graph;
+    if (!rotation->directions) {
+        NodeId shift =
+            graph_constant(cx, graph, &(Tensor){rotation->centring.shift, DOUBLE, VECTOR_OF(n)});
+        return scores_of(
+            cx, graph, structure, 0,
+            less_shift(cx, graph, structure->features, rotation->centring.pivot, shift));
+    }
     NodeId matrix =
         graph_constant(cx, graph, &(Tensor){rotation->directions, DOUBLE, MATRIX_OF(n, n)});
     if (rotation->depth == 1)
@@ -76,13 +83,17 @@ static bool turn_back(Context *cx, const Problem *problem, const Rotation *rotat
                       const double *v, double *w)
 {
     size_t n = rotation->width;
-    for (size_t at = 0; at < problem->space.count; at += n)
+    for (size_t i = 0; i < problem->space.count; i++)
+        w[rotation->places[i]] = v[i];
+    uncentre_step(&rotation->centring, w);
+    for (size_t at = 0; rotation->directions && at < problem->space.count; at += n)
         for (size_t f = 0; f < n; f++) {
             const double *directions = rotation->directions;
             double sum = 0;
             for (size_t g = 0; g < n; g++)
                 sum += directions[g * n + f] * v[at + g];
-            w[rotation->places[at + f]] = rotation->roles[f] == ROLE_KEPT ? v[at + f] : sum;
+            if (rotation->roles[f] != ROLE_KEPT)
+                w[rotation->places[at + f]] = sum;
         }
     Tensor all = doubles(w, problem->space.count);
     return space_project(cx, &problem->space, &all);
@@ -96,7 +107,7 @@ static bool is_blurred(const Structure *structure, const Rotation *rotation)
 /* Under l1 or in a set they cannot be turned, and the second fit may lose them as the first did. */
 static bool keeps_weak_columns(const Rotation *rotation)
 {
-    for (size_t f = 0; f < rotation->width; f++)
+    for (size_t f = 0; rotation->roles && f < rotation->width; f++)
         if (rotation->roles[f] == ROLE_KEPT)
             return rotation->faintest < WEAK_COLUMN;
     return false;
@@ -109,7 +120,7 @@ static bool solve_again(Context *cx, Arena *arena, const Problem *problem,
     size_t p = problem->space.count;
     double *v = ARENA_NEW(cx, arena, double, p), *found = ARENA_NEW(cx, arena, double, p);
     Block *blocks = ARENA_NEW(cx, arena, Block, p);
-    if (arena->failed || !rotation_find(cx, arena, problem, rotation))
+    if (arena->failed || (rotation->roles && !rotation_find(cx, arena, problem, rotation)))
         return false;
     Problem turned = *problem;
     turned.space = reordered_space(&problem->space, rotation->places, blocks);
@@ -179,7 +190,10 @@ static bool can_turn(const Problem *problem, const Structure *structure)
         return false;
     if (structure->features == NO_NODE)
         return k > 1 && k < p && p <= MOST_APART;
-    return structure->width <= MOST_FEATURES && (k == 1 || space_is_box(&problem->space));
+    /* Centring would fill a sparse row. */
+    size_t dense = batch_is_sparse(&problem->batch) ? 0 : problem->batch.inputs[INPUT_X].width;
+    return structure->width <= MOST_FEATURES + 4 * dense &&
+           (k == 1 || space_is_box(&problem->space));
 }
 
 bool retry_in_basis(Context *cx, const Problem *problem, const Structure *structure,
@@ -189,7 +203,9 @@ bool retry_in_basis(Context *cx, const Problem *problem, const Structure *struct
         return true;
     Arena arena = {0};
     Rotation rotation;
-    bool ok = rotation_measure(cx, &arena, problem, structure, NULL_COLUMN, &rotation);
+    bool ok = structure->features != NO_NODE && structure->width > MOST_FEATURES
+                  ? rotation_centre(cx, &arena, problem, structure, &rotation)
+                  : rotation_measure(cx, &arena, problem, structure, NULL_COLUMN, &rotation);
     if (ok && is_worthwhile(structure, &rotation, w, fit))
         ok = solve_again(cx, &arena, problem, structure, solver, &rotation, w, fit);
     if (ok && is_blurred(structure, &rotation)) {

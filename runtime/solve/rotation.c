@@ -14,7 +14,7 @@
 #define ORTHOGONAL 1e-12 /* a cosine */
 #define SQUARABLE 1e135
 
-enum { SPARE_ROWS = 256, ROWS_PER_FEATURE = 4, MOST_SWEEPS = 30 };
+enum { SPARE_ROWS = 256, ROWS_PER_FEATURE = 4, MOST_SWEEPS = 30, FEW_ROWS = 16 };
 
 static Role role_of(const Problem *problem, const Rotation *rotation, size_t feature)
 {
@@ -245,4 +245,27 @@ bool rotation_find(Context *cx, Arena *arena, const Problem *problem, Rotation *
         if (!keep_going(cx))
             return false;
     return drop_rounding(cx, arena, problem, rotation);
+}
+
+bool rotation_centre(Context *cx, Arena *arena, const Problem *problem, const Structure *structure,
+                     Rotation *rotation)
+{
+    size_t width = structure->width;
+    *rotation = (Rotation){width, structure->places, 1, .faintest = 1};
+    Centring *centring = &rotation->centring;
+    Objective objective;
+    double *spreads = ARENA_NEW(cx, arena, double, problem->space.count);
+    double *shift = ARENA_NEW(cx, arena, double, width);
+    bool ok = objective_init(cx, &objective, problem, structure, DOUBLE) && !arena->failed &&
+              centring_find(cx, &objective, centring) &&
+              (!centring->shift || find_spreads(cx, &objective, centring, FEW_ROWS, spreads));
+    for (size_t f = 0; ok && centring->shift && f < width; f++) {
+        shift[f] = centring->shift[f];
+        double spread = spreads[structure->places[f]] / spreads[structure->places[centring->pivot]];
+        if (spread > 0)
+            rotation->faintest = fmin(rotation->faintest, sqrt(spread) / fabs(shift[f]));
+    }
+    *centring = (Centring){structure, centring->pivot, shift, NULL};
+    arena_free(&objective.arena);
+    return ok;
 }

@@ -8,7 +8,7 @@
 #ifndef HYPO_ROTATION_H
 #define HYPO_ROTATION_H
 
-#include "runtime/solve/solver.h"
+#include "runtime/solve/scaling.h"
 
 typedef enum { ROLE_BIAS, ROLE_TURNED, ROLE_KEPT } Role;
 
@@ -20,11 +20,17 @@ typedef struct {
     double *columns;    /* the features, in an orthonormal basis of what they span; one to a row */
     double *sizes;      /* of which their rounding is a share */
     double *directions; /* the columns of T, likewise; 0 where the new feature is only rounding */
-    double noise;       /* the share of its size below which a feature is only rounding */
+    Centring centring;
+    double noise;    /* the share of its size below which a feature is only rounding */
     double faintest; /* the least share that the others leave of a feature that they do not span */
     bool extreme;    /* some feature cannot be squared, and the rest says nothing */
     bool spanned;    /* some feature counts as a combination of the others */
 } Rotation;
+
+/* For many features: T only takes a bias out of the others, and has no `directions`. `faintest` is
+ * 1 if there is no bias to do that. */
+bool rotation_centre(Context *cx, Arena *arena, const Problem *problem, const Structure *structure,
+                     Rotation *rotation);
 
 /* Sets all but the directions, from a part of the examples. */
 bool rotation_measure(Context *cx, Arena *arena, const Problem *problem, const Structure *structure,

@@ -17,17 +17,20 @@ enum {
 
 typedef enum { JOB_SIZES, JOB_GRAM, JOB_COUNT } Job;
 
-NodeId centred_features(Context *cx, Formula *formula, const Structure *structure, int variant)
+NodeId less_shift(Context *cx, Graph *graph, NodeId features, size_t pivot, NodeId shift)
 {
-    Graph *graph = formula->graph;
-    NodeId features = structure->features;
-    if (variant == 0)
-        return features;
-    NodeId shift =
-        graph_parameter(cx, graph, formula->parameter_count, VECTOR_OF(structure->width));
-    NodeId level = graph_slice(cx, graph, features, 0, (size_t)variant - 1, 1);
+    NodeId level = graph_slice(cx, graph, features, 0, pivot, 1);
     return graph_binary(cx, graph, PRIM_SUB, features,
                         graph_binary(cx, graph, PRIM_MUL, shift, level));
+}
+
+NodeId centred_features(Context *cx, Formula *formula, const Structure *structure, int variant)
+{
+    if (variant == 0)
+        return structure->features;
+    NodeId shift =
+        graph_parameter(cx, formula->graph, formula->parameter_count, VECTOR_OF(structure->width));
+    return less_shift(cx, formula->graph, structure->features, (size_t)variant - 1, shift);
 }
 
 static void *make_plan(Context *cx, Formula *formula, int variant)

@@ -21,6 +21,7 @@ bool centring_find(Context *cx, Objective *objective, Centring *centring);
 /* For Derive functions. A plan is given the shift as further parameters, after the formula's own,
  * and there is one for each variant. */
 NodeId centred_features(Context *cx, Formula *formula, const Structure *structure, int variant);
+NodeId less_shift(Context *cx, Graph *graph, NodeId features, size_t pivot, NodeId shift);
 
 static inline int centring_variant(const Centring *centring)
 {

@@ -12,3 +12,10 @@ let twice = examples(concat(X[1..1], X), concat(ys[1], ys), labels = 0..2)
 let fit = erm(Linear, hinge, once, l2 = 10).fit
 assert_close(fit.objective, erm(Linear, hinge, twice, l2 = 10).fit.objective, 1e-7)
 print(fit.exact)
+
+# An offset changes nothing, also where the features are too many to be made orthogonal.
+let whole = round(30 * sin(outer(vector(1..12)^2, vector(1..420)) / 7))
+for (L, l2) in [(squared, 0), (absolute, 100)] {
+  fn least(rows) = erm(Linear, L, examples(rows, ys), l2 = l2).fit.objective
+  assert(abs(least(whole + 1.7e9) - least(whole)) < 1e-6)
+}
