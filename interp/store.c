@@ -15,7 +15,7 @@ static bool store_in_tuple(Vm *vm, Value *slot, const Value *keys, size_t count,
     if (!tuple->keys || !as_text(keys[0])) {
         if (!value_position(vm, *slot, keys[0], tuple->count, &position))
             return false;
-    } else if ((position = record_position(tuple, as_text(keys[0]))) == NOT_FOUND) {
+    } else if ((position = record_position(tuple, as_object(keys[0]))) == NOT_FOUND) {
         return count > 1 || how & STORE_PUSH ? !failed(value_field(vm, *slot, as_text(keys[0])))
                                              : record_add(vm, slot, as_text(keys[0]), v);
     }

@@ -138,7 +138,7 @@ Value record_with(Vm *vm, const Tuple *record, const Tuple *changes)
     Set *keys = set_union(vm, record->keys, changes->keys);
     Tuple *changed = keys ? tuple_blank(vm, keys, keys->count) : NULL;
     for (size_t i = 0; changed && i < keys->count; i++) {
-        Value change = record_get(changes, as_text(keys->items[i]));
+        Value change = record_get(changes, as_object(keys->items[i]));
         changed->items[i] = retain(is_absent(change) ? record->items[i] : change);
     }
     drop(keys);

@@ -113,7 +113,7 @@ static Value ascii_in_lower_case(Vm *vm, const Text *text)
     Value lower = text_new(vm, text->chars, text->length);
     Bytes seen = {0};
     for (size_t at = 0; !failed(lower) && at < text->length; at += sizeof(Bytes)) {
-        Bytes *bytes = (Bytes *)(as_text(lower)->chars + at);
+        Bytes *bytes = (Bytes *)(((Text *)as_object(lower))->chars + at);
         seen |= *bytes;
         *bytes += (*bytes >= 'A') & (*bytes <= 'Z') & ('a' - 'A');
     }

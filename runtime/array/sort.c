@@ -49,7 +49,7 @@ static double pivot_of(const double *numbers, size_t count, int levels, uint64_t
 static bool settle(const Sorting *sorting, Part part)
 {
     bool wanted = !sorting->ranks && part.count > 0;
-    for (size_t i = 0; !wanted && i < sorting->rank_count; i++)
+    for (size_t i = 0; !wanted && sorting->ranks && i < sorting->rank_count; i++)
         wanted = sorting->ranks[i] - part.start < part.count;
     return !wanted ||
            sorting->kernels->sort_few(sorting->sorted + part.start, part.numbers, part.count);
@@ -166,7 +166,7 @@ static bool sort_row(Context *cx, const RowSorting *rows, size_t row, double *ro
         return false;
     if (rows->descending)
         reverse(sorting.sorted, known);
-    for (size_t i = 0; i < rows->rank_count; i++)
+    for (size_t i = 0; rows->ranks && i < rows->rank_count; i++)
         rows->out[row * rows->rank_count + i] =
             known == length ? sorting.sorted[rows->ranks[i]] : NAN;
     return true;
