@@ -296,7 +296,7 @@ bool list_extend(Vm *vm, List *list, Value v, size_t start, size_t count)
 {
     if (!RESERVE(vm->cx, &list->values, list->values.count + count))
         return false;
-    if (as_list(v)) {
+    if (as_list(v) && count > 0) {
         copy_values(list->values.items + list->values.count, as_list(v)->values.items + start,
                     count);
         list->values.count += count;

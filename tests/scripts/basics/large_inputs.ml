@@ -13,7 +13,7 @@ let distinct = sqrt(vector(1..140_000))
 assert(same(unique(concat(distinct, distinct[[3, 39_000]], 0, -0, nan, nan)), concat(distinct, 0, nan)))
 
 # A bad position is found wherever it stands.
-for bad in [0, 2.5, 11, nan] { print(attempt(fn() = vector(1..10)[concat(ones(99), bad, 5)]).error) }
+for bad in [0, 2.5, 11, nan] { print(attempt(fn() = vector(1..10)[concat(ones(9000), bad, 5)]).error) }
 
 # A matrix of rank 1 still has orthonormal factors.
 for (m, n) in [(40, 30), (16, 16), (12, 9), (300, 7)] {
