@@ -25,9 +25,11 @@ fn _aligned(reduced, numbers, axis) {
 }
 
 ## The mean: of all elements, or along `axis`, where 1 gives one value per column.
-## The mean of booleans is the share that is true.
+## The mean of booleans is the share that is true. Like `variance`, `std` and `median`, it also
+## takes a distribution.
 ##     mean([[1, 2], [3, 4]], axis = 1)
 fn mean(a, axis = nil) {
+  if not _is_array(a) and kind(a) == "distribution" { return _first_moment(a) }
   let numbers = _numbers(a)
   sum(numbers, axis) / _count_for("mean", numbers, axis)
 }
@@ -35,6 +37,7 @@ fn mean(a, axis = nil) {
 ## The mean squared distance from the mean, so dividing by n; `axis` is as in `mean`.
 ##     variance([1, 2, 3])
 fn variance(a, axis = nil) {
+  if not _is_array(a) and kind(a) == "distribution" { return _variance_of(a) }
   let numbers = _numbers(a)
   let count = _count_for("variance", numbers, axis)
   let gaps = numbers - _aligned(sum(numbers, axis) / count, numbers, axis)
@@ -53,6 +56,7 @@ fn _root(x) = _select(x > 0, sqrt(_select(x > 0, x, 1)), x)
 ## It is nan where one of the numbers is.
 ##     median([5, 1, 100, 2])
 fn median(a, axis = nil) {
+  if not _is_array(a) and kind(a) == "distribution" { return _median_of(a) }
   let numbers = _numbers(a)
   let count = _count_for("median", numbers, axis)
   if axis == nil { return _row_medians(reshape(numbers, [1, count]), count)[1] }

@@ -30,6 +30,8 @@ fn _log_masses(D, Y) = [log_density(D, y) for y in Y]
 # h(x) for a class that defines only distribution(x).
 fn _prediction(h, x) {
   let D = h.distribution(x)
+  # One comparison, in which the capacity of a class can be read.
+  if _law(D) == _bernoulli_law and same(h.labels, {0, 1}) and h.labels[1] == 0 { return h.labels[1 + (sum(D.p) > 0.5)] }
   if size(h.labels) < inf { h.labels[argmax(_log_masses(D, h.labels))] } else { _mean_of(D) }
 }
 

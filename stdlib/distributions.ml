@@ -98,14 +98,14 @@ fn log_density(D, x) {
 fn density(D, x) = exp(log_density(D, x))
 
 fn _log_mass(D, x) {
-  let rows = _replay(fn() = same(_draw(D), x))
-  if rows != nil { return log(sum([hit * mass for (hit, mass) in rows])) }
   let joint = if _is_pair(x) and _draws_input(D) { _log_joint(D, x[1], x[2]) }
-  if joint == nil {
+  if joint != nil { return joint }
+  let rows = _replay(fn() = same(_draw(D), x))
+  if rows == nil {
     error(format("log_density: {} has no density that is known", D) +
       "\nnote: a declared distribution has one where its draws are finite, but for those of x and y in a pair (x, y)")
   }
-  joint
+  log(sum([hit * mass for (hit, mass) in rows]))
 }
 
 fn _is_continuous(D) = _law(D, "continuous") != nil and _law(D).continuous(D)

@@ -50,6 +50,7 @@ fn _summand(f, L, labelled) {
 
 fn _member_of(X, x) {
   if X == nil or same(X, real) { return x }
+  if kind(x) == "number" and dim(X) == 1 and _set_form(X).form in {"power", "ball"} { return _member_of(X, [x]) }
   if _is_traced(x) { assert(x in X) } else if not x in X { error(format("the outcome {} is not in {}", x, X)) }
   x
 }
@@ -73,8 +74,14 @@ fn _weighted_mean(rows) {
 ##     entropy(bernoulli(0.5)) / log(2)
 fn entropy(D) {
   if _law(D, "entropy") != nil { return _law(D).entropy(D) }
-  if _law(D, "log_density") != nil { return expectation(D, fn(z) = -log_density(D, z)) }
-  sum([-mass * log(mass) for (_, mass) in outcomes(D)])
+  let rows = _listed_for_density(D)
+  if rows == nil { expectation(D, fn(z) = -log_density(D, z)) } else { sum([-mass * log(mass) for (_, mass) in rows]) }
+}
+
+# The outcomes of D, where they are few and listing them once beats asking for each one's mass.
+fn _listed_for_density(D) {
+  let rows = if _law(D, "log_density") == nil { _replay(fn() = _draw(D)) }
+  if rows != nil { _merged(rows) }
 }
 
 ## The Kullback-Leibler divergence of Q from P: the expectation under P of log(p / q). It is inf
@@ -86,8 +93,8 @@ fn kl(P, Q) {
   }
   if _law(P, "kl") != nil and _law(P, "kl") == _law(Q, "kl") { return _law(P).kl(P, Q) }
   fn log_masses(D) {
-    if _law(D, "log_density") != nil { return fn(z) = log_density(D, z) }
-    let rows = outcomes(D)
+    let rows = _listed_for_density(D)
+    if rows == nil { return fn(z) = log_density(D, z) }
     let listed = set([z for (z, _) in rows])
     fn(z) = if z in listed { log(rows[index(listed, z)][2]) } else { -inf }
   }

@@ -122,18 +122,20 @@ fn _across_chains(means) {
   {value: mean(means, axis = 1), error: 3 * standard_error, method: "monte-carlo"}
 }
 
+fn _is_gibbs(D) = _law(D) == _exact_gibbs_law or _law(D) == _sampled_gibbs_law
+
 fn _gibbs_model(name, D) {
-  let law = if kind(D) == "distribution" { _law(D) }
-  if law != _exact_gibbs_law and law != _sampled_gibbs_law {
+  if kind(D) != "distribution" or not _is_gibbs(D) {
     error(name + ": D must be a distribution that `gibbs` made")
   }
   D
 }
 
-## The distribution of item i of a Gibbs model.
+## The distribution of item i of the outcomes of D, such as a Gibbs model or a distribution of pairs.
 ##     expectation(marginal(gibbs([{0, 1}], [([1], fn(s) = s[1])]), 1))
 fn marginal(D, i) {
-  let (X, k) = (_gibbs_model("marginal", D).sets[i], D.sizes[i])
+  if not _is_gibbs(D) { return pushforward(D, fn(z) = z[i]) }
+  let (X, k) = (D.sets[i], D.sizes[i])
   if D.method == "exact" {
     let (before, after) = (prod(D.sizes[1..i - 1]), prod(D.sizes[i + 1..len(D.sizes)]))
     let grouped = reshape(D.shares, [before, k, after])

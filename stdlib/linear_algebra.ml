@@ -42,6 +42,14 @@ fn diag(a) {
   _flatten(numbers)[1 + (lengths[2] + 1) * vector(0..min(lengths) - 1)]
 }
 
+## The sum of the diagonal of a square matrix.
+##     trace([[1, 2], [3, 4]])
+fn trace(A) {
+  let lengths = shape(A)
+  if len(lengths) != 2 or lengths[1] != lengths[2] { error(format("trace takes a square matrix, not the shape {}", lengths)) }
+  sum(diag(A))
+}
+
 ## The inverse of a square matrix. To apply it to something, `solve` is faster and more exact.
 ##     inverse([[2, 0], [0, 4]])
 fn inverse(A) = if _is_traced(A) { solve(A, eye(len(A))) } else { _inverse(A) }

@@ -30,3 +30,11 @@ assert_close(expectation(Wait), 2 * log(2))
 hypothesis Probit : real -> real { param w in real; fn predict(x) = cdf(normal(w, 1), x) }
 let ratio = predict(member(Probit, w = 0), [-10, -20]) / density(normal(0, 1), [10, 20])
 assert(all([10, 20] / [101, 401] < ratio < 1 / [10, 20]))
+
+# The statistics of lists take distributions too.
+for (D, centre, spread) in known { assert_close([mean(D), variance(D)], [centre, spread]) }
+let classic = [normal([1, 2], 3), uniform(1, 4), bernoulli(0.3), binomial(9, 0.2), poisson(3), exponential(2),
+  gamma(3, 2), beta(2, 5), laplace(1, 2), multinormal([0, 1], [[2, 1], [1, 3]])]
+for D in classic { assert_close(variance(D), expectation(D, fn(z) = (z - mean(D))^2), 1e-8) }
+assert_close([std(student_t(6)), median(exponential(1)), variance(uniform(1..6))], [sqrt(1.5), log(2), 35 / 12])
+assert(not attempt(fn() = mean(cauchy())).ok)
