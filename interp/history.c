@@ -70,12 +70,22 @@ static uint64_t hash_row(const Rows *rows, size_t row, uint64_t seed)
     return count ? hash_bytes((const char *)rows->data + start * size, count * size, seed) : seed;
 }
 
-static double print_of(const Sample *sample, size_t position)
+/* Experiments fit many tiny samples, in which a call for each lone number would show. */
+static inline uint64_t hash_cells(const Rows *rows, size_t row, uint64_t seed)
+{
+    uint64_t word;
+    if (rows->storage != STORED_DOUBLE || rows->width != 1)
+        return hash_row(rows, row, seed);
+    memcpy(&word, (const double *)rows->data + row, sizeof word);
+    return mix_bits(seed + word + 1);
+}
+
+static inline double print_of(const Sample *sample, size_t position)
 {
     const Store *store = sample->store;
     size_t row = sample_row(sample, position);
-    uint64_t hash = hash_row(&store->x->rows, row, 0);
-    return (double)((store->y ? hash_row(&store->y->rows, row, hash) : hash) >> 12) + 1;
+    uint64_t hash = hash_cells(&store->x->rows, row, 0);
+    return (double)(int64_t)((store->y ? hash_cells(&store->y->rows, row, hash) : hash) >> 12) + 1;
 }
 
 double example_print(Value sample, size_t position)
