@@ -98,16 +98,19 @@ static bool make_room_for_prints(Vm *vm, History *history)
     return history->prints || (history->prints = NEW(vm->cx, double, HISTORY_PRINTS));
 }
 
-/* Which rows are taken must not depend on what they hold. An odd stride visits every slot. */
+/* Which rows are taken must not depend on what they hold. A large sample fills every slot from
+ * evenly spaced rows. A row of a small one goes by its number, so that it is not taken twice. */
 static bool add_prints(Vm *vm, History *history, const Sample *sample)
 {
     if (!make_room_for_prints(vm, history))
         return false;
-    size_t stride = (sample->count + HISTORY_PRINTS - 1) / HISTORY_PRINTS | 1;
-    for (size_t i = 0; i < sample->count; i += stride) {
-        size_t slot = (sample->store->source + sample_identity(sample, i)) % HISTORY_PRINTS;
+    bool large = sample->count >= HISTORY_PRINTS;
+    for (size_t i = 0; i < HISTORY_PRINTS && i < sample->count; i++) {
+        size_t slot =
+            large ? i : (sample->store->source + sample_identity(sample, i)) % HISTORY_PRINTS;
         if (history->prints[slot] == 0)
-            history->prints[slot] = print_of(sample, i);
+            history->prints[slot] =
+                print_of(sample, large ? i * sample->count / HISTORY_PRINTS : i);
     }
     return true;
 }

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Object object;
     VECTOR(SourceRows) sources;
-    double *prints; /* of some rows, each in a slot that its number picks, and else 0; or NULL */
+    double *prints; /* HISTORY_PRINTS slots, with that of a row or 0; or NULL */
     double choices; /* the rows also chose the class, which divides a bound's delta by this; or 0 */
     bool running;   /* it is that of a call of an algorithm, which has not yet returned */
 } History;

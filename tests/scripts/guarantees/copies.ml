@@ -19,6 +19,10 @@ hypothesis Bumps : real^2 -> {0, 1} {
 }
 print(is_given(fn() = validate(knn(1, S), zero_one, rebuilt)), is_given(fn() = certify(member(Bumps), zero_one, rebuilt)))
 
+let iris = dataset("iris")
+let (_, part) = split(iris, 0.7)
+print(is_given(fn() = validate(lda(iris), zero_one, examples([x for (x, _) in part], [y for (_, y) in part]))))
+
 # Independent draws from few values are often equal, and are no copies.
 for values in [2, 30, 300, 3000] {
   distribution Few { x ~ uniform(1..values); y ~ bernoulli(0.5); (x, y) }
