@@ -8,27 +8,31 @@
 #include <math.h>
 #include <string.h>
 
-#include "runtime/solve/descent.h"
 #include "runtime/solve/design.h"
 #include "runtime/solve/entries.h"
 #include "runtime/solve/interior.h"
+#include "runtime/solve/scaling.h"
 
-#define TOLERANCE 1e-8     /* of the duality gap, relative to the objective */
-#define SPRING_SHARE 0.03  /* of a step's curvature that comes from springs, beside l2 */
+#define TOLERANCE 1e-8    /* of the duality gap, relative to the objective */
+#define SPRING_SHARE 0.03 /* of a step's curvature that comes from springs, beside l2 */
+#define NO_LOSS 1e-12     /* a share of the first */
+#define DWARFING 3
 #define FEWEST_ENTRIES 2e9 /* that may be visited before it gives up */
 
-enum { MANY_PARAMETERS = 200, PASSES = 1000, INNER_PASSES = 30 };
+enum { MANY_PARAMETERS = 200, PASSES = 1000, INNER_PASSES = 30, MOST_HEAVY = 16 };
 enum { AHEAD = 2, FETCHED_ENTRIES = 96 };
 
 /* One parameter, at score * width + feature. */
 typedef struct {
     double w, force;
-    double give; /* 1 over the stiffness of its l2 penalty or its spring */
+    double give; /* 1 over the stiffness of its l2 penalty and its spring */
 } Weight;
 
 typedef struct {
     double l1, low, high;
-    double spring, anchor; /* no spring with an l2 penalty */
+    double spring, anchor;
+    double reach; /* a move that would matter to the loss */
+    double ridge; /* the stiffness of its l2 penalty */
 } Limits;
 
 typedef struct {
@@ -36,6 +40,8 @@ typedef struct {
     const Structure *structure;
     Pieces pieces;
     Entries entries;
+    Objective objective; /* for its centring alone */
+    Centring centring;
     Weight *weights;
     Limits *limits;
     bool limited;                  /* by l1 or by bounds */
@@ -167,7 +173,8 @@ static double follow_with_anchors(Dual *dual, const size_t *sprung, size_t count
         Weight *weight = &dual->weights[sprung[n]];
         Limits *limits = &dual->limits[sprung[n]];
         double force = limits->spring * (weight->w - limits->anchor);
-        hidden += fabs(force) * (fabs(weight->w) + fabs(weight->w - limits->anchor));
+        hidden +=
+            fabs(force) * (fmax(fabs(weight->w), limits->reach) + fabs(weight->w - limits->anchor));
         limits->anchor = weight->w;
         weight->force += force;
         weight->w = answer(weight, limits);
@@ -183,33 +190,61 @@ static void set_limits(Dual *dual, Limits *by_place)
         for (size_t j = block->start; j < block->start + block->count; j++)
             by_place[j] =
                 (Limits){block->penalized ? problem->l1 : 0, block_range(block).low,
-                         block_range(block).high, !block->penalized || problem->l2 == 0, 0};
+                         block_range(block).high, .ridge = block->penalized ? 2 * problem->l2 : 0};
     for (size_t j = 0; j < space->count; j++)
         dual->limits[j] = by_place[dual->structure->places[j]];
     dual->limited = problem->l1 > 0 || !space_is_free(space);
 }
 
+/* A few features that dwarf all the rest, as raw numbers do beside a text's, would make every step
+ * tiny, so they get springs too. Gives the mean square from which a feature is one of those. */
+static double heavy_square(const double *squares, size_t width)
+{
+    double heavy = INFINITY, above = INFINITY;
+    for (size_t count = 0; count < MOST_HEAVY && above > 0;) {
+        double next = 0, rest = 0;
+        for (size_t f = 0; f < width; f++)
+            next = squares[f] < above && squares[f] > next ? squares[f] : next;
+        for (size_t f = 0; f < width; f++) {
+            rest += squares[f] < next ? squares[f] : 0;
+            count += squares[f] == next;
+        }
+        heavy = count <= MOST_HEAVY && rest > 0 && next > DWARFING * rest ? next : heavy;
+        above = next;
+    }
+    return heavy;
+}
+
 /* Springs are as stiff as their features are large. Without an l2 penalty to match, a step that
- * moves a term's whole mass should close a typical distance between its pieces. */
+ * moves a term's whole mass should close a typical distance between its pieces. Beside a
+ * strong penalty they must still let a pass move the scores that far. */
 static size_t set_stiffness(Dual *dual, double *squares, size_t *sprung)
 {
     size_t p = dual->problem->space.count, width = dual->structure->width, count = 0, used = 0;
-    double l2 = dual->problem->l2, m = (double)dual->pieces.examples, curvature = 0;
+    double m = (double)dual->pieces.examples, curvature = 0;
     for (size_t at = 0; at < dual->entries.values.count; at++)
         squares[dual->entries.features.items[at]] +=
             dual->entries.values.items[at] * dual->entries.values.items[at] / m;
-    for (size_t j = 0; j < p; j++)
+    double heavy = heavy_square(squares, width);
+    for (size_t j = 0; j < p; j++) {
+        dual->limits[j].spring = dual->limits[j].ridge == 0 || squares[j % width] >= heavy;
         if (dual->limits[j].spring)
             sprung[count++] = j, used += squares[j % width] > 0;
         else
-            curvature += squares[j % width] / (2 * l2);
+            curvature += squares[j % width] / dual->limits[j].ridge;
+    }
     double steepest = pieces_steepest(&dual->pieces);
-    double wanted = curvature > 0 ? SPRING_SHARE * curvature
-                                  : dual->scale * m / (steepest > 0 ? steepest * steepest : 1);
+    steepest = steepest > 0 ? steepest : 1;
+    double closing = dual->scale / (steepest * steepest);
+    double wanted = curvature > 0 ? fmax(SPRING_SHARE * curvature, closing * sqrt(m)) : closing * m;
     for (size_t j = 0; j < p; j++) {
         double spring = squares[j % width] > 0 ? squares[j % width] * (double)used / wanted : 1;
         dual->limits[j].spring *= spring;
-        dual->weights[j].give = 1 / (dual->limits[j].spring ? spring : 2 * l2);
+        dual->limits[j].reach =
+            squares[j % width] > 0
+                ? dual->scale / (steepest * sqrt(squares[j % width] * (double)used))
+                : 0;
+        dual->weights[j].give = 1 / (dual->limits[j].spring + dual->limits[j].ridge);
         dual->weights[j].w = answer(&dual->weights[j], &dual->limits[j]);
     }
     for (size_t row = 0, k = dual->pieces.k; row < dual->pieces.examples * k; row++)
@@ -285,8 +320,14 @@ static bool descend(Context *cx, Dual *dual, const size_t *sprung, size_t spring
         read_parameters(dual, w);
         double objective = dual->loss + problem_penalty(problem, w), gap = dual->gap;
         double unit = fabs(objective) + 1e-7 * dual->scale;
-        if (gap <= tolerance * unit)
+        double nothing = NO_LOSS * dual->scale;
+        bool lossless = objective <= nothing && loss_is_nonnegative(problem, dual->structure);
+        if (gap <= tolerance * unit || lossless)
             visit_active(dual, &random, m, false, false); /* measured at one w this time */
+        if (lossless && dual->loss <= nothing) {
+            fit->exact = fit->converged = true;
+            break;
+        }
         double full_gap = dual->gap + follow_with_anchors(dual, sprung, springs);
         fit->converged = full_gap <= tolerance * unit && gap <= tolerance * unit;
         fit->exact = fit->converged && full_gap <= TOLERANCE * unit;
@@ -300,6 +341,18 @@ static bool descend(Context *cx, Dual *dual, const size_t *sprung, size_t spring
             return false;
     }
     return true;
+}
+
+static bool find_entries(Context *cx, Dual *dual)
+{
+    const Problem *problem = dual->problem;
+    Centring *centring = &dual->centring;
+    return entries_find(cx, problem->loss, &problem->batch, &dual->entries) &&
+           objective_init(cx, &dual->objective, problem, dual->structure, DOUBLE) &&
+           centring_find(cx, &dual->objective, centring) &&
+           (!centring->shift ||
+            entries_centre(cx, &dual->entries, problem->batch.count, dual->structure->width,
+                           centring->pivot, centring->shift));
 }
 
 static bool solve(Context *cx, Arena *arena, Dual *dual, double *w, Fit *fit)
@@ -317,7 +370,7 @@ static bool solve(Context *cx, Arena *arena, Dual *dual, double *w, Fit *fit)
     dual->curvatures = ARENA_NEW(cx, arena, double, (m * k));
     dual->shares = ARENA_NEW(cx, arena, double, pieces_count(&dual->pieces));
     dual->active = ARENA_NEW(cx, arena, uint32_t, m);
-    if (arena->failed || !entries_find(cx, problem->loss, &problem->batch, &dual->entries) ||
+    if (arena->failed || !find_entries(cx, dual) ||
         !design_scores(cx, problem->loss, &problem->batch, found, dual->offsets))
         return false;
     for (size_t i = 0; i < m; i++)
@@ -330,6 +383,7 @@ static bool solve(Context *cx, Arena *arena, Dual *dual, double *w, Fit *fit)
     apply_shares(dual);
     if (!descend(cx, dual, sprung, springs, found, fit))
         return false;
+    uncentre_step(&dual->centring, found);
     if (!fit->converged && !problem->iterations && p <= MOST_DENSE_PARAMETERS) {
         *fit = (Fit){.solver = interior_point_solver.name};
         return interior_solve(cx, problem, dual->structure, &dual->pieces,
@@ -352,6 +406,7 @@ static bool run(Context *cx, const Problem *problem, const Structure *structure,
         fit->solver = NULL;
     pieces_free(&dual.pieces);
     entries_free(&dual.entries);
+    arena_free(&dual.objective.arena);
     arena_free(&arena);
     return ok;
 }

@@ -1,6 +1,8 @@
 /* runtime/solve/entries.c: see entries.h. */
 #include "runtime/solve/entries.h"
 
+#include <string.h>
+
 #include "runtime/array/primitive.h"
 #include "runtime/formula/build.h"
 #include "runtime/solve/design.h"
@@ -159,6 +161,33 @@ bool entries_find(Context *cx, Formula *formula, const Batch *batch, Entries *en
     }
     mem_free(cells);
     return ok;
+}
+
+bool entries_centre(Context *cx, Entries *entries, size_t examples, size_t width, size_t pivot,
+                    double *shift)
+{
+    const uint32_t *features = entries->features.items;
+    double *values = entries->values.items, *first = NEW(cx, double, 2 * width);
+    if (!first)
+        return false;
+    double *counts = first + width;
+    bool level = true;
+    memset(shift, 0, width * sizeof *shift);
+    for (size_t at = 0; at < entries->values.count; at++) {
+        size_t f = features[at];
+        first[f] = counts[f]++ > 0 ? first[f] : values[at];
+        shift[f] += (values[at] - first[f]) / (double)examples;
+        level &= f != pivot || values[at] == first[f];
+    }
+    level &= counts[pivot] == (double)examples;
+    for (size_t f = 0; f < width; f++)
+        shift[f] = level && f != pivot && counts[f] == (double)examples
+                       ? (first[f] + shift[f]) / first[pivot]
+                       : 0;
+    for (size_t at = 0; at < entries->values.count; at++)
+        values[at] -= shift[features[at]] * first[pivot];
+    mem_free(first);
+    return true;
 }
 
 void entries_free(Entries *entries)

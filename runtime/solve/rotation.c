@@ -12,6 +12,7 @@
 #include "runtime/solve/design.h"
 
 #define ORTHOGONAL 1e-12 /* a cosine */
+#define APART 0.01       /* the share of each feature that the others leave */
 #define SQUARABLE 1e135
 
 enum { SPARE_ROWS = 256, ROWS_PER_FEATURE = 4, MOST_SWEEPS = 30, FEW_ROWS = 16 };
@@ -87,6 +88,19 @@ static bool open_rotation(Context *cx, Arena *arena, const Problem *problem,
     return !arena->failed;
 }
 
+/* The usual case, which one matrix product shows. */
+static bool are_apart(const Context *cx, const Rotation *rotation, const double *features,
+                      size_t rows)
+{
+    size_t n = rotation->width;
+    double *gram = rotation->columns;
+    Factor columns = {features, n, 1, n};
+    kernels_for(cx, DOUBLE)->multiply(&(Product){columns, columns, rows, gram, n, .lower = true});
+    for (size_t f = 0; f < n; f++)
+        gram[f * n + f] += gram[f * n + f] == 0;
+    return dense_factor(cx, gram, n, APART * APART);
+}
+
 bool rotation_measure(Context *cx, Arena *arena, const Problem *problem, const Structure *structure,
                       double noise, Rotation *rotation)
 {
@@ -108,6 +122,9 @@ bool rotation_measure(Context *cx, Arena *arena, const Problem *problem, const S
     double total = batch_weight(&part);
     for (size_t i = 0; part.weights && i < rows * width; i++)
         features[i] *= sqrt(example_weight(&part, i / width / rotation->depth) / total);
+    if (are_apart(cx, rotation, features, rows))
+        return true;
+    dense_clear(rotation->columns, width * width);
     size_t done = 0;
     for (Role role = ROLE_BIAS; role <= ROLE_KEPT; role++)
         for (size_t f = 0; f < width; f++) {

@@ -32,7 +32,8 @@ typedef struct {
 bool rotation_centre(Context *cx, Arena *arena, const Problem *problem, const Structure *structure,
                      Rotation *rotation);
 
-/* Sets all but the directions, from a part of the examples. */
+/* Sets all but the directions, from a part of the examples. If the features are well apart it sets
+ * only `faintest`, to 1. */
 bool rotation_measure(Context *cx, Arena *arena, const Problem *problem, const Structure *structure,
                       double noise, Rotation *rotation);
 bool rotation_find(Context *cx, Arena *arena, const Problem *problem, Rotation *rotation);

@@ -24,3 +24,19 @@ hypothesis Lookup : real -> real {
   fn predict(x) = w @ (x == vector(1..300))
 }
 print(predict(Lookup[10 * vector(1..300)], [0, 1, 2.5, 300, 301]))
+
+# Raw timestamps beside the text: steps on one example at a time reach the optimum of the program.
+let stamped = examples([{when: 1.7e9 + 3600 * i, id: points[i].id} for i in 1..300], s + vector(1..300) / 100)
+let stepwise = erm(Linear, absolute, stamped, l2 = 0.01, iterations = 200).fit
+hypothesis Bounded : stamped.domain -> real {
+  param w in ball(271, 1000)
+  bias b in real
+  fn predict(x) = w @ features(stamped.domain, x) + b
+}
+let program = erm(Bounded, absolute, stamped, l2 = 0.01).fit
+assert_close(stepwise.objective, program.objective, 1e-7)
+print(stepwise.solver, stepwise.exact, program.solver)
+
+# A penalty that holds every weight at 0 leaves the bias to find the median.
+let faint = examples(1e-12 * sin(outer(vector(1..101), vector(1..210))), vector(1..101)^2)
+assert_close(erm(Linear, absolute, faint, l2 = 1).b, 51^2, 1e-6)
