@@ -1,5 +1,6 @@
 /* stdlib/classes.c: classes and their members, by flat vectors and by name. */
 #include "interp/class.h"
+#include "interp/distribution.h"
 #include "interp/native.h"
 #include "interp/sample.h"
 
@@ -26,7 +27,9 @@ static Value native_member(Vm *vm, const Value *args)
 static Value native_initial(Vm *vm, const Value *args)
 {
     const Class *class = arg_object(vm, args, 0, &class_type);
-    return class ? in_precision(vm, class_start(vm, class, NULL), class->precision) : FAILED;
+    if (class)
+        return in_precision(vm, class_start(vm, class, NULL), class->precision);
+    return as_closure(args[0]) ? vm_note(vm, "class_for(H, S) makes a class of a family") : FAILED;
 }
 
 static Value native_params(Vm *vm, const Value *args)
@@ -73,9 +76,13 @@ static Value native_penalized(Vm *vm, const Value *args)
 static Value native_class_for(Vm *vm, const Value *args)
 {
     const Closure *family = as_closure(args[0]);
-    const Sample *sample = arg_object(vm, args, 1, &sample_type);
-    if (!sample || as_class(args[0]))
-        return sample ? retain(args[0]) : FAILED;
+    const Sample *sample = as_sample(args[1]);
+    if (!sample) /* the caller is some learner, so this function's name would mislead */
+        return vm_error(vm, "expected a sample, not %s\nnote: %s", value_kind(args[1]).chars,
+                        as_distribution(args[1]) ? "sample(D, m) draws one"
+                                                 : "examples(xs, ys) makes one of lists");
+    if (as_class(args[0]))
+        return retain(args[0]);
     if (!family || family->proto->role != ROLE_FAMILY)
         return vm_error(vm, "expected a class, not %s", value_kind(args[0]).chars);
     const Store *store = sample->store;

@@ -44,11 +44,13 @@ loss cross_entropy(h, x, y) {
   if kind(s) == "number" { softplus(-_signed(s, h.labels, y)) } else { logsumexp(s - s[index(h.labels, y)]) }
 }
 
-## -log p(x), for a member of a family of densities.
+## -log p(x), for a class that defines `fn distribution()`, or else `fn log_density(x)`, whose
+## exponential must integrate to 1.
 ##     neg_log_likelihood(member(Gaussian(real), mean = [0], covariance = [[1]]), 0)
 loss neg_log_likelihood(h, x) {
+  if not _defines(h, "distribution") and _defines(h, "log_density") and h.labels == nil { return -h.log_density(x) }
   if not _defines(h, "distribution") or h.labels != nil {
-    error("neg_log_likelihood needs a class that defines `fn distribution()`" +
+    error("neg_log_likelihood needs a class that defines `fn distribution()` or `fn log_density(x)`" +
       "\nnote: the likelihood of labels is cross_entropy")
   }
   -log_density(h.distribution(), x)

@@ -143,7 +143,7 @@ bool entries_find(Context *cx, Formula *formula, const Batch *batch, Entries *en
     static const Derive derive = {make_source, free_source};
     const Source *source = formula_derive(cx, formula, &derive, 0);
     *entries = (Entries){.starts = source ? NEW(cx, size_t, batch->count + 1) : NULL};
-    if (!entries->starts)
+    if (!source || !entries->starts)
         return false;
     size_t step = CELLS_AT_ONCE / (source->width + 1) + 1, width = source->width;
     double *cells = mem_alloc(cx, step * width + batch->inputs[INPUT_X].width, sizeof *cells);
