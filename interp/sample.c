@@ -213,6 +213,19 @@ static Value sample_weights(Vm *vm, const Sample *sample)
     return boxed(weights);
 }
 
+static bool has_column(Vm *vm, const Sample *sample, const Text *wanted)
+{
+    Buffer name = {.cx = vm->cx};
+    bool found = false;
+    for (size_t i = 0; !found && i < sample_column_count(sample); i++) {
+        name.length = 0;
+        sample_column(sample, i, &name);
+        found = text_is(wanted, buffer_text(&name));
+    }
+    buffer_free(&name);
+    return found;
+}
+
 static Value sample_field(Vm *vm, Value self, Text *name)
 {
     const Sample *sample = as_object(self);
@@ -228,7 +241,10 @@ static Value sample_field(Vm *vm, Value self, Text *name)
         return retain(boxed(store->x->set));
     if (text_is(name, "labels"))
         return store->y ? retain(boxed(store->y->set)) : NIL;
-    return ABSENT;
+    if (!has_column(vm, sample, name))
+        return ABSENT;
+    vm_error(vm, "a sample has no field `%s`", name->chars);
+    return vm_note(vm, "that column is column(S, \"%s\")", name->chars);
 }
 
 static void sample_fields(Value self, Buffer *names)

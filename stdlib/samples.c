@@ -10,6 +10,10 @@ static Value native_permutation(Vm *vm, const Value *args)
         size_t j = random_below(&vm->cx->random, i + 1);
         order[i] = j < i ? order[j] : 0;
         order[j] = (double)i + 1;
+        if (!keep_going_at(vm->cx, i)) {
+            drop(array);
+            return FAILED;
+        }
     }
     return boxed(array);
 }

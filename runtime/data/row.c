@@ -136,6 +136,19 @@ static bool read_number(const Visit *visit, const Column *column, double *number
     return true;
 }
 
+static bool fail_outsider(const Visit *visit, const ColumnSet *set, Slice text)
+{
+    /* U+0300 to U+033F, which look the same in the message. */
+    bool accents = memchr(text.chars, '\xcc', text.length) || strchr(set->name, '\xcc');
+    if (!cell_check_text(visit->cx, visit->cursor, &visit->cell))
+        return false;
+    fail_cell(visit, "is not in ", set->name);
+    return fail(visit->cx, "%s\nnote: %s", visit->cx->fault.message,
+                accents ? "here or in the set, an accent is a character of its own; save both in "
+                          "Unicode's composed form, NFC"
+                        : "unknown = \"missing\", or --unknown missing, makes it a missing cell");
+}
+
 static bool read_member(const Visit *visit, const Column *column, Slice text, double *number)
 {
     bool missing = cell_is_missing(&visit->cell);
@@ -150,14 +163,7 @@ static bool read_member(const Visit *visit, const Column *column, Slice text, do
         return true;
     if (visit->reader->request->unknown_is_missing)
         return cell_check_text(visit->cx, visit->cursor, &visit->cell);
-    fail_cell(visit, "is not in ", column->set->name);
-    /* U+0300 to U+033F, which look the same in the message. */
-    if (memchr(text.chars, '\xcc', text.length) || strchr(column->set->name, '\xcc'))
-        fail(visit->cx,
-             "%s\nnote: here or in the set, an accent is a character of its own; save both in "
-             "Unicode's composed form, NFC",
-             visit->cx->fault.message);
-    return false;
+    return fail_outsider(visit, column->set, text);
 }
 
 static bool read_text(const Visit *visit, const Column *column, Slice text, double *number)

@@ -119,8 +119,7 @@ Test(tables, every_way_of_saving_reads_the_same)
         "a,b,c\n1.5,x,-2\n# checked\n1250.25,y,3\r\n\x1a",
         "\ufeffa,b,c\n1.5,x,-2\n\ufeffa,b,c\n1250.25\u200b,y,3\n",
         " a | b | c\n---+---+---\n 1.5 | x | -2\n 1250.25 | y | 3\n(2 rows)\n\n",
-        "+---+---+---+\n| a | b | c |\n+---+---+---+\n| 1.5 | x | -2 |\n| 1250.25 | y | 3 "
-        "|\n+---+\n",
+        "+---+\n| a | b | c |\n+---+---+\n| 1.5 | x | -2 |\n| 1250.25 | y | 3 |\n+---+\n",
         "```\n| a | b | c |\n|--:|---|---|\n| 1.5 | x | -2 |\n| 1250.25 | y | 3 |\n```\n",
     };
     for (size_t i = 0; i < COUNT_OF(sources); i++)

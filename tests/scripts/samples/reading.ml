@@ -5,6 +5,7 @@ assert(same(column(S, "unit_price"), [1.5, nan, 1250.25, 4]))
 assert(same(column(S, 2), ["Kiel", "Hanoi", nil, "Kiel"]))
 assert(same(S.y, ["yes", "no", "yes", "no"]) and same(column(S, "paid"), S.y))
 assert(same(column(complete(S)[[2, 1]], "id"), ["010", "007"]))
+assert(contains(attempt(fn() = S.town).error, "column(S, \"town\")"))
 
 # A record picks and orders its columns, and a declared set may hold NA.
 let T = read("files/orders.csv", domain = {town: {"NA", "kiel"}, id: 1..10}, unknown = "missing")
