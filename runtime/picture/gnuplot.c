@@ -18,7 +18,7 @@
 
 /* The first four are gnuplot's descriptors of the same numbers. */
 enum { COMMANDS, PICTURE, LOG, DATA, READING_END, CHANNELS };
-enum { POLL_MILLISECONDS = 20, LOG_TAIL = 400 };
+enum { POLL_MILLISECONDS = 20, LOG_TAIL = 400, LONGEST_LINE = 500 };
 
 /* Its last words show that it got through: a host that reaps children may take the exit status. */
 #define FINISHED "finished\n"
@@ -49,6 +49,21 @@ static bool write_all(int descriptor, const void *bytes, size_t size)
     return written >= 0;
 }
 
+/* gnuplot 6.0.5 cuts a line of a file after 1023 bytes, and reads the rest as another command. A
+ * backslash at the end continues a line in any version, even inside a text. */
+static bool write_folded(int descriptor, const char *commands)
+{
+    bool ok = true;
+    for (size_t length; ok && *commands; commands += length) {
+        length = strcspn(commands, "\n");
+        bool folds = length > LONGEST_LINE;
+        length = folds ? LONGEST_LINE : length + (commands[length] == '\n');
+        ok =
+            write_all(descriptor, commands, length) && (!folds || write_all(descriptor, "\\\n", 2));
+    }
+    return ok;
+}
+
 static bool open_channels(int *channels, const char *commands, const void *data, size_t size)
 {
     int ends[2] = {-1, -1};
@@ -60,7 +75,7 @@ static bool open_channels(int *channels, const char *commands, const void *data,
         ok = ok && channels[i] >= 0;
     }
     return ok && write_all(channels[DATA], data, size) &&
-           write_all(channels[COMMANDS], commands, strlen(commands)) &&
+           write_folded(channels[COMMANDS], commands) &&
            write_all(channels[COMMANDS], closing, strlen(closing)) &&
            lseek(channels[COMMANDS], 0, SEEK_SET) == 0;
 }

@@ -236,6 +236,17 @@ Test(pictures, a_failing_gnuplot_is_an_error_and_leaves_the_old_file)
     cr_assert_str_eq(contents, "old");
 }
 
+/* The stand-in cuts lines where gnuplot 6.0.5 does. Each byte of the title takes four to write. */
+Test(pictures, no_line_is_too_long_for_a_later_gnuplot)
+{
+    stand_in_for_gnuplot("#!/bin/sh\nPATH=/usr/bin:/bin\nfold -b -w 1023 >cut\n"
+                         "exec gnuplot \"$@\" <cut\n");
+    run("plot(sin)\n"
+        "plot(sin, title = join([\"語\" for _ in 1..80], \"\"), to = \"long.svg\")");
+    load("long.svg");
+    cr_assert_eq(count_of(contents, "語"), 80);
+}
+
 static void interrupt(int signal_number)
 {
     (void)signal_number;
