@@ -50,10 +50,38 @@ static double beta_cdf(double x, double a, double b)
     return p < 0 ? 0 : p > 1 ? 1 : p;
 }
 
-/* With so many degrees of freedom GSL's series overflows, and the normal is exact to a double. */
+/* With very many degrees of freedom GSL's series overflows, and the normal is exact to a double.
+ * Above 30 it takes an expansion that keeps only six digits in the tail. It also squares x, so far
+ * out the tail is continued as the power of x that it has become. */
 static double student_t_cdf(double x, double degrees)
 {
-    return isinf(x) || degrees > 1e23 ? gsl_cdf_ugaussian_P(x) : gsl_cdf_tdist_P(x, degrees);
+    const double far = 1e100;
+    if (isinf(x) || degrees > 1e23)
+        return gsl_cdf_ugaussian_P(x);
+    if (x * x < degrees / 2)
+        return gsl_cdf_tdist_P(x, degrees);
+    double near = fmin(fabs(x), far);
+    double tail = beta_cdf(degrees / (degrees + near * near), degrees / 2, 0.5) / 2 *
+                  pow(near / fabs(x), degrees);
+    return x < 0 ? tail : 1 - tail;
+}
+
+/* The method of Marsaglia and Tsang 2000. GSL's has it too, but from a normal draw of 32 bits, so
+ * that a hundred of a million outcomes come twice. */
+static double gamma_draw(const gsl_rng *rng, double a)
+{
+    if (a < 1) {
+        double shrink = pow(gsl_rng_uniform_pos(rng), 1 / a);
+        return shrink * gamma_draw(rng, a + 1);
+    }
+    double centre = a - 1.0 / 3, step = 1 / (3 * sqrt(centre));
+    for (;;) {
+        double z = gsl_ran_ugaussian_ratio_method(rng), root = 1 + step * z;
+        double cube = root * root * root, u = gsl_rng_uniform_pos(rng);
+        if (root > 0 && (u < 1 - 0.0331 * (z * z) * (z * z) ||
+                         log(u) < z * z / 2 + centre * (1 - cube + log(cube))))
+            return centre * cube;
+    }
 }
 
 /* GSL computes with the count as an int, which overflows near its limit, so a large one is first
@@ -70,9 +98,10 @@ static double binomial_draw(const gsl_rng *rng, double n, double p)
     return successes + gsl_ran_binomial(rng, p, (unsigned)n);
 }
 
-/* X(name, value). GSL's loops do not end on bad parameters, which an arm not taken may have. */
+/* X(name, value). The loops do not end on bad parameters, which an arm not taken may have. GSL's
+ * counts are unsigned ints, and it leaves it to the caller that they do not overflow. */
 #define SAMPLERS(X)                                                                                \
-    X(gamma_draw, a > 0 && a < INFINITY ? gsl_ran_gamma(&rng, a, 1) : NAN)                         \
+    X(gamma_draw, a > 0 && a < INFINITY ? gamma_draw(&rng, a) : NAN)                               \
     X(poisson_draw, a >= 0 && a <= INT32_MAX ? gsl_ran_poisson(&rng, a) : NAN)                     \
     X(binomial_draw, a >= 0 && a <= INT32_MAX && b >= 0 && b <= 1 ? binomial_draw(&rng, a, b) : NAN)
 #define FUNCTIONS(X)                                                                               \
