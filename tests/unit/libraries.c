@@ -46,6 +46,12 @@ Test(libraries, a_problem_of_the_host_outlives_our_use_of_glpk)
     glp_free_env();
 }
 
+/* Its manual promises no safety with threads. That comes from an option of its build. */
+Test(libraries, glpk_keeps_its_state_apart_for_each_thread)
+{
+    cr_assert_not_null(glp_config("TLS"));
+}
+
 Test(libraries, glpk_out_of_memory_is_an_error_and_no_abort)
 {
     glp_mem_limit(1);

@@ -76,7 +76,8 @@ static inline Vec each_lane(Prim prim, Vec a, Vec b)
 
 static inline Vec modulo(Vec a, Vec b)
 {
-    if (any(magnitude(a) > magnitude(b) * (Real)1e30)) /* SLEEF's fmod needs a finite quotient */
+    /* SLEEF's fmod is undefined from a quotient of 1e300 on, and in 32 bits from 1e38 on. */
+    if (any(magnitude(a) > magnitude(b) * (Real)1e30))
         return each_lane(PRIM_MOD, a, b);
     Vec rest = MATH2(fmod, , a, b);
     return rest + unless((rest == 0) | ((a < 0) == (b < 0)), b);

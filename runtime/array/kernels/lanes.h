@@ -65,7 +65,7 @@ typedef BY_PRECISION(uint64_t, uint32_t) Bits __attribute__((vector_size(VECTOR_
 #define ODD(i) (2 * (i) + 1)
 
 /* A function of libm's on every lane. SLEEF's u10 and u35 err by at most 1 and 3.5 units in the
- * last place; those with no such mark are exact. */
+ * last place; those with no such mark are exact. For large angles that holds from SLEEF 3.3 on. */
 #ifdef SLEEF
 #define MATH(name, ulps, a) SLEEF(name, ulps)(a)
 #define MATH2(name, ulps, a, b) SLEEF(name, ulps)(a, b)
