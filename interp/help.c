@@ -1,4 +1,5 @@
 /* interp/help.c: help texts, from `##` comments and from the tables of natives. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -131,6 +132,36 @@ static void note_similar(Vm *vm, const char *name, const Names *own, const Names
     buffer_free(&similar);
 }
 
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; (at = strcasestr(at, word)); at++)
+        if ((at == text || !isalnum((unsigned char)at[-1])) &&
+            !isalnum((unsigned char)at[strlen(word)]))
+            return true;
+    return false;
+}
+
+/* A student asks for an idea, such as VC, before knowing what the library calls it. */
+static void note_mentions(Vm *vm, const char *word, const Names *library)
+{
+    Buffer names = {.cx = vm->cx}, help = {.cx = vm->cx};
+    size_t count = 0;
+    for (const NameSlot *slot = library->slots; slot < library->slots + library->size; slot++) {
+        if (!slot->chars || slot->chars[0] == '_')
+            continue;
+        help.length = 0;
+        add_entry_help(&help, slot->value);
+        if (has_word(buffer_text(&help), word) && count++ < MOST_SIMILAR)
+            buffer_printf(&names, "%s`%.*s`", names.length ? ", " : "", (int)slot->length,
+                          slot->chars);
+    }
+    if (count > 0)
+        vm_note(vm, "it is in the help of %s%s", buffer_text(&names),
+                count > MOST_SIMILAR ? ", ..." : "");
+    buffer_free(&names);
+    buffer_free(&help);
+}
+
 static Value library_names(Vm *vm)
 {
     const Names *entries = &vm->hypo->library->entries;
@@ -159,6 +190,8 @@ static Value help_of(Vm *vm, const char *name)
     } else {
         vm_error(vm, "the library has no `%s`", name);
         note_similar(vm, name, &hypo->globals, &hypo->library->entries);
+        if (*name)
+            note_mentions(vm, name, &hypo->library->entries);
         return FAILED;
     }
     return text_from_buffer(vm, &help);

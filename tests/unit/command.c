@@ -63,6 +63,7 @@ Test(command, doc)
     check_run("hypo doc gradient | head -n 1", 0, "gradient(h, L, S)\n", "");
     check_run("hypo doc | grep -x -e erm -e _erm", 0, "erm\n", "");
     check_run("hypo doc gradeint", 1, "", "did you mean `gradient`?");
+    check_run("hypo doc rosenblatt", 1, "", "it is in the help of `perceptron`\n");
     check_run("hypo doc entrop", 1, "", "`cross_entropy`");
     check_run("for word in let var fn if for while domain labels distribution hypothesis param "
               "bias layer "
