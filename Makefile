@@ -8,6 +8,7 @@
 #   make coverage  runs the tests under gcov, and fails if they reach under 90% of the C lines
 #   make bench     races Hypo against its peers; PYTHON has them, and BENCH names workloads
 #   make fuzz      fuzzes each of PARSERS for SECONDS, with clang's libFuzzer
+#   make reference writes docs/library.md from the help of the library
 #   make lint      checks the layout of the code, and runs clang-tidy, flake8 and mypy
 #   make format    lays the code out
 #
@@ -32,8 +33,8 @@ ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
-.PHONY: all deps demo test test-units test-scripts test-docs coverage bench fuzz lint format clean
-.PHONY: FORCE
+.PHONY: all deps demo reference test test-units test-scripts test-docs coverage bench fuzz
+.PHONY: lint format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/hypo
@@ -123,6 +124,9 @@ $(BUILD)/embedded.c: $(EMBEDDED) $(wildcard stdlib stdlib/data) stdlib/embed.sh
 demo: $(BUILD)/hypo
 	$(BUILD)/hypo examples/iris.ml
 
+reference: $(BUILD)/hypo
+	docs/reference.sh $< >$(BUILD)/library.md && mv $(BUILD)/library.md docs/library.md
+
 include interp/install.mk
 
 # Tests. Each file of tests/unit is one Criterion program.
@@ -192,7 +196,7 @@ $(BUILD)/tests/fuzz/target: %: %.o $(BUILD)/libhypo.a
 # Lint. A file is tidied again when it or any header changes.
 
 C_FILES := $(sort $(shell find $(wildcard grammar runtime interp stdlib tests examples) -name '*.[ch]'))
-SHELL_FILES := .ci/run tests/run tests/install tests/fuzz/run stdlib/embed.sh
+SHELL_FILES := .ci/run tests/run tests/install tests/fuzz/run stdlib/embed.sh docs/reference.sh
 
 $(BUILD)/can-lint: $(SETTINGS)
 	$(call require,$(TEST_NEEDS) $(LINT_NEEDS),deps lint)

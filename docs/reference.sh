@@ -8,26 +8,26 @@ hypo=$(realpath "$1")
 cd "$(dirname "$0")/../stdlib"
 
 # Each topic has the names that these files of stdlib/ define, in their order there.
-topics='Scripts: script repeat
+topics='Scripts: script repeat temporary
 Values and lists: values lists ordering
 Text: texts format dates
-Functions of numbers: elementwise derivative
+Functions of numbers: elementwise counting derivative
 Arrays: arrays linear_algebra
 Sets: sets
 Samples and files: examples reading files samples
 Classes: classes classic
 Losses: losses
 Risk and its minimiser: risk erm
-Distributions: distributions families compound densities
+Distributions: distributions expectation families relatives compound conditional densities
 Capacity: capacity
 Guarantees: bounds guarantees
 Experiments: experiments
 Networks: layers networks
 Descent: descent
 Learners with labels: generative local boosting kernels ranking
-Learners without labels: clusters mixtures representation association gibbs
-Acting: acting
-From a table to a model: workflow models
+Learners without labels: kmeans clusters cluster_scores mixtures representation manifolds association gibbs
+Acting: acting reinforcement
+From a table to a model: workflow judging models
 Pictures: plot'
 
 names=$("$hypo" doc)
