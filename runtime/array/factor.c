@@ -273,6 +273,26 @@ static bool converged(Context *cx, int info)
     return info == 0 || fail(cx, "the factorisation did not converge");
 }
 
+/* GSL's iteration has no limit. Where the tridiagonal form has entries near underflow, as that of a
+ * matrix of low rank may, it can run for ever, or give vectors that are not orthogonal. */
+static bool suits_small_eigen(const double *a, size_t n)
+{
+    if (n < 2)
+        return true;
+    double copy[LAPACK_FROM * LAPACK_FROM], room[LAPACK_FROM], largest = 0;
+    gsl_matrix reduced = gsl_matrix_view_array(memcpy(copy, a, n * n * sizeof *a), n, n).matrix;
+    gsl_vector factors = gsl_vector_view_array(room, n - 1).vector;
+    gsl_linalg_symmtd_decomp(&reduced, &factors);
+    for (size_t i = 0; i < n * n; i++)
+        largest = fmax(largest, fabs(a[i]));
+    for (size_t i = 1; i < n; i++) {
+        double beside = fabs(copy[i * n + i - 1]);
+        if (beside != 0 && !(beside > 1e-60 * largest))
+            return false;
+    }
+    return true;
+}
+
 static bool small_eigen(Context *cx, double *a, size_t n, size_t count, double *values,
                         double *vectors)
 {
@@ -333,11 +353,12 @@ static const double *some_eigen(Context *cx, Arena *arena, const double *a, size
 
 bool factor_eigen(Context *cx, double *a, size_t n, size_t count, double *values, double *vectors)
 {
-    if (n < LAPACK_FROM)
+    if (n < LAPACK_FROM && suits_small_eigen(a, n))
         return small_eigen(cx, a, n, count, values, vectors);
     Arena arena = {0};
     double *rising = ARENA_NEW(cx, &arena, double, n);
-    const double *rows = count <= n / 4 ? some_eigen(cx, &arena, a, n, count, rising) : NULL;
+    const double *rows =
+        n >= LAPACK_FROM && count <= n / 4 ? some_eigen(cx, &arena, a, n, count, rising) : NULL;
     size_t found = rows ? count : n;
     if (!rows && !arena.failed)
         rows = all_eigen(cx, &arena, a, n, rising);
