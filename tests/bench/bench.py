@@ -37,8 +37,7 @@ def run_hypo(hypo: str, workload: Workload, data: Path, count: int) -> Result:
 def run_peer(workload: Workload, data: Path, count: int) -> Result | None:
     """A peer gets its own process, so that its idle threads do not run against Hypo."""
     command = [sys.executable, "-B", __file__, "--peer", str(data), str(count), "-", workload.name]
-    free = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
-    words = subprocess.check_output(command, text=True, env=free).split()
+    words = subprocess.check_output(command, text=True).split()
     return (float(words[0]), float(words[1])) if words else None
 
 
@@ -101,6 +100,8 @@ def main() -> int:
         except ModuleNotFoundError:
             pass
         return 0
+    for name in [name for name in os.environ if name.startswith("OPENBLAS_")]:
+        del os.environ[name]  # so that each side's OpenBLAS chooses its own kernels
     os.environ["HYPO"] = options.hypo  # for a peer that is Hypo with other settings
     operations, traffic = machine_limits(options.hypo)
     print(f"The limits are {operations / 1e9:.0f} GFLOP/s in 64 bits and {traffic / 1e9:.0f} GB/s.")

@@ -7,6 +7,9 @@ let S = examples(A, y)
 let h = Linear(real^len(r), {0, 1})[push(r, 1)]
 let names = if count <= 10_000 { [format("w{}", i) for i in k] } else { [] }
 let file = args[1] + "/hypo"
+let few = k[1..min(count, 2_000)]
+let model = Linear(real^(count - 1), real)[v]
+save(model, file)
 
 fn checksum(answer) {
   if kind(answer) == "text" { return len(answer) }

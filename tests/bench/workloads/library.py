@@ -2,6 +2,7 @@
 
 import math
 import os
+import pickle
 import random
 import subprocess
 import timeit
@@ -16,7 +17,7 @@ from harness import Result, Workload, load, save
 from workloads.models import in_c
 
 TINY, SHORT, LARGE = 10, 10_000, 1_000_000  # how many numbers a row works on
-COLUMNS, LARGEST_SIDE, CALLS = 20, 400, 10_000
+COLUMNS, LARGEST_SIDE, CALLS, FEW = 20, 400, 10_000, 2_000
 
 
 def make_inputs(size: int, folder: Path, rng: np.random.Generator, scale: float) -> int:
@@ -38,7 +39,10 @@ class Inputs:
         self.floats = self.v[:SHORT].tolist()
         self.names = [f"w{i + 1}" for i in self.k[:SHORT]]
         self.rng = np.random.default_rng()
+        self.few = self.k[:FEW]
         self.file = folder / "python"
+        self.model = {"w": self.v[:-1], "b": self.v[-1]}
+        self.file.write_bytes(pickle.dumps(self.model, protocol=5))
 
 
 def pushed(d: Inputs) -> list[float]:
@@ -61,6 +65,23 @@ def write_csv(d: Inputs) -> int:
     return len(d.A)
 
 
+def write_npy(d: Inputs) -> int:
+    with d.file.open("wb") as file:
+        np.save(file, d.A)
+    return len(d.A)
+
+
+def save_model(d: Inputs) -> int:
+    with d.file.open("wb") as file:
+        pickle.dump(d.model, file, protocol=5)
+    return len(d.v)
+
+
+def load_model(d: Inputs) -> Any:
+    with d.file.open("rb") as file:
+        return pickle.load(file)["w"]
+
+
 class Row(NamedTuple):
     name: str
     size: int
@@ -74,12 +95,16 @@ ROWS = [
     Row("tiny_arithmetic", TINY, "v * u + 1", lambda d: d.v * d.u + 1),
     Row("arithmetic", LARGE, "exp(-v * v / 2) * u", lambda d: np.exp(-d.v * d.v / 2) * d.u),
     Row("logic", LARGE, "v > 0 and u < 1", lambda d: (d.v > 0) & (d.u < 1)),
+    Row("any", LARGE, "[any(v > 9), any(v > 2)]", lambda d: [(d.v > 9).any(), (d.v > 2).any()]),
     Row("tiny_std", TINY, "std(v)", lambda d: d.v.std()),
     Row("column_sums", LARGE, "sum(A, axis = 1)", lambda d: d.A.sum(0)),
     Row("row_argmax", LARGE, "argmax(A, axis = 2)", lambda d: d.A.argmax(1) + 1),
     Row("cumsum", LARGE, "cumsum(v)", lambda d: d.v.cumsum()),
     Row("norm", LARGE, "norm(v)", lambda d: np.linalg.norm(d.v)),
     Row("positions", LARGE, "v[k]", lambda d: d.v[d.k]),
+    Row("few_positions", SHORT, "v[few]", lambda d: d.v[d.few]),
+    Row("diagonal", LARGE, "diag(P)", lambda d: d.P.diagonal().copy()),
+    Row("diagonal_matrix", LARGE, "diag(b)", lambda d: np.diag(d.b)),
     Row("mask", LARGE, "v[v > 0]", lambda d: d.v[d.v > 0]),
     Row("stack", LARGE, "concat(A, A, axis = 2)", lambda d: np.hstack([d.A, d.A])),
     Row("transpose", LARGE, "transpose(A)", lambda d: d.A.T.copy()),
@@ -91,6 +116,8 @@ ROWS = [
     Row("product", LARGE, "P @ P", lambda d: d.P @ d.P),
     Row("tiny_solve", TINY, "solve(P, b + 1)", lambda d: np.linalg.solve(d.P, d.b + 1)),
     Row("solve", LARGE, "solve(P, b + 1)", lambda d: np.linalg.solve(d.P, d.b + 1)),
+    Row("det", LARGE, "det(P)", lambda d: np.linalg.det(d.P)),
+    Row("cholesky", LARGE, "cholesky(P)", lambda d: np.linalg.cholesky(d.P)),
     Row("eigen", LARGE, "eigen(P).values", lambda d: np.linalg.eigh(d.P)[0][::-1]),
     Row("svd", LARGE, "svd(A).values", lambda d: np.linalg.svd(d.A, full_matrices=False)[1]),
     Row("draws", LARGE, "draw(normal(0, 1), len(v))", lambda d: d.rng.normal(size=len(d.v)),
@@ -107,6 +134,11 @@ ROWS = [
     Row("examples", SHORT, "[y * x[1] for (x, y) in S]",
         lambda d: [y * x[0] for x, y in zip(d.A, d.y)]),
     Row("write", LARGE, 'write(file + ".csv", A); len(A)', write_csv, "Polars"),
+    Row("write_npy", LARGE, 'write(file + ".npy", A); len(A)', write_npy),
+    Row("tiny_save", TINY, "save(model, file); len(v)", save_model, "pickle"),
+    Row("save", LARGE, "save(model, file); len(v)", save_model, "pickle"),
+    Row("tiny_load", TINY, "load(file).w", load_model, "pickle"),
+    Row("load", LARGE, "load(file).w", load_model, "pickle"),
 ]
 
 
