@@ -13,6 +13,7 @@
 
 #define ORTHOGONAL 1e-12 /* a cosine */
 #define APART 0.01       /* the share of each feature that the others leave */
+#define STANDS_OUT 100
 #define SQUARABLE 1e135
 
 enum { SPARE_ROWS = 256, ROWS_PER_FEATURE = 4, MOST_SWEEPS = 30, FEW_ROWS = 16 };
@@ -116,7 +117,7 @@ bool rotation_measure(Context *cx, Arena *arena, const Problem *problem, const S
     double *vectors = ARENA_NEW(cx, arena, double, (rows * width));
     if (arena->failed)
         return false;
-    Batch part = batch_spread(&problem->batch, count, picks);
+    Batch part = rotation->part = batch_spread(&problem->batch, count, picks);
     if (!read_rows(cx, problem, rotation, &part, features))
         return false;
     double total = batch_weight(&part);
@@ -152,8 +153,17 @@ static double *direction_of(const Rotation *rotation, size_t f)
 /* Rounding must not be mixed into a feature that is really as small. */
 static bool is_rounding(const Rotation *rotation, size_t f)
 {
-    return !(length_of(column_of(rotation, f), rotation->width) >
-             rotation->noise * rotation->sizes[f]);
+    return !(length_of(column_of(rotation, f), rotation->width) > rotation->floors[f]);
+}
+
+/* From the size that the new feature would have if its terms did not cancel. */
+static void find_floor(Rotation *rotation, size_t f)
+{
+    const double *direction = direction_of(rotation, f);
+    double squares = 0;
+    for (size_t g = 0; g < rotation->width; g++)
+        squares += (direction[g] * rotation->sizes[g]) * (direction[g] * rotation->sizes[g]);
+    rotation->floors[f] = rotation->noise * sqrt(squares);
 }
 
 static void take_out_bias(Rotation *rotation, size_t bias)
@@ -166,7 +176,7 @@ static void take_out_bias(Rotation *rotation, size_t bias)
         double share = dense_dot(own, column_of(rotation, f), n) / dense_dot(own, own, n);
         dense_add(column_of(rotation, f), -share, own, n);
         dense_add(direction_of(rotation, f), -share, direction_of(rotation, bias), n);
-        rotation->sizes[f] = hypot(rotation->sizes[f], share * rotation->sizes[bias]);
+        find_floor(rotation, f);
     }
 }
 
@@ -183,18 +193,18 @@ static void turn(double *a, double *b, size_t count, double cosine, double sine)
 static bool turn_pair(Rotation *rotation, size_t f, size_t g)
 {
     size_t n = rotation->width;
-    double *a = column_of(rotation, f), *b = column_of(rotation, g), *sizes = rotation->sizes;
+    double *a = column_of(rotation, f), *b = column_of(rotation, g);
     double first = length_of(a, n), second = length_of(b, n), both = dense_dot(a, b, n);
-    if (!(first > rotation->noise * sizes[f] && second > rotation->noise * sizes[g] &&
+    if (!(first > rotation->floors[f] && second > rotation->floors[g] &&
           fabs(both) > ORTHOGONAL * first * second))
         return false;
     double ratio = (second - first) * (second + first) / (2 * both);
     double tangent = copysign(1, ratio) / (fabs(ratio) + hypot(1, ratio));
-    double cosine = 1 / hypot(1, tangent), sine = cosine * tangent, size = sizes[f];
+    double cosine = 1 / hypot(1, tangent), sine = cosine * tangent;
     turn(a, b, n, cosine, sine);
     turn(direction_of(rotation, f), direction_of(rotation, g), n, cosine, sine);
-    sizes[f] = hypot(cosine * size, sine * sizes[g]);
-    sizes[g] = hypot(sine * size, cosine * sizes[g]);
+    find_floor(rotation, f);
+    find_floor(rotation, g);
     return true;
 }
 
@@ -207,60 +217,84 @@ static bool sweep(Rotation *rotation)
     return turned;
 }
 
-/* Adds up the squares of the old features, and after them those of the doubted new ones. */
-static bool sum_squares(Context *cx, const Problem *problem, const Rotation *rotation,
-                        const bool *doubted, double *rows, double *squares)
+/* A bias's entries may be huge, and rotations that cancel leave their rounding behind. `centred`
+ * holds the directions from before the rotations. */
+static void renew_bias_entries(Rotation *rotation, size_t bias, const double *centred)
 {
-    size_t n = rotation->width, count = problem->batch.count;
-    for (size_t at = 0; at < count; at += SPARE_ROWS) {
-        Batch part = batch_part(&problem->batch, at, least_of(SPARE_ROWS, count - at));
+    size_t n = rotation->width;
+    for (size_t f = 0; f < n; f++) {
+        double *direction = direction_of(rotation, f), sum = 0;
+        if (rotation->roles[f] != ROLE_TURNED)
+            continue;
+        for (size_t g = 0; g < n; g++)
+            sum += rotation->roles[g] == ROLE_TURNED ? direction[g] * centred[g * n + bias] : 0;
+        direction[bias] = sum;
+    }
+}
+
+/* The largest value of each doubted new feature. */
+static bool find_largest(Context *cx, const Problem *problem, const Rotation *rotation,
+                         const Batch *batch, const bool *doubted, double *rows, double *largest)
+{
+    size_t n = rotation->width;
+    for (size_t at = 0; at < batch->count; at += SPARE_ROWS) {
+        Batch part = batch_part(batch, at, least_of(SPARE_ROWS, batch->count - at));
         if (!read_rows(cx, problem, rotation, &part, rows))
             return false;
         for (const double *row = rows; row < rows + part.count * rotation->depth * n; row += n)
-            for (size_t f = 0; f < n; f++) {
-                double new = doubted[f] ? dense_dot(row, direction_of(rotation, f), n) : 0;
-                squares[f] += row[f] * row[f];
-                squares[n + f] += new *new;
-            }
+            for (size_t f = 0; f < n; f++)
+                if (doubted[f])
+                    largest[f] =
+                        fmax(largest[f], fabs(dense_dot(row, direction_of(rotation, f), n)));
     }
     return true;
 }
 
+/* What is rounding on the measured examples is dropped, unless it stands out on some other. */
 static bool drop_rounding(Context *cx, Arena *arena, const Problem *problem, Rotation *rotation)
 {
     size_t n = rotation->width;
     bool *doubted = ARENA_NEW(cx, arena, bool, n), any = false;
     double *rows = ARENA_NEW(cx, arena, double, (SPARE_ROWS * rotation->depth * (n + 1)));
-    double *squares = ARENA_NEW(cx, arena, double, 2 * n);
-    for (size_t f = 0; doubted && f < n; f++)
-        any |= doubted[f] = is_rounding(rotation, f);
-    if (arena->failed || (any && !sum_squares(cx, problem, rotation, doubted, rows, squares)))
+    double *measured = ARENA_NEW(cx, arena, double, n), *all = ARENA_NEW(cx, arena, double, n);
+    if (arena->failed)
         return false;
-    for (size_t f = 0; f < n; f++) {
-        double size = 0;
-        for (size_t g = 0; doubted[f] && g < n; g++)
-            size += fabs(direction_of(rotation, f)[g]) * sqrt(squares[g]);
-        if (size > 0 && sqrt(squares[n + f]) <= rotation->noise * size) {
+    for (size_t f = 0; f < n; f++)
+        any |= doubted[f] = is_rounding(rotation, f);
+    if (any && !(find_largest(cx, problem, rotation, &rotation->part, doubted, rows, measured) &&
+                 find_largest(cx, problem, rotation, &problem->batch, doubted, rows, all)))
+        return false;
+    for (size_t f = 0; f < n; f++)
+        if (doubted[f] && rotation->floors[f] > 0 &&
+            all[f] <= STANDS_OUT * measured[f] + rotation->floors[f]) {
             rotation->spanned = true;
             dense_clear(direction_of(rotation, f), n);
         }
-    }
     return true;
 }
 
 bool rotation_find(Context *cx, Arena *arena, const Problem *problem, Rotation *rotation)
 {
     size_t n = rotation->width;
-    if (!(rotation->directions = ARENA_NEW(cx, arena, double, (n * n))))
+    rotation->directions = ARENA_NEW(cx, arena, double, (n * n));
+    double *centred = ARENA_NEW(cx, arena, double, (n * n));
+    rotation->floors = ARENA_NEW(cx, arena, double, n);
+    if (arena->failed)
         return false;
-    for (size_t f = 0; f < n; f++)
+    for (size_t f = 0; f < n; f++) {
         direction_of(rotation, f)[f] = 1;
+        find_floor(rotation, f);
+    }
     for (size_t f = 0; f < n; f++)
         if (rotation->roles[f] == ROLE_BIAS && !is_rounding(rotation, f))
             take_out_bias(rotation, f);
+    dense_copy(centred, rotation->directions, n * n);
     for (int sweeps = 0; sweeps < MOST_SWEEPS && sweep(rotation); sweeps++)
         if (!keep_going(cx))
             return false;
+    for (size_t f = 0; f < n; f++)
+        if (rotation->roles[f] == ROLE_BIAS)
+            renew_bias_entries(rotation, f, centred);
     return drop_rounding(cx, arena, problem, rotation);
 }
 

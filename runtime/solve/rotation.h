@@ -18,8 +18,10 @@ typedef struct {
     size_t depth;         /* rows for each example */
     Role *roles;
     double *columns;    /* the features, in an orthonormal basis of what they span; one to a row */
-    double *sizes;      /* of which their rounding is a share */
+    double *sizes;      /* their lengths at first */
     double *directions; /* the columns of T, likewise; 0 where the new feature is only rounding */
+    double *floors;     /* the length below which a new feature is only rounding */
+    Batch part;         /* the examples that were measured */
     Centring centring;
     double noise;    /* the share of its size below which a feature is only rounding */
     double faintest; /* the least share that the others leave of a feature that they do not span */

@@ -38,3 +38,15 @@ for L in [squared, absolute, huber] {
   let fit = erm(Polynomial(10), L, years).fit
   assert(not fit.converged and fit.objective < erm(Polynomial(5), L, years).fit.objective)
 }
+
+# A text's features add up to the bias. That must not be mistaken for what is left of a timestamp.
+fn with_shops(offset) = examples([{when: offset + Z[r, 1], size: Z[r, 2], shop: text(r % 5)} for r in 1..120], s)
+let shops = erm(Linear, huber, with_shops(1.7e12)).fit
+assert_close(shops.objective, erm(Linear, huber, with_shops(0)).fit.objective, 1e-5)
+assert(shops.converged)
+
+# A column that repeats another but in one row of many is a column of its own: it fits that row.
+let many = vector(1..3000)
+let twins = 1.7e9 + transpose([many, many + (many == 1234)])
+let odd_one = examples(twins, many / 1000 + 50 * (many == 1234))
+assert(erm(Linear, huber, odd_one).fit.objective < 1e-9)
