@@ -2,7 +2,8 @@
  *
  * GLPK prints, and aborts when memory runs out, unless it is hooked. Every call therefore goes
  * through guarded(), whose hook jumps back. All of the thread's GLPK state must then be dropped, so
- * a thread holds one program at a time. */
+ * a thread holds one program at a time. That state is a thread's own only in a GLPK built with
+ * thread-local storage, as Debian's is. */
 #include "runtime/solve/linear_program.h"
 
 #include <glpk.h>
