@@ -40,7 +40,7 @@
     X(RANGE_START) /* checks the loop from a to a + 1, and jumps if it is empty */                 \
     X(RANGE_STEP)  /* a += 1, and jumps back unless that passes a + 1 */                           \
     X(EACH_STEP) /* a + 3 = item number a + 1 of the a + 2 in a, and jumps back, if any is left */ \
-    X(CALL)      /* a = a(b arguments after a); the last are named by the tuple k, if not nil */   \
+    X(CALL)      /* a = a(b arguments after a); the last are named by the record k, if not nil */  \
     X(CALL_GLOBAL) /* a = cell(b arguments after a) */                                             \
     X(RETURN)      /* a */
 

@@ -30,6 +30,8 @@ bool vm_init(Vm *vm, Hypo *hypo, Context *cx)
 void vm_destroy(Vm *vm)
 {
     backtrace_clear(&vm->backtrace);
+    for (size_t i = 0; i < COUNT_OF(vm->letters); i++)
+        drop(vm->letters[i]);
     for (Frame *frame = vm->root.spare, *next; frame; frame = next) {
         next = frame->spare;
         mem_free(frame);

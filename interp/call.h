@@ -10,14 +10,15 @@
 struct Call {
     Value *slot; /* the callee, then the arguments; the result will replace the callee */
     size_t count;
-    const Tuple *names; /* of the last arguments, or NULL */
+    const Tuple *names; /* of the last arguments, as a record's keys and items; or NULL */
 };
 
 typedef struct NativeFunction {
     Object object;
     const Native *native;
     Signature signature;
-    size_t fewest; /* arguments that it needs; SIZE_MAX if it gathers any */
+    size_t fewest;     /* arguments that it needs; SIZE_MAX if it gathers any */
+    Tuple *none_named; /* the empty record, if it gathers named arguments */
     Arena names;
 } NativeFunction;
 

@@ -56,12 +56,6 @@ static inline double power(double x, double y)
     return y == 2 ? x * x : isunordered(x, y) ? NAN : prim_on_numbers(PRIM_POW, x, y, 0);
 }
 
-static inline bool is_position(double key, size_t length, size_t *position)
-{
-    *position = key_position(key);
-    return *position < length;
-}
-
 /* The element that one or two numbers pick in a vector or matrix of doubles, or NULL. */
 static inline double *element(Value v, int rank, double first, double second)
 {
@@ -74,29 +68,6 @@ static inline double *element(Value v, int rank, double first, double second)
         return NULL;
     return (double *)array->tensor.data +
            (rank == 2 ? row * array->tensor.shape.dims[1] + column : row);
-}
-
-/* The item that a number picks in a List or a plain tuple, or NULL. */
-static inline Value *item(Value v, double key)
-{
-    size_t position;
-    const List *list = as_list(v);
-    if (list)
-        return is_position(key, list->values.count, &position) ? list->values.items + position
-                                                               : NULL;
-    Tuple *tuple = as_tuple(v);
-    return tuple && is_nil(tuple->features) && is_position(key, tuple->count, &position)
-               ? tuple->items + position
-               : NULL;
-}
-
-/* The field of a record that a text names, or NULL. */
-static inline Value *field(Value v, Value name)
-{
-    Tuple *record = as_record(v);
-    size_t position =
-        record && as_text(name) ? record_position(record, as_object(name)) : NOT_FOUND;
-    return position == NOT_FOUND ? NULL : record->items + position;
 }
 
 static inline bool store_number(Value target, const Value *keys, size_t count)
@@ -115,8 +86,8 @@ static inline bool store_number(Value target, const Value *keys, size_t count)
 static inline bool store_part(Value target, Value *key)
 {
     Value *place = as_list(target) && !is_scalar(key[1]) && !as_array(key[1])
-                       ? item(target, key->number)
-                       : field(target, *key);
+                       ? item_place(target, key->number)
+                       : field_place(target, *key);
     if (!place || !has_one_owner(as_object(target)) ||
         (as_record(target) && !is_nil(as_record(target)->features)))
         return false;
@@ -351,18 +322,18 @@ do_SET_GLOBAL:
         if (UNLIKELY(!place))                                                                      \
             otherwise;                                                                             \
         double x = *place;                                                                         \
-        if (UNLIKELY(in->flags & B_DIES))                                                          \
+        if (UNLIKELY(in->flags & (B_DIES | B_LAST)) && b_dies(vm, in))                             \
             put(&r[in->b], ABSENT);                                                                \
         put_number(&r[in->a], UNLIKELY(isnan(x)) ? NAN : x);                                       \
         NEXT();                                                                                    \
     }
     INDEX(1, 0, goto index_item) INDEX(2, r[in->second].number, SLOWLY(run_index))
 index_item:
-    if (!(part = item(r[in->b], C)))
+    if (!(part = item_place(r[in->b], C)) && !(part = field_place(r[in->b], r[in->c])))
         SLOWLY(run_index);
     goto take_part;
 do_FIELD:
-    if (!(part = field(r[in->b], in->k)))
+    if (!(part = field_place(r[in->b], in->k)))
         SLOWLY(run_field);
 take_part:
     found = retain(*part);
@@ -425,7 +396,7 @@ do_EACH_STEP: {
     frame->pc = pc;
     if (place)
         put(&loop[3], number(*place));
-    else if ((part = item(loop[0], loop[1].number)))
+    else if ((part = item_place(loop[0], loop[1].number)))
         put(&loop[3], retain(*part));
     else if (!run_each_step(vm, in, r))
         goto failure;

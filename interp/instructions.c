@@ -8,6 +8,7 @@
 #include "interp/layers.h"
 #include "interp/library.h"
 #include "interp/loss.h"
+#include "interp/reuse.h"
 #include "interp/trace.h"
 
 static bool c_dies(const Vm *vm, const Instruction *in)
@@ -38,16 +39,6 @@ static inline void let_die(const Vm *vm, const Instruction *in, Value *r)
 static bool may_wait(const Vm *vm, const Instruction *in)
 {
     return in->flags & FEEDS && !vm->hook;
-}
-
-/* Whether the instruction may change an operand that it has taken, since nothing else will see it.
- * A top-level variable will not, if it is about to be assigned the result. */
-static bool may_reuse(const Vm *vm, const Instruction *in, Value v)
-{
-    const Object *object = as_object(v);
-    bool reassigned = in[1].op == OP_SET_GLOBAL && in[1].b == in->a &&
-                      identical(in[1].cell->value, v) && object->owners == 2;
-    return !vm->formula_depth && !vm->shares_globals && (reassigned || has_one_owner(object));
 }
 
 static Value operate(Vm *vm, const Instruction *in, Operator op, Value a, Value b)
@@ -153,18 +144,19 @@ bool run_global(Vm *vm, const Instruction *in, Value *r)
     return replace(&r[in->a], retain(cell->value));
 }
 
-/* `xs = xs[1..n]` shortens the list in place, so that a list can serve as a stack. */
-static bool shortens(const Vm *vm, const Instruction *in, const Value *r)
+/* `xs = xs[a..b]` cuts the list down in place, so that it can serve as a stack or a queue. */
+static bool narrows(Vm *vm, const Instruction *in, const Value *r)
 {
-    const Set *range = as_set(r[in->c]);
-    return range && range->kind == SET_RANGE && range->low == 1 && b_dies(vm, in) && !vm->hook &&
-           is_object(r[in->b]) && may_reuse(vm, in, r[in->b]) &&
-           list_shorten(r[in->b], range->count);
+    Value list = r[in->b];
+    size_t length, start, count;
+    return as_set(r[in->c]) && (as_array(list) || as_list(list)) && b_dies(vm, in) && !vm->hook &&
+           may_reuse(vm, in, list) && value_count(vm, list, &length) &&
+           key_is_span(r[in->c], length, &start, &count) && list_narrow(list, start, count);
 }
 
 static Value index_by_one(Vm *vm, const Instruction *in, const Value *r)
 {
-    if (shortens(vm, in, r))
+    if (narrows(vm, in, r))
         return retain(r[in->b]);
     Value row = in->flags & FEEDS ? array_glimpse(vm, r[in->b], r[in->c]) : ABSENT;
     return is_absent(row) ? value_index(vm, r[in->b], &r[in->c], 1) : row;
@@ -193,8 +185,9 @@ bool run_store(Vm *vm, const Instruction *in, Value *r)
     if (in_cell && !(check_assignable(vm, in->cell) && check_defined(vm, in->cell)))
         return false;
     int how = (in->flags & PUSHES ? STORE_PUSH : 0) | (in->flags & CHAINED ? STORE_CHAINED : 0);
-    bool ok = value_store(vm, in_cell ? &in->cell->value : &r[in->a], &r[in->b], in->c,
-                          r[in->b + in->c], how);
+    Value *target = in_cell ? &in->cell->value : &r[in->a];
+    bool ok = detach_rows(vm, *target) &&
+              value_store(vm, target, &r[in->b], in->c, r[in->b + in->c], how);
     clear_registers(&r[in->b], in->c + 1U);
     return ok;
 }
@@ -272,7 +265,7 @@ bool run_call(Vm *vm, const Instruction *in, Value *r)
     }
     if (in->op == OP_CALL_GLOBAL && !run_global(vm, in, r))
         return false;
-    Call call = {&r[in->a], in->b, in->op == OP_CALL ? as_tuple(in->k) : NULL};
+    Call call = {&r[in->a], in->b, in->op == OP_CALL ? as_record(in->k) : NULL};
     Value result = call_value(vm, &call);
     return identical(result, ENTERED) || replace(call.slot, result);
 }

@@ -18,8 +18,11 @@ static void array_children(Object *object, Visitor *visitor)
 static void array_destroy(Object *object)
 {
     Array *array = (Array *)object;
-    if (is_nil(array->owner) && array->tensor.data != array + 1)
-        mem_free(array->tensor.data);
+    char *block = array->tensor.data;
+    if (array->skipped)
+        block -= array->skipped * precision_size(array->tensor.precision);
+    if (is_nil(array->owner) && block != (char *)(array + 1))
+        mem_free(block);
 }
 
 static bool array_length(Vm *vm, Value self, size_t *length)
@@ -154,7 +157,25 @@ static void list_children(Object *object, Visitor *visitor)
 
 static void list_destroy(Object *object)
 {
-    mem_free(((List *)object)->values.items);
+    const List *list = (List *)object;
+    mem_free(list->skipped ? list->values.items - list->skipped : list->values.items);
+}
+
+static bool list_reserve(Vm *vm, List *list, size_t total)
+{
+    if (total <= list->values.capacity)
+        return true;
+    size_t count = list->values.count, capacity = total > 2 * count + 8 ? total : 2 * count + 8;
+    Value *items = mem_alloc(vm->cx, capacity, sizeof *items);
+    if (!items)
+        return false;
+    if (count > 0)
+        memcpy(items, list->values.items, count * sizeof *items);
+    list_destroy(&list->object);
+    list->values.items = items;
+    list->values.capacity = capacity;
+    list->skipped = 0;
+    return true;
 }
 
 static bool list_length(Vm *vm, Value self, size_t *length)
@@ -182,7 +203,7 @@ const Type list_type = {
 List *list_new(Vm *vm, size_t room)
 {
     List *list = object_new(vm, &list_type, sizeof(List));
-    if (!list || RESERVE(vm->cx, &list->values, room))
+    if (!list || list_reserve(vm, list, room))
         return list;
     drop(list);
     return NULL;
@@ -190,10 +211,12 @@ List *list_new(Vm *vm, size_t room)
 
 bool list_add(Vm *vm, List *list, Value item)
 {
-    if (!failed(item) && PUSH(vm->cx, &list->values, item))
-        return true;
-    release(item);
-    return false;
+    if (failed(item) || !list_reserve(vm, list, list->values.count + 1)) {
+        release(item);
+        return false;
+    }
+    list->values.items[list->values.count++] = item;
+    return true;
 }
 
 void array_put(const Array *array, size_t start, Value v)
@@ -294,7 +317,7 @@ Value list_finish_if(Vm *vm, List *list, bool ok)
 
 bool list_extend(Vm *vm, List *list, Value v, size_t start, size_t count)
 {
-    if (!RESERVE(vm->cx, &list->values, list->values.count + count))
+    if (!list_reserve(vm, list, list->values.count + count))
         return false;
     if (as_list(v) && count > 0) {
         copy_values(list->values.items + list->values.count, as_list(v)->values.items + start,
@@ -329,22 +352,29 @@ bool list_make_writable(Vm *vm, Value *slot)
            replace(slot, boxed(list_unpack(vm, *slot)));
 }
 
+/* A copy that has room to grow, if `capacity` is more than it holds. */
+static Array *array_roomier(Vm *vm, const Array *array, Precision precision, size_t capacity)
+{
+    size_t count = shape_count(&array->tensor.shape);
+    Array *copy = array_with_room(vm, array->tensor.shape, precision,
+                                  capacity > count ? capacity + capacity / 2 + 8 : count);
+    if (copy) {
+        tensor_copy(&copy->tensor, &array->tensor);
+        copy->boolean = array->boolean;
+    }
+    return copy;
+}
+
 bool array_make_writable(Vm *vm, Value *slot, Value item, size_t capacity)
 {
     const Array *array = as_object(*slot);
     bool widens = as_array(item) && !is_single(item) && !value_is_boolean(item);
     Precision precision = widens ? DOUBLE : array->tensor.precision;
     bool booleans = array->boolean && value_is_boolean(item);
-    if (!array_is_writable(array) || capacity > array->capacity ||
-        precision != array->tensor.precision) {
-        size_t count = shape_count(&array->tensor.shape);
-        Array *copy = array_with_room(vm, array->tensor.shape, precision,
-                                      capacity > count ? capacity + capacity / 2 + 8 : count);
-        if (!copy)
-            return false;
-        tensor_copy(&copy->tensor, &array->tensor);
-        replace(slot, boxed(copy));
-    }
+    bool fits = capacity <= array->capacity && precision == array->tensor.precision;
+    if (!(fits && array_is_writable(array)) &&
+        !replace(slot, boxed(array_roomier(vm, array, precision, capacity))))
+        return false;
     as_array(*slot)->boolean = booleans;
     return true;
 }
@@ -383,25 +413,87 @@ bool list_push(Vm *vm, Value *slot, Value item)
     return list_make_writable(vm, slot) && list_add(vm, as_list(*slot), retain(item));
 }
 
-bool list_shorten(Value v, size_t length)
+bool items_may_pack(const Value *items, size_t count, size_t changed, size_t misfit)
 {
-    Array *array = as_array(v);
-    List *list = as_list(v);
-    Shape shape;
-    if (array && is_nil(array->owner) && length > 0 && length <= array->tensor.shape.dims[0]) {
-        shape = array->tensor.shape;
-        shape.dims[0] = length;
-        if (shape_count(&shape) < array->capacity / 4)
-            return false;
-        array->tensor.shape = shape;
-        return true;
-    }
-    if (!list || length <= list->values.capacity / 4 || length > list->values.count ||
-        value_shape(list->values.items[0], &shape))
+    size_t last = count - 1;
+    size_t probes[] = {changed ? changed - 1 : 0, changed < last ? changed + 1 : last, 0, last,
+                       misfit < last ? misfit : last};
+    Shape first, other;
+    bool alike = value_shape(items[changed], &first);
+    for (size_t i = 0; alike && i < COUNT_OF(probes); i++)
+        alike = value_shape(items[probes[i]], &other) && shape_equal(&first, &other);
+    return alike;
+}
+
+static bool array_narrow(Array *array, size_t start, size_t length)
+{
+    Shape row = shape_of_item(&array->tensor.shape);
+    size_t width = shape_count(&row);
+    if (!is_nil(array->owner) || length * width < (array->skipped + array->capacity) / 4)
         return false;
-    release_values(list->values.items + length, list->values.count - length);
-    list->values.count = length;
+    array->tensor.data = tensor_at(&array->tensor, start * width);
+    array->tensor.shape.dims[0] = length;
+    array->skipped += start * width;
+    array->capacity -= start * width;
     return true;
+}
+
+bool list_narrow(Value v, size_t start, size_t length)
+{
+    List *list = as_list(v);
+    if (!list)
+        return as_array(v) && length > 0 && array_narrow(as_array(v), start, length);
+    Value *kept = list->values.items + start;
+    size_t misfit = list->misfit - start; /* past the end, if it is cut off */
+    if (length <= (list->skipped + list->values.capacity) / 4 ||
+        items_may_pack(kept, length, 0, misfit))
+        return false;
+    release_values(list->values.items, start);
+    release_values(kept + length, list->values.count - start - length);
+    list->values.items = kept;
+    list->values.count = length;
+    list->values.capacity -= start;
+    list->skipped += start;
+    list->misfit = misfit;
+    return true;
+}
+
+static Value array_lengthen(Vm *vm, Array *array, const Array *more)
+{
+    const Shape *own = &array->tensor.shape, *added = &more->tensor.shape;
+    Shape row = shape_of_item(own), new_row = shape_of_item(added);
+    if (!shape_equal(&row, &new_row) || array->boolean != more->boolean ||
+        array->tensor.precision != more->tensor.precision)
+        return ABSENT;
+    size_t count = shape_count(own), total = count + shape_count(added);
+    Array *longer = is_nil(array->owner) && total <= array->capacity
+                        ? hold(array)
+                        : array_roomier(vm, array, array->tensor.precision, total);
+    if (longer) {
+        array_put(longer, count, boxed(more));
+        longer->tensor.shape.dims[0] += added->dims[0];
+    }
+    return boxed(longer);
+}
+
+Value list_lengthen(Vm *vm, Value v, Value more)
+{
+    size_t count, added;
+    if (!value_count(vm, v, &count) || !value_count(vm, more, &added))
+        return FAILED;
+    if (added >= count)
+        return ABSENT;
+    if (added == 0)
+        return retain(v);
+    List *list = as_list(v);
+    if (!list)
+        return as_array(v) && as_array(more) ? array_lengthen(vm, as_array(v), as_array(more))
+                                             : ABSENT;
+    if (list_extend(vm, list, more, 0, added))
+        return retain(v);
+    release_values(list->values.items + count, list->values.count - count);
+    list->values.count = count;
+    return FAILED;
 }
 
 bool is_sequence(Value v)

@@ -11,13 +11,15 @@ typedef struct {
     Tensor tensor;   /* of rank 1 or more */
     bool boolean;    /* its 1s and 0s are true and false */
     size_t capacity; /* in elements, for push */
+    size_t skipped;  /* elements of its block that lie ahead of the data; see list_narrow */
     Value owner;     /* of the data, for a view; else NIL */
 } Array;
 
 typedef struct {
     Object object;
     VECTOR(Value) values;
-    size_t misfit; /* the item that last kept it from being packed; only a hint */
+    size_t skipped; /* as in an Array */
+    size_t misfit;  /* the item that last kept it from being packed; only a hint */
 } List;
 
 extern const Type array_type, list_type;
@@ -60,7 +62,14 @@ static inline uint64_t whole_number(double x)
 /* From 0; or past the end of every list that can be stored, if the key is no position. */
 static inline size_t key_position(double key)
 {
-    return whole_number(key) - 1;
+    int64_t whole = llrint(key);
+    return (double)whole == key ? (size_t)whole - 1 : SIZE_MAX;
+}
+
+static inline bool is_position(double key, size_t length, size_t *position)
+{
+    *position = key_position(key);
+    return *position < length;
 }
 
 #define MAX_ELEMENTS ((size_t)1 << 34)
@@ -124,9 +133,17 @@ static inline bool list_push_in_place(Value v, Value item)
     return true;
 }
 
-/* Cuts a list down to `length` items in place. False, with no error, if that would leave much
+/* The two below change a list in place: see reuse.h. */
+
+/* Cuts it down to `length` items from `start`. False, with no error, if that would leave much
  * memory unused or might change the list's form, or if the value is no such list. */
-bool list_shorten(Value list, size_t length);
+bool list_narrow(Value list, size_t start, size_t length);
+/* The list followed by the items of `more`, which is a list too. ABSENT if that would change its
+ * form, or if they are so many that a copy is as good. */
+Value list_lengthen(Vm *vm, Value list, Value more);
+
+/* False if a few probes show that a List cannot be packed, with item `changed` among them. */
+bool items_may_pack(const Value *items, size_t count, size_t changed, size_t misfit);
 
 /* A list of either form, in a formula too. */
 bool is_sequence(Value v);

@@ -2,7 +2,13 @@
 #include <string.h>
 
 #include "interp/call.h"
+#include "interp/reuse.h"
 #include "interp/trace.h"
+
+static void native_children(Object *object, Visitor *visitor)
+{
+    visit_object(visitor, ((NativeFunction *)object)->none_named);
+}
 
 static void native_destroy(Object *object)
 {
@@ -14,21 +20,20 @@ static void native_print(Printer *printer, Value self)
     buffer_printf(printer->out, "fn %s", ((NativeFunction *)as_object(self))->native->signature);
 }
 
-/* Makes the tuple and the record that take what is left over; the caller releases them. */
-static bool gather(Vm *vm, const Signature *signature, const Call *call, Value *rest)
+/* Moves what is left over into a tuple and a record, which the caller releases. */
+static bool gather(Vm *vm, const NativeFunction *function, const Call *call, Value *rest)
 {
+    const Signature *signature = &function->signature;
     size_t named = call->names ? call->names->count : 0, unnamed = call->count - named;
     size_t room = signature->count - signature->gathers - signature->gathers_named;
     size_t taken = unnamed < room ? unnamed : room;
     if (signature->gathers &&
         !replace(rest++, tuple_new(vm, NULL, call->slot + 1 + taken, unnamed - taken)))
         return false;
-    if (!signature->gathers_named)
-        return true;
-    Set *keys = set_listed(vm, named ? call->names->items : NULL, named);
-    bool ok = keys && replace(rest, tuple_new(vm, keys, call->slot + 1 + unnamed, named));
-    drop(keys);
-    return ok;
+    clear_registers(call->slot + 1 + taken, unnamed - taken);
+    return !signature->gathers_named ||
+           replace(rest, named ? tuple_new(vm, call->names->keys, call->slot + 1 + unnamed, named)
+                               : retain(boxed(function->none_named)));
 }
 
 static bool may_run_in_trace(Vm *vm, const NativeFunction *function, const Call *call)
@@ -63,7 +68,7 @@ static Value native_call(Vm *vm, const Call *call)
     Value result = FAILED;
     if (bind_arguments(vm, signature, call, 0, bound) && check_bound(vm, signature, bound) &&
         (!vm->trace || may_run_in_trace(vm, function, call)) &&
-        (!gathered || gather(vm, signature, call, rest))) {
+        (!gathered || gather(vm, function, call, rest))) {
         for (size_t i = 0; i < signature->count; i++)
             bound[i] = is_absent(bound[i]) ? NIL : bound[i];
         result = native_run(vm, function, bound, signature->count);
@@ -74,6 +79,7 @@ static Value native_call(Vm *vm, const Call *call)
 
 const Type native_type = {
     .name = "a function",
+    .children = native_children,
     .destroy = native_destroy,
     .print = native_print,
     .call = native_call,
@@ -128,7 +134,31 @@ Value native_new(Vm *vm, const Native *native)
         function->fewest = formals[i].optional ? function->fewest : i + 1;
     if (signature->gathers || signature->gathers_named)
         function->fewest = SIZE_MAX;
-    return boxed(function);
+    if (!signature->gathers_named || (function->none_named = as_record(record_of(vm, NULL, 0))))
+        return boxed(function);
+    drop(function);
+    return FAILED;
+}
+
+/* The instruction that has called the running native by its name, unless a hook is watching. */
+static const Instruction *call_site(const Vm *vm)
+{
+    const Instruction *in = vm->frame->closure && !vm->hook ? vm->frame->pc - 1 : NULL;
+    return in && in->op == OP_CALL_GLOBAL && identical(cell_value(in->cell), boxed(vm->native))
+               ? in
+               : NULL;
+}
+
+bool native_may_reuse(const Vm *vm, Value argument)
+{
+    const Instruction *in = call_site(vm);
+    return in && !vm->trace && is_object(argument) && may_reuse(vm, in, argument);
+}
+
+bool native_is_searched(const Vm *vm)
+{
+    const Instruction *in = call_site(vm);
+    return in && in[1].op == OP_IN && in[1].c == in->a && in[1].flags & C_DIES;
 }
 
 Prim native_prim(const Vm *vm)

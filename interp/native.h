@@ -29,6 +29,10 @@ typedef struct Native {
 
 /* The `prim` of the native that is running. */
 Prim native_prim(const Vm *vm);
+/* Whether it may change an argument in place; see reuse.h. */
+bool native_may_reuse(const Vm *vm, Value argument);
+/* Whether its result serves only as the right side of `in`. */
+bool native_is_searched(const Vm *vm);
 /* The `run` of a native that is the elementwise `prim` of its one argument. */
 Value native_elementwise(Vm *vm, const Value *args);
 

@@ -68,6 +68,29 @@ static inline size_t record_position(const Tuple *record, const Text *name)
     return NOT_FOUND;
 }
 
+/* The item that a number picks in a List or a plain tuple, or NULL. */
+static inline Value *item_place(Value v, double key)
+{
+    size_t position;
+    const List *list = as_list(v);
+    if (list)
+        return is_position(key, list->values.count, &position) ? list->values.items + position
+                                                               : NULL;
+    Tuple *tuple = as_tuple(v);
+    return tuple && is_nil(tuple->features) && is_position(key, tuple->count, &position)
+               ? tuple->items + position
+               : NULL;
+}
+
+/* The field of a record that a text names, or NULL. */
+static inline Value *field_place(Value v, Value name)
+{
+    Tuple *record = as_record(v);
+    size_t position =
+        record && as_text(name) ? record_position(record, as_object(name)) : NOT_FOUND;
+    return position == NOT_FOUND ? NULL : record->items + position;
+}
+
 /* v[keys...] and v.name. */
 Value value_index(Vm *vm, Value v, const Value *keys, size_t count);
 Value value_field(Vm *vm, Value v, Text *name);

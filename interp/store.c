@@ -34,19 +34,7 @@ static bool store_in_tuple(Vm *vm, Value *slot, const Value *keys, size_t count,
 /* A list that is being filled in order, or that keeps an odd item, fails this at once. */
 static bool may_pack(const List *list, size_t changed)
 {
-    const Value *items = list->values.items;
-    size_t last = list->values.count - 1;
-    size_t probes[] = {changed,
-                       changed ? changed - 1 : 0,
-                       changed < last ? changed + 1 : last,
-                       0,
-                       last,
-                       list->misfit < last ? list->misfit : last};
-    Shape first, other;
-    bool alike = value_shape(items[changed], &first);
-    for (size_t i = 1; alike && i < COUNT_OF(probes); i++)
-        alike = value_shape(items[probes[i]], &other) && shape_equal(&first, &other);
-    return alike;
+    return items_may_pack(list->values.items, list->values.count, changed, list->misfit);
 }
 
 static bool store_in_item(Vm *vm, Value *slot, size_t position, const Value *keys, size_t count,

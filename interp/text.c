@@ -58,7 +58,7 @@ static Value text_index(Vm *vm, Value self, Value key)
     if (!as_set(key) && !value_position(vm, self, key, length, &start))
         return FAILED;
     size_t from = byte_of(text, start);
-    return text_new(vm, text->chars + from, byte_of(text, start + count) - from);
+    return text_piece(vm, text->chars + from, byte_of(text, start + count) - from);
 }
 
 const Type text_type = {
@@ -78,6 +78,16 @@ static Text *text_with_room(Vm *vm, const char *chars, size_t length, size_t cap
 Value text_new(Vm *vm, const char *chars, size_t length)
 {
     return boxed(text_with_room(vm, chars, length, length));
+}
+
+Value text_piece(Vm *vm, const char *chars, size_t length)
+{
+    if (length != 1 || *chars & 0x80)
+        return text_new(vm, chars, length);
+    Text **letter = &vm->letters[(unsigned char)*chars];
+    if (!*letter)
+        *letter = text_with_room(vm, chars, 1, 1);
+    return retain(boxed(*letter));
 }
 
 Value text_of(Vm *vm, const char *chars)

@@ -135,12 +135,15 @@ bool record_add(Vm *vm, Value *slot, Text *name, Value v)
 
 Value record_with(Vm *vm, const Tuple *record, const Tuple *changes)
 {
-    Set *keys = set_union(vm, record->keys, changes->keys);
-    Tuple *changed = keys ? tuple_blank(vm, keys, keys->count) : NULL;
-    for (size_t i = 0; changed && i < keys->count; i++) {
-        Value change = record_get(changes, as_object(keys->items[i]));
-        changed->items[i] = retain(is_absent(change) ? record->items[i] : change);
+    Value changed = tuple_new(vm, record->keys, record->items, record->count);
+    for (size_t i = 0; !failed(changed) && i < changes->count; i++) {
+        Value name = changes->keys->items[i], *field = field_place(changed, name);
+        if (field) {
+            replace(field, retain(changes->items[i]));
+        } else if (!record_add(vm, &changed, as_object(name), changes->items[i])) {
+            release(changed);
+            return FAILED;
+        }
     }
-    drop(keys);
-    return boxed(changed);
+    return changed;
 }

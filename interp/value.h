@@ -274,6 +274,8 @@ void *object_new(Vm *vm, const Type *type, size_t bytes);
 Value block_owner(Vm *vm, void *block);
 
 Value text_new(Vm *vm, const char *chars, size_t length);
+/* The same, but one of a single character may have other owners. */
+Value text_piece(Vm *vm, const char *chars, size_t length);
 Value text_of(Vm *vm, const char *chars);
 /* Frees the buffer. */
 Value text_from_buffer(Vm *vm, Buffer *buffer);

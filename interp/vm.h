@@ -74,6 +74,7 @@ struct Vm {
     void *hook_data;
     const Frame *paused; /* or NULL; errors name only the calls above it */
     Backtrace backtrace;
+    Text *letters[128]; /* the texts of one ASCII character, each made on first use */
 };
 
 struct Hypo {

@@ -18,6 +18,8 @@ static Value native_fields(Vm *vm, const Value *args)
     const Set *keys = as_record(args[0]) ? as_record(args[0])->keys
                       : as_set(args[0])  ? as_set(args[0])->keys
                                          : NULL;
+    if (keys && native_is_searched(vm)) /* `name in fields(r)` then takes one step */
+        return retain(boxed(keys));
     return keys ? list_of(vm, keys->items, keys->count) : arg_error(vm, args, 0, "a record");
 }
 
@@ -85,6 +87,21 @@ static Value join_parts(Vm *vm, const List *parts, Value axis)
                                                  : FAILED;
 }
 
+/* `xs = concat(xs, ys)` grows xs in place. Otherwise ABSENT. */
+static Value join_in_place(Vm *vm, const Tuple *given)
+{
+    if (given->count != 2 || !is_sequence(given->items[0]) ||
+        !native_may_reuse(vm, given->items[0]))
+        return ABSENT;
+    Value second = given->items[1];
+    Value more = is_scalar(second) ? list_of(vm, &second, 1) : retain(second);
+    Value joined = is_sequence(more) ? list_lengthen(vm, given->items[0], more)
+                   : failed(more)    ? FAILED
+                                     : ABSENT;
+    release(more);
+    return joined;
+}
+
 static Value native_concat(Vm *vm, const Value *args)
 {
     const Tuple *named = as_record(args[1]);
@@ -93,8 +110,11 @@ static Value native_concat(Vm *vm, const Value *args)
             return vm_error(vm, "concat has no argument `%s`",
                             as_text(named->keys->items[i])->chars);
     Value axis = named->count && !is_nil(named->items[0]) ? named->items[0] : number(1);
+    Value joined = named->count ? ABSENT : join_in_place(vm, as_tuple(args[0]));
+    if (!is_absent(joined))
+        return joined;
     List *parts = parts_to_join(vm, as_tuple(args[0]));
-    Value joined = parts ? join_parts(vm, parts, axis) : FAILED;
+    joined = parts ? join_parts(vm, parts, axis) : FAILED;
     drop(parts);
     return joined;
 }

@@ -49,7 +49,7 @@ static bool cut_into_characters(Vm *vm, const Text *text, List *words)
     for (size_t start = 0, end = 1; start < text->length; start = end++) {
         while ((text->chars[end] & 0xC0) == 0x80)
             end++;
-        if (!list_add(vm, words, text_new(vm, text->chars + start, end - start)))
+        if (!list_add(vm, words, text_piece(vm, text->chars + start, end - start)))
             return false;
     }
     return true;

@@ -98,21 +98,52 @@ static void read_path(Compiler *c, const Ast *target, const Ast *root, int keys,
     c->function->free = reg + 1;
 }
 
+/* Whether the expression reads just the place that the assignment writes. */
+static bool is_target(const Compiler *c, const Ast *assignment, const Ast *ast)
+{
+    const char *text = c->script->source->text;
+    Span target = assignment->left->span;
+    size_t length = ast->span.end - ast->span.start;
+    return assignment->op == OPERATOR_NONE && length == target.end - target.start &&
+           memcmp(text + ast->span.start, text + target.start, length) == 0 &&
+           count_nodes(assignment->left, AST_CALL) == 0;
+}
+
 /* In `xs = push(xs, v)` this is v: the list then grows in place, wherever it is kept. */
 static const Ast *pushed_value(Compiler *c, const Ast *ast)
 {
-    const Ast *call = ast->right, *target = ast->left;
-    if (ast->op != OPERATOR_NONE || call->kind != AST_CALL || count_items(call->items) != 2 ||
-        call->items->next->kind == AST_NAMED || count_nodes(target, AST_CALL) > 0)
-        return NULL;
-    const char *text = c->script->source->text;
-    Span span = call->items->span;
-    size_t length = span.end - span.start;
-    bool same_target = length == target->span.end - target->span.start &&
-                       memcmp(text + span.start, text + target->span.start, length) == 0;
-    return same_target && library_native(c, call->left) && strcmp(call->left->text, "push") == 0
-               ? call->items->next
-               : NULL;
+    const Ast *call = ast->right;
+    bool pushes = call->kind == AST_CALL && count_items(call->items) == 2 &&
+                  call->items->next->kind != AST_NAMED && is_target(c, ast, call->items) &&
+                  library_native(c, call->left) && strcmp(call->left->text, "push") == 0;
+    return pushes ? call->items->next : NULL;
+}
+
+enum { MOST_SUMMANDS = 16 };
+
+/* `t = t + a + ","` joins texts, so it is `t += a + ","`, which grows t in place. That is built in
+ * `nodes`; any other assignment stays as it is. */
+static const Ast *as_appending(const Compiler *c, const Ast *ast, Ast nodes[static MOST_SUMMANDS])
+{
+    size_t count = 0;
+    bool has_text = false;
+    const Ast *first = ast->right;
+    for (; first->kind == AST_BINARY && first->op == OPERATOR_ADD && count < MOST_SUMMANDS;
+         first = first->left) {
+        has_text |= first->right->kind == AST_TEXT;
+        nodes[count++] = *first;
+    }
+    if (!has_text || count < 2 || !is_target(c, ast, first))
+        return ast;
+    Ast *second = nodes[--count].right, *appending = &nodes[count];
+    for (size_t i = 0; i < count; i++) {
+        nodes[i].left = i + 1 < count ? &nodes[i + 1] : second;
+        nodes[i].span.start = second->span.start;
+    }
+    *appending = *ast;
+    appending->op = OPERATOR_ADD;
+    appending->right = nodes;
+    return appending;
 }
 
 static void store(Compiler *c, const Ast *ast, const Ast *root, Place place, const Ast *pushed)
@@ -135,6 +166,8 @@ static void store(Compiler *c, const Ast *ast, const Ast *root, Place place, con
 void compile_assignment(Compiler *c, const Ast *ast)
 {
     int free = c->function->free;
+    Ast nodes[MOST_SUMMANDS];
+    ast = as_appending(c, ast, nodes);
     const Ast *root = ast->left;
     while (root->kind != AST_NAME)
         root = root->left;

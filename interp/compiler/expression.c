@@ -197,9 +197,11 @@ static Value names_of(Compiler *c, const Ast *ast, bool as_keys)
     bool ok = names != NULL;
     for (size_t i = 0; ok && first; first = first->next)
         ok = replace(&names->items[i++], text_of(c->vm, first->text));
-    Value made = !ok       ? FAILED
-                 : as_keys ? boxed(set_listed(c->vm, names->items, names->count))
-                           : retain(boxed(names));
+    Set *keys = ok ? set_listed(c->vm, names->items, names->count) : NULL;
+    Value made = !keys     ? FAILED
+                 : as_keys ? retain(boxed(keys))
+                           : tuple_new(c->vm, keys, names->items, names->count);
+    drop(keys);
     drop(names);
     return constant(c, ast->span, made);
 }
