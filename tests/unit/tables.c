@@ -188,6 +188,7 @@ Test(tables, faults_are_named_with_their_place)
         {"a,b\n1,2\n2,#DIV/0!\n", "t.csv:3:3: \"#DIV/0!\" in column \"b\" is not a number"},
         {"a,b\nx,1\ny,2\nTotal,3\n", "t.csv:4:1: the last row holds totals"},
         {"a;b\nx;1\ny;2\nGesamt;3\n\nAlle Angaben: EUR\n", "t.csv:4:1: the last row holds totals"},
+        {"a,b\nx,1\ny,2\nz,2\n\"Average\",1.67\n", "t.csv:5:1: the last row holds means"},
         {"a,b,c\nx,1,2\ny,2,3\n,3,5\n", "t.csv:4:1: the last row holds totals"},
         {"a;b\n1.250;2\n", "t.csv:2:1: \"1.250\" in column \"a\" can be read in two ways"},
         {"a,b\n1,$2\n2,€3\n", "t.csv:3:3: \"€3\" in column \"b\" has another sign"},
