@@ -1,6 +1,7 @@
 /* interp/api.c: the functions of hypo.h, but for hypo_open(), which stands above the library. */
 #include "interp/api.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -142,8 +143,10 @@ static HypoStatus run_source(Hypo *hypo, locale_t hosts, Source *source, Purpose
 HypoStatus hypo_eval(Hypo *hypo, const char *name, const char *source, HypoValue **result)
 {
     locale_t hosts = api_enter(hypo);
-    return run_source(hypo, hosts, source_new(hypo->serving, name, source, strlen(source), false),
-                      EVALUATE, result);
+    return run_source(
+        hypo, hosts,
+        source_new(hypo->serving, name ? name : "<code>", source, strlen(source), false), EVALUATE,
+        result);
 }
 
 HypoStatus hypo_eval_file(Hypo *hypo, const char *path, HypoValue **result)
@@ -192,9 +195,20 @@ HypoStatus hypo_set_args(Hypo *hypo, size_t count, const char *const *args)
     return api_leave(hypo, hosts, ok);
 }
 
+static bool check_name(Context *cx, const char *name)
+{
+    size_t length = 0;
+    while (is_name_byte(name[length]))
+        length++;
+    return (length > 0 && !name[length] && !isdigit((unsigned char)*name)) ||
+           fail(cx, "\"%s\" is not a name that a script could use", name);
+}
+
 bool bind_for_host(Hypo *hypo, const char *name, Value v)
 {
-    Cell *cell = !failed(v) && may_bind(hypo) ? global_new(hypo->serving, name) : NULL;
+    Cell *cell = !failed(v) && may_bind(hypo) && check_name(hypo->serving->cx, name)
+                     ? global_new(hypo->serving, name)
+                     : NULL;
     if (cell)
         cell->value = v;
     else

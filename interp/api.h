@@ -10,6 +10,12 @@ struct HypoValue {
     Value value;
 };
 
+/* A host may pass on the NULL that a failed call left it. */
+static inline Value held(const HypoValue *handle)
+{
+    return handle ? handle->value : NIL;
+}
+
 /* An interpreter with an empty library, which hypo_open() fills. */
 Hypo *interpreter_new(const HypoOptions *options);
 
@@ -20,6 +26,9 @@ HypoStatus api_leave(Hypo *hypo, locale_t hosts, bool ok);
 
 /* A tuple, or with `keys` a record, of the values that the host holds. */
 Tuple *tuple_of_handles(Vm *vm, Set *keys, HypoValue *const *items, size_t count);
+
+/* Whether a name may hold this byte. */
+bool is_name_byte(char byte);
 
 /* Binds a top-level name for later calls. It takes `v`, which may be FAILED. */
 bool bind_for_host(Hypo *hypo, const char *name, Value v);

@@ -12,7 +12,7 @@ HypoStatus hypo_call(Hypo *hypo, const HypoValue *function, HypoValue *const *ar
     locale_t hosts = api_enter(hypo);
     Tuple *arguments = tuple_of_handles(hypo->serving, NULL, args, count);
     Value value =
-        arguments ? vm_call(hypo->serving, function->value, arguments->items, count) : FAILED;
+        arguments ? vm_call(hypo->serving, held(function), arguments->items, count) : FAILED;
     drop(arguments);
     return api_leave(hypo, hosts, hand_over(hypo, value, result));
 }
@@ -53,7 +53,7 @@ static Value call_host(Vm *vm, const HostFunction *host, HypoValue *const *args,
     if (vm->shares_globals)
         pthread_mutex_unlock(&hypo->lock);
 
-    Value value = status != HYPO_OK ? FAILED : result ? retain(result->value) : NIL;
+    Value value = status != HYPO_OK ? FAILED : retain(held(result));
     bool borrowed = false;
     for (size_t i = 0; i < count; i++)
         borrowed |= result == args[i];

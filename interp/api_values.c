@@ -31,7 +31,7 @@ HypoStatus hypo_new_number(Hypo *hypo, double x, HypoValue **value)
 
 HypoStatus hypo_keep(Hypo *hypo, const HypoValue *value, HypoValue **kept)
 {
-    return give(hypo, api_enter(hypo), retain(value->value), kept);
+    return give(hypo, api_enter(hypo), retain(held(value)), kept);
 }
 
 static Value checked_text(Vm *vm, const char *text)
@@ -67,7 +67,7 @@ Tuple *tuple_of_handles(Vm *vm, Set *keys, HypoValue *const *items, size_t count
 {
     Tuple *tuple = tuple_blank(vm, keys, count);
     for (size_t i = 0; tuple && i < count; i++)
-        tuple->items[i] = retain(items[i]->value);
+        tuple->items[i] = retain(held(items[i]));
     return tuple;
 }
 
@@ -120,7 +120,7 @@ HypoKind hypo_kind(const HypoValue *value)
         {&class_type, HYPO_CLASS},
         {&hypothesis_type, HYPO_HYPOTHESIS},
     };
-    Value v = value->value;
+    Value v = held(value);
     if (!is_object(v))
         return is_number(v) ? HYPO_NUMBER : is_boolean(v) ? HYPO_BOOLEAN : HYPO_NIL;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -134,29 +134,29 @@ static HypoStatus wrong_kind(Hypo *hypo, const HypoValue *value, const char *wan
     locale_t hosts = api_enter(hypo);
     return api_leave(
         hypo, hosts,
-        fail(hypo->serving->cx, "expected %s, not %s", wanted, value_kind(value->value).chars));
+        fail(hypo->serving->cx, "expected %s, not %s", wanted, value_kind(held(value)).chars));
 }
 
 HypoStatus hypo_to_number(Hypo *hypo, const HypoValue *value, double *x)
 {
-    if (!is_scalar(value->value))
+    if (!is_scalar(held(value)))
         return wrong_kind(hypo, value, "a number");
-    *x = as_scalar(value->value);
+    *x = as_scalar(held(value));
     return HYPO_OK;
 }
 
 HypoStatus hypo_to_text(Hypo *hypo, const HypoValue *value, const char **text)
 {
-    if (!as_text(value->value))
+    if (!as_text(held(value)))
         return wrong_kind(hypo, value, "a text");
-    *text = as_text(value->value)->chars;
+    *text = as_text(held(value))->chars;
     return HYPO_OK;
 }
 
 HypoStatus hypo_shape(Hypo *hypo, const HypoValue *value, size_t *rank, size_t *shape)
 {
     Shape own;
-    if (!value_shape(value->value, &own))
+    if (!value_shape(held(value), &own))
         return wrong_kind(hypo, value, "numbers");
     *rank = (size_t)own.rank;
     memcpy(shape, own.dims, *rank * sizeof *shape);
@@ -166,18 +166,18 @@ HypoStatus hypo_shape(Hypo *hypo, const HypoValue *value, size_t *rank, size_t *
 HypoStatus hypo_to_array(Hypo *hypo, const HypoValue *value, double *data, size_t count)
 {
     Shape shape;
-    if (!value_shape(value->value, &shape) || shape_count(&shape) != count)
+    if (!value_shape(held(value), &shape) || shape_count(&shape) != count)
         return wrong_kind(hypo, value, shape_text(&VECTOR_OF(count)).chars);
     if (shape.rank == 0)
         return hypo_to_number(hypo, value, data);
-    tensor_copy(&(Tensor){data, DOUBLE, shape}, &as_array(value->value)->tensor);
+    tensor_copy(&(Tensor){data, DOUBLE, shape}, &as_array(held(value))->tensor);
     return HYPO_OK;
 }
 
 HypoStatus hypo_length(Hypo *hypo, const HypoValue *value, size_t *length)
 {
     locale_t hosts = api_enter(hypo);
-    return api_leave(hypo, hosts, value_count(hypo->serving, value->value, length));
+    return api_leave(hypo, hosts, value_count(hypo->serving, held(value), length));
 }
 
 HypoStatus hypo_item(Hypo *hypo, const HypoValue *value, size_t position, HypoValue **item)
@@ -186,9 +186,9 @@ HypoStatus hypo_item(Hypo *hypo, const HypoValue *value, size_t position, HypoVa
     Vm *vm = hypo->serving;
     size_t count;
     Value found =
-        !value_count(vm, value->value, &count) ? FAILED
+        !value_count(vm, held(value), &count) ? FAILED
         : position < count
-            ? value_item(vm, value->value, position)
+            ? value_item(vm, held(value), position)
             : vm_error(vm, "there is no item number %zu, from 0, among %zu", position, count);
     return give(hypo, hosts, found, item);
 }
@@ -197,7 +197,7 @@ HypoStatus hypo_field(Hypo *hypo, const HypoValue *value, const char *name, Hypo
 {
     locale_t hosts = api_enter(hypo);
     Text *key = as_text(text_of(hypo->serving, name));
-    Value found = key ? value_field(hypo->serving, value->value, key) : FAILED;
+    Value found = key ? value_field(hypo->serving, held(value), key) : FAILED;
     drop(key);
     return give(hypo, hosts, found, field);
 }
@@ -205,7 +205,7 @@ HypoStatus hypo_field(Hypo *hypo, const HypoValue *value, const char *name, Hypo
 HypoStatus hypo_set(Hypo *hypo, const char *name, const HypoValue *value)
 {
     locale_t hosts = api_enter(hypo);
-    return api_leave(hypo, hosts, bind_for_host(hypo, name, retain(value->value)));
+    return api_leave(hypo, hosts, bind_for_host(hypo, name, retain(held(value))));
 }
 
 HypoStatus hypo_set_array(Hypo *hypo, const char *name, const double *data, size_t rank,

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "interp/api.h"
 #include "interp/call.h"
 #include "interp/help.h"
 #include "interp/library.h"
@@ -15,7 +16,7 @@ typedef struct {
     Buffer found;            /* each followed by a line end */
 } Completion;
 
-static bool is_name_byte(char byte)
+bool is_name_byte(char byte)
 {
     return isalnum((unsigned char)byte) || byte == '_' || byte & 0x80;
 }

@@ -72,9 +72,9 @@ HYPO_API Hypo *hypo_open(const HypoOptions *options);
 /* Release its values first. */
 HYPO_API void hypo_close(Hypo *hypo);
 
-/* Runs `source`; `name` labels it in messages, and its imports are found beside that path. Its
- * bindings last for later calls. If `result` is not NULL it gets the value of the last expression,
- * which is yours until hypo_release(), or NULL on failure. */
+/* Runs `source`; `name`, which may be NULL, labels it in messages, and its imports are found beside
+ * that path. Its bindings last for later calls. If `result` is not NULL it gets the value of the
+ * last expression, which is yours until hypo_release(), or NULL on failure. */
 HYPO_API HypoStatus hypo_eval(Hypo *hypo, const char *name, const char *source, HypoValue **result);
 HYPO_API HypoStatus hypo_eval_file(Hypo *hypo, const char *path, HypoValue **result);
 /* Checks the syntax and names of a file and its imports. Nothing runs, and nothing is bound. */
@@ -93,8 +93,8 @@ HYPO_API HypoStatus hypo_set_args(Hypo *hypo, size_t count, const char *const *a
 /* Values.
  *
  * A HypoValue never changes. One that a function gives you is yours until hypo_release(); after a
- * failure it is NULL. Values that you pass are only borrowed. Any function here can fail with
- * HYPO_NO_MEMORY, and with HYPO_ERROR for a value of another kind than it reads. */
+ * failure it is NULL, which reads as nil. Values that you pass are only borrowed. Any function here
+ * can fail with HYPO_NO_MEMORY, and with HYPO_ERROR for a value of another kind than it reads. */
 
 typedef enum {
     HYPO_NIL,
@@ -152,7 +152,8 @@ HYPO_API HypoStatus hypo_item(Hypo *hypo, const HypoValue *value, size_t positio
 HYPO_API HypoStatus hypo_field(Hypo *hypo, const HypoValue *value, const char *name,
                                HypoValue **field);
 
-/* These bind a name as `let` does, for the code of later calls. */
+/* These bind a name as `let` does, for the code of later calls. HYPO_ERROR unless it is made of
+ * letters, digits and underscores, and starts with no digit. */
 HYPO_API HypoStatus hypo_set(Hypo *hypo, const char *name, const HypoValue *value);
 HYPO_API HypoStatus hypo_set_array(Hypo *hypo, const char *name, const double *data, size_t rank,
                                    const size_t *shape);
@@ -302,7 +303,7 @@ HYPO_API HypoStatus hypo_trace(Hypo *hypo, int (*hook)(void *host, const HypoWor
  * one that made it. One thread at a time may use a handle; give each other thread a clone.
  *
  * An input is a row of numbers, one for each field, and so is an output. A member of a set of texts
- * is its position in the set, from 1. */
+ * is its position in the set, from 1. The output of a density is its logarithm. */
 
 typedef struct HypoModel HypoModel;
 typedef enum { HYPO_INPUT, HYPO_OUTPUT } HypoSide;

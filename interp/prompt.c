@@ -10,9 +10,9 @@ HypoStatus hypo_show(Hypo *hypo, const HypoValue *value, int one_line, HypoValue
     Buffer out = {.cx = hypo->serving->cx};
     if (one_line)
         print_inner(&(Printer){.vm = hypo->serving, .out = &out, .brief = true, .depth = 1},
-                    value->value);
+                    held(value));
     else
-        value_print(hypo->serving, &out, value->value, true);
+        value_print(hypo->serving, &out, held(value), true);
     return api_leave(hypo, hosts, hand_over(hypo, text_from_buffer(hypo->serving, &out), text));
 }
 

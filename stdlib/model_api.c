@@ -24,7 +24,7 @@ static bool make_model(Vm *vm, Value v, HypoModel **handle)
 HypoStatus hypo_model(Hypo *hypo, const HypoValue *hypothesis, HypoModel **model)
 {
     locale_t hosts = api_enter(hypo);
-    return api_leave(hypo, hosts, make_model(hypo->serving, hypothesis->value, model));
+    return api_leave(hypo, hosts, make_model(hypo->serving, held(hypothesis), model));
 }
 
 HypoStatus hypo_model_load(Hypo *hypo, const char *path, HypoModel **model)
@@ -97,20 +97,20 @@ HypoStatus hypo_load(Hypo *hypo, const char *path, HypoValue **hypothesis)
 HypoStatus hypo_save(Hypo *hypo, const HypoValue *hypothesis, const char *path)
 {
     locale_t hosts = api_enter(hypo);
-    const Hypothesis *h = hypothesis_in(hypo->serving, hypothesis->value);
+    const Hypothesis *h = hypothesis_in(hypo->serving, held(hypothesis));
     return api_leave(hypo, hosts, h && save_hypothesis(hypo->serving, h, path));
 }
 
 HypoStatus hypo_export(Hypo *hypo, const HypoValue *hypothesis, const char *path)
 {
     locale_t hosts = api_enter(hypo);
-    const Hypothesis *h = hypothesis_in(hypo->serving, hypothesis->value);
+    const Hypothesis *h = hypothesis_in(hypo->serving, held(hypothesis));
     return api_leave(hypo, hosts, h && export_hypothesis(hypo->serving, h, path));
 }
 
 HypoStatus hypo_predict_table(Hypo *hypo, const HypoValue *hypothesis, const HypoTable *table)
 {
     locale_t hosts = api_enter(hypo);
-    const Hypothesis *h = hypothesis_in(hypo->serving, hypothesis->value);
+    const Hypothesis *h = hypothesis_in(hypo->serving, held(hypothesis));
     return api_leave(hypo, hosts, h && score_table(hypo->serving, h, table));
 }

@@ -25,6 +25,16 @@ Test(api, bindings_last_and_survive_errors)
     cr_assert_eq(hypo_eval(hypo, "typo", "let a = 7; print(sum(zs))", NULL), HYPO_ERROR);
     cr_assert_not_null(strstr(hypo_error(hypo), "typo:1:22: error: unknown name `zs`"));
     cr_assert_eq(evaluate(hypo, "let a = a + 1; 10 * a + f()"), 32);
+    HypoValue *none;
+    cr_assert_eq(hypo_get(hypo, "zs", &none), HYPO_ERROR);
+    cr_assert_eq(hypo_kind(none), HYPO_NIL);
+    cr_assert_eq(hypo_to_number(hypo, none, &(double){0}), HYPO_ERROR);
+    cr_assert_eq(hypo_call(hypo, none, &none, 1, NULL), HYPO_ERROR);
+    cr_assert_eq(hypo_save(hypo, none, "never"), HYPO_ERROR);
+    cr_assert_eq(hypo_eval(hypo, NULL, "zs", NULL), HYPO_ERROR);
+    cr_assert_not_null(strstr(hypo_error(hypo), "<code>:1:1: error"));
+    cr_assert_eq(hypo_set_array(hypo, "my data", &(double){1}, 0, NULL), HYPO_ERROR);
+    cr_assert_eq(hypo_set_array(hypo, "2x", &(double){1}, 0, NULL), HYPO_ERROR);
     cr_assert_eq(hypo_eval(hypo, "open", "fn g(x) {", NULL), HYPO_INCOMPLETE);
     hypo_close(hypo);
 }
