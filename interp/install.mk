@@ -30,7 +30,7 @@ $(BUILD)/lib/libhypo.a: $(OBJECTS)
 # Each is a file of the tree, then where it goes.
 EDITOR_FILES := $(patsubst grammar/editors/%,%,$(wildcard grammar/editors/vim/*/* grammar/editors/vscode/*))
 COPIES := interp/hypo.h:include/hypo.h docs/hypo.1:share/man/man1/hypo.1 \
-          $(foreach file,README.md CHANGELOG.md LICENSE $(wildcard docs/*.md docs/*/*.png examples/*.* examples/embed/*), \
+          $(foreach file,README.md CHANGELOG.md LICENSE $(wildcard docs/*.md docs/*/*.png examples/*.* examples/*/*.*), \
             $(file):share/doc/hypo/$(file)) \
           $(foreach file,$(EDITOR_FILES),grammar/editors/$(file):share/hypo/$(file))
 LIBRARY_FILES := $(SHARED) $(SONAME) libhypo.so libhypo.a pkgconfig/hypo.pc
