@@ -144,17 +144,9 @@ static Value native_least_mistakes(Vm *vm, const Value *args)
                                                        : search_box);
 }
 
-static Value native_uncompiled(Vm *vm, const Value *args)
-{
-    (void)vm;
-    return retain(args[0]);
-}
-
 const Native classic_natives[] = {
     {"_least_mistakes(S, X, Y, count, shape)", native_least_mistakes, NATIVE_EFFECT,
      .help = "What `minimize` gives for a \"threshold\", \"stump\" or \"box\", or for `count` "
              "\"intervals\"."},
-    {"_uncompiled(v)", native_uncompiled, NATIVE_EFFECT,
-     .help = "v. A formula that calls this runs one example at a time."},
     {0},
 };

@@ -133,6 +133,28 @@ algorithm memorize(S, default = nil) {
   let answers = ys[first]
   fn recall(x) = if x in seen { answers[index(seen, x)] } else { unseen }
 
-  # A compiled formula compares x with every point, where the interpreter has a hash table.
-  predictor(S.domain, Y, if size(seen) <= 2000 { recall } else { fn(x) = recall(_uncompiled(x)) })
+  # Compiled, `in` compares x with every point, which is slow for many.
+  let X = S.domain
+  if size(seen) <= 2000 { return predictor(X, Y, recall) }
+  let rows = [double(_cells(X, x)) for x in seen]
+  let order = argsort(rows)
+  let (sorted, replies) = (rows[order], answers[order])
+  predictor(X, Y, fn(x) {
+    let cells = _cells(X, x)
+    let i = _bisect(sorted, cells)
+    if all(sorted[i] == cells) { replies[i] } else { unseen }
+  })
+}
+
+# The last of the sorted rows that does not come after v, or else the first.
+fn _bisect(rows, v) {
+  let steps = ceil(log2(len(rows)))
+  var found = 1
+  for k in 1..steps {
+    let tried = min(found + 2^(steps - k), len(rows))
+    let row = rows[tried]
+    let differing = argmax(row != v)
+    found = where(row[differing] <= v[differing], tried, found)
+  }
+  found
 }

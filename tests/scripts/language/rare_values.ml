@@ -25,7 +25,7 @@ assert(not attempt(fn() = svd([1, 2])).ok)
 let S = examples(single([1, 2, 3, 4]), [0, 0, 1, 1])
 assert(risk(erm(Thresholds, zero_one, S), zero_one, S) == 0)
 
-# Past 2,000 points `memorize` does not compile its look-up.
+# Past 2,000 points `memorize` searches its sorted points.
 let many = examples(vector(1..2001), vector(1..2001) % 2)
 assert(risk(memorize(many), zero_one, many) == 0)
 print("ok")
