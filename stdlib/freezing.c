@@ -67,6 +67,31 @@ static bool describe_row(Vm *vm, Model *model, const Set *set, ModelRow *row)
     return !model->arena.failed || fail_no_memory(vm->cx, set->cells * sizeof(ModelColumn));
 }
 
+static const char *keep_name(Vm *vm, Model *model, const char *name)
+{
+    Buffer text = {.cx = vm->cx};
+    buffer_puts(&text, name);
+    return keep_text(model, &text);
+}
+
+/* A class may name the numbers of its output, in a list `output_names`. */
+static bool name_outputs(Vm *vm, Model *model, const Class *class)
+{
+    ModelRow *row = &model->output;
+    Value given = class_member(class, "output_names");
+    const List *names = as_list(given);
+    bool fit = is_absent(given) || (names && names->values.count == row->width);
+    for (size_t i = 0; fit && names && i < row->width; i++)
+        if ((fit = as_text(names->values.items[i]) != NULL))
+            row->columns[i].name = keep_name(vm, model, as_text(names->values.items[i])->chars);
+    if (!fit)
+        return fail(vm->cx, "the output_names of %s must be a list of %zu text%s",
+                    class->name->chars, row->width, row->width == 1 ? "" : "s");
+    if (is_density(class))
+        row->columns[0].name = "log_density";
+    return !model->arena.failed || fail_no_memory(vm->cx, row->width);
+}
+
 Model *freeze_hypothesis(Vm *vm, const Hypothesis *h)
 {
     Recording *recording = record_prediction(vm, h->class);
@@ -75,13 +100,12 @@ Model *freeze_hypothesis(Vm *vm, const Hypothesis *h)
     Rooted roots = recording_roots(recording);
     Model *model = model_new(vm->cx, &roots, &as_array(h->flat)->tensor);
     if (model) {
-        Buffer name = {.cx = vm->cx};
-        buffer_puts(&name, h->class->name->chars);
-        model->name = keep_text(model, &name);
+        model->name = keep_name(vm, model, h->class->name->chars);
         model->takes_missing = h->class->takes_missing;
     }
     bool ok = model && describe_row(vm, model, recording->input, &model->input) &&
-              describe_row(vm, model, recording->output, &model->output);
+              describe_row(vm, model, recording->output, &model->output) &&
+              name_outputs(vm, model, h->class);
     drop(recording);
     if (ok)
         return model;

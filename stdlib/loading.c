@@ -291,6 +291,18 @@ static bool restore_source(Saved *saved, History *history, const char *hash, con
     return rows.bits && PUSH(cx, &history->sources, rows);
 }
 
+/* They only ever add refusals, so a list of another length is skipped. */
+static bool restore_hashes(Saved *saved, History *history, const json_t *name)
+{
+    Tensor hashes;
+    if (!archive_get_tensor(&saved->archive, name, false, &hashes))
+        return false;
+    if (hashes.precision != DOUBLE || shape_count(&hashes.shape) != HISTORY_PRINTS)
+        return true;
+    history->prints = mem_copy(saved->vm->cx, hashes.data, HISTORY_PRINTS, sizeof(double));
+    return history->prints != NULL;
+}
+
 /* Nothing shows any more which rows went into the formula and which into the parameters alone. So
  * the class counts as made from all of them, and `certify` refuses it on those. */
 static bool restore_history(Saved *saved, Hypothesis *h, const json_t *json)
@@ -304,6 +316,8 @@ static bool restore_history(Saved *saved, Hypothesis *h, const json_t *json)
     {
         ok = ok && restore_source(saved, history, hash, name);
     }
+    name = json_object_get(json, "hashes");
+    ok = ok && (!name || restore_hashes(saved, history, name));
     drop(h->class->history);
     h->class->history = hold(history);
     return ok;

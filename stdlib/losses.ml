@@ -2,7 +2,18 @@
 
 ## 1 for a wrong prediction and 0 for a right one.
 ##     zero_one(fn(x) = "spam", 3, "ham")
-loss zero_one(h, x, y) in interval(0, 1) = any(h(x) != y)
+loss zero_one(h, x, y) in interval(0, 1) {
+  let guess = h(x)
+  if _is_fixed_regression(h) {
+    assert(guess % 1 == 0 or y % 1 != 0, "zero_one compares a whole label with a fraction, since " +
+      "the labels are real\nnote: if they stand for classes, declare them, as in read(path, labels = 0..2)")
+  }
+  any(guess != y)
+}
+
+# Such as a tree or a pipeline. A search over parameters must be free to try any member.
+fn _is_fixed_regression(h) =
+  kind(h) == "hypothesis" and same(h.labels, real) and len(penalized(h.class)) == 0
 
 ## The squared length of h(x) - y.
 ##     squared(fn(x) = 2 * x, 3, 4)
@@ -70,9 +81,11 @@ fn margin(h, x, y) {
   s[own] - max(where([i for i in 1..len(s)] == own, -inf, s))
 }
 
-## The probability of each label at x, in the order of h.labels.
+## The probability of each label at x, in the order of h.labels; for a sample, a row for each example.
+## Without x it is the hypothesis that gives them, which `save` and `export_c` take.
 ##     probabilities(member(Linear(real, {0, 1}), w = [1], b = 0), 2)
-fn probabilities(h, x) {
+fn probabilities(h, x = _no_point) {
+  if same(kind(x), "function") and same(x, _no_point) { return _probability_map(h) }
   if kind(x) == "sample" { return predict(_on_domain_of(h, fn(point) = probabilities(h, point)), x) }
   if _defines(h, "distribution") and h.labels != nil and size(h.labels) < inf {
     return exp(_log_masses(h.distribution(x), h.labels))
@@ -81,9 +94,12 @@ fn probabilities(h, x) {
   if kind(s) == "number" { sigmoid([-s, s]) } else { softmax(s) }
 }
 
+# nil would not do, since it is a missing text.
+fn _no_point() = nil
+
 fn _signed(s, Y, y) {
   assert(y in Y, "the label is not one of the hypothesis's labels")
-  if same(y, Y[2]) { s } else { -s }
+  (if same(y, Y[2]) { 1 } else { -1 }) * s    # a product has cheaper derivatives than a choice
 }
 
 fn _label_score(h, x) {

@@ -12,6 +12,7 @@ fn _loaded_method(formulas) {
 fn _own_distribution(h, x) = if h.labels == nil { h.distribution() } else { h.distribution(x) }
 
 # What is saved of a class's distribution. With labels, log_density takes the pair (x, y).
+# C finds these by position.
 let _of_distribution = {
   log_density: fn(h, z) {
     let (x, y) = if h.labels == nil { (nil, z) } else { z }
@@ -47,8 +48,25 @@ fn _loaded_distribution(formulas) {
     },
   }
   hypothesis Loaded : real {
-    fn density() = _distribution("saved distribution", law, {member: _this_member(), input: 0})
+    fn density() = _distribution("saved distribution", law, {member: _this_member(), input: 0}, zip([_this_member()])[1])
     fn conditional(x) = _distribution("saved distribution", law, {member: _this_member(), input: x})
   }
   Loaded
+}
+
+# probabilities(h). A table of its outputs, or an export, names each column for its label.
+fn _probability_map(h) {
+  if kind(h) != "hypothesis" { error("probabilities: h must be a hypothesis, not a " + kind(h)) }
+  if same(h.labels, nil) or size(h.labels) == inf {
+    error("probabilities need a hypothesis with a finite set of labels")
+  }
+  if not (_defines(h, "score") or _defines(h, "distribution")) {
+    error("probabilities need a hypothesis with a score or a distribution, and this one only predicts")
+  }
+  hypothesis Probabilities : h.domain -> real^size(h.labels) {
+    let takes_missing = _takes_missing(h)
+    let output_names = ["probability_" + text(y) for y in h.labels]
+    fn predict(x) = probabilities(h, x)
+  }
+  member(Probabilities)
 }

@@ -1,6 +1,7 @@
 /* stdlib/recording.c: tracing a method once to keep it as a graph, and running such a graph in the
  * method's place. */
 #include "interp/compiled.h"
+#include "interp/library.h"
 #include "interp/point.h"
 #include "stdlib/draws.h"
 #include "stdlib/saved.h"
@@ -95,6 +96,10 @@ static Recording *record(Vm *vm, Class *class, Wanted wanted)
 
 Recording *record_prediction(Vm *vm, Class *class)
 {
+    if (is_density(class)) {
+        const Tuple *aspects = as_record(library_value(vm, "_of_distribution"));
+        return aspects ? record_function(vm, class, aspects->items[0], class->domain, NULL) : NULL;
+    }
     return record(vm, class, (Wanted){NULL, NIL, class->domain, class->labels, false});
 }
 

@@ -26,12 +26,19 @@ static inline Rooted recording_roots(const Recording *recording)
     return (Rooted){formula->graph, formula->output, formula->fault};
 }
 
+/* Such a class predicts nothing, so its models give the log-density. */
+static inline bool is_density(const Class *class)
+{
+    return class->distribution && !class->labels && !class->predict && !class->score;
+}
+
 /* recording.c. Each gives a Recording that the caller drops, or NULL. */
 
 /* It takes the graph, even on failure. */
 Recording *recording_new(Vm *vm, const Class *class, Rooted roots, Set *input, Set *output,
                          Value owner);
-/* Of h(x); of a method; and of function(h, x), whose output is inferred if that is NULL. */
+/* Of h(x), or of a density its logarithm; of a method; and of function(h, x), whose output is
+ * inferred if that is NULL. */
 Recording *record_prediction(Vm *vm, Class *class);
 Recording *record_method(Vm *vm, Class *class, const Closure *method, Set *input);
 Recording *record_function(Vm *vm, Class *class, Value function, Set *input, Set *output);

@@ -218,8 +218,14 @@ static json_t *describe_history(Saved *saved, const Hypothesis *h)
         sources = archive_put(archive, sources, name + strlen("rows."),
                               archive_add(archive, name, &bits, true));
     }
-    return archive_put(archive, json_pack("{so}", "choices", archive_number(history->choices)),
-                       "sources", sources);
+    json_t *json =
+        archive_put(archive, json_pack("{so}", "choices", archive_number(history->choices)),
+                    "sources", sources);
+    Tensor hashes = {history->prints, DOUBLE, VECTOR_OF(HISTORY_PRINTS)};
+    return json && history->prints
+               ? archive_put(archive, json, "hashes",
+                             archive_add(archive, "rows.hashes", &hashes, false))
+               : json;
 }
 
 /* Each step is skipped once one has failed, so that the first error stands. */

@@ -42,9 +42,9 @@ typedef struct {
 static const SubcommandRow subcommands[] = {
     {"check", "FILE.ml...", "check syntax and names, without running", 1, INT_MAX, check_command},
     {"doc", "[FILE.ml] [NAME]", "show the help of a name, or list them all", 0, 2, doc_command},
-    {"predict", "MODEL DATA [--keep COLUMN]...", "print a saved model's predictions as CSV", 2,
-     INT_MAX, predict_command},
-    {"export", "MODEL OUT.c", "write a saved model as C", 2, 2, export_command},
+    {"predict", "MODEL DATA [OPTION...]", "print a saved model's predictions as CSV", 2, INT_MAX,
+     predict_command},
+    {"export", "MODEL OUT.c [--probabilities]", "write a saved model as C", 2, 3, export_command},
     {0},
 };
 
@@ -74,7 +74,14 @@ static void print_usage(void)
          "  --seed N      start the random numbers from N (default 0)\n"
          "  --threads N   use N threads (default: HYPO_THREADS, or else every core)\n"
          "  --quiet       show no progress\n"
-         "  --help, --version");
+         "  --help, --version\n"
+         "\n"
+         "Options of predict:\n"
+         "  --probabilities      give the probability of each label, in place of a prediction\n"
+         "  --keep COLUMN        copy a column, such as an id, to the output\n"
+         "  --drop COLUMN        leave a column out of the inputs\n"
+         "  --unknown missing    read a text that the model has not seen as a missing cell\n"
+         "  --encoding NAME, --separator MARK, --decimal MARK, --header true|false");
 }
 
 static Console the_console;
@@ -98,6 +105,10 @@ static const SubcommandRow *find_subcommand(int count, char **words)
     for (const SubcommandRow *row = subcommands; count > 0 && row->name; row++) {
         if (strcmp(words[0], row->name) != 0)
             continue;
+        if (count == 2 && strcmp(words[1], "--help") == 0) {
+            print_usage();
+            leave(EXIT_SUCCESS);
+        }
         if (count - 1 < row->least)
             refuse("expected ", row->arguments);
         if (count - 1 > row->most)

@@ -135,6 +135,21 @@ static void begin_run(Repl *repl)
     }
 }
 
+static bool starts_with_word(const char *text, const char *word)
+{
+    return strncmp(text, word, strlen(word)) == 0 && strchr("( \r\n", text[strlen(word)]);
+}
+
+/* After an input has failed that would work at the prompt of another language. */
+static void suggest_command(Repl *repl, const char *text)
+{
+    if (*text == '?' || starts_with_word(text, "help"))
+        console_error(repl->console,
+                      "note: :help lists the commands, and :help NAME explains a name\n");
+    else if (starts_with_word(text, "quit") || starts_with_word(text, "q"))
+        console_error(repl->console, "note: :quit or Ctrl-D leaves\n");
+}
+
 double evaluate(Repl *repl, const char *text)
 {
     char name[32];
@@ -146,8 +161,11 @@ double evaluate(Repl *repl, const char *text)
     double start = seconds_now();
     HypoStatus status = hypo_eval(repl->hypo, name, text, &value);
     double seconds = seconds_now() - start;
-    if (!report(repl, status))
+    if (!report(repl, status)) {
+        if (status == HYPO_ERROR)
+            suggest_command(repl, text);
         return -1;
+    }
     bool shown = hypo_kind(value) != HYPO_NIL;
     if (shown)
         print_value(repl, value);

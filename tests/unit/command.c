@@ -89,8 +89,30 @@ Test(command, predict_and_export)
     check_run("hypo predict model plain --keep", 2, "", "a value must follow --keep");
     check_run("hypo predict model --keep id", 2, "", "expected MODEL DATA");
     check_run("hypo export model line.c && test -s line.c", 0, "", "");
-    check_run("hypo export model a b", 2, "", "unexpected b");
+    check_run("hypo export model a b", 2, "", "expected MODEL OUT.c");
+    check_run("hypo export model a --keep", 2, "", "unknown option --keep");
     check_run("hypo -i export model a", 2, "", "go with a script");
+    check_run("hypo predict model plain --probabilities", 1, "", "a finite set of labels");
+    check_run("hypo predict --help | grep -c probabilities", 0, "2\n", "");
+}
+
+Test(command, probabilities_and_densities)
+{
+    write_file("fit.ml", "save(member(Linear(real, {\"no\", \"yes\"}), w = [0], b = 0), \"even\")\n"
+                         "hypothesis Waits : positive { fn distribution() = exponential(1) }\n"
+                         "save(member(Waits), \"waits\")\n");
+    write_file("new", "id,x\na,2\n");
+    check_run("hypo fit.ml && hypo predict even new --keep id --probabilities", 0,
+              "id,probability_no,probability_yes\na,0.5,0.5\n", "");
+    check_run("hypo predict waits new --drop id", 0, "log_density\n-2\n", "");
+    check_run("hypo export even a.c --probabilities && grep -c probability_yes a.c", 0, "1\n", "");
+    check_run("hypo export waits b.c && grep -c log_density b.c", 0, "1\n", "");
+}
+
+Test(command, habits_from_other_prompts)
+{
+    check_run("echo 'help(erm)' | hypo", 1, "", ":help NAME explains a name");
+    check_run("echo quit | hypo", 1, "", ":quit or Ctrl-D leaves");
 }
 
 Test(command, help_and_points_at_the_prompt)
