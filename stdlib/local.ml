@@ -61,6 +61,35 @@ algorithm tree(S, depth = inf, leaf = 0) {
   member(Tree)
 }
 
+## A record for each leaf of a tree, or of a pipeline that ends in one: the tests that lead there, its
+## prediction and, for a finite set of labels, that label's share of the leaf.
+##     rules(tree(dataset("iris"), depth = 2))
+fn rules(h) {
+  if _defines(h, "stages") { return rules(h.stages[len(h.stages)]) }
+  if not _defines(h, "forks") { error("rules: h must be a tree, or a pipeline that ends in one") }
+  let (names, Y) = (feature_names(h.domain), h.labels)
+  var (lines, waiting) = ([], [(1, [])])
+  while len(waiting) > 0 {
+    let (row, tests) = waiting[len(waiting)]
+    waiting = waiting[1..len(waiting) - 1]
+    let (fork, outputs) = (h.forks[row], h.values[row])
+    if fork[1] > 0 {
+      for (child, sign) in [(fork[3] + 1, ">"), (fork[3], "<=")] {
+        let test = format("{} {} {:.6g}", names[fork[1]], sign, fork[2])
+        waiting = push(waiting, (child, push(tests, test)))
+      }
+    } else {
+      let line = {when: if len(tests) > 0 { join(tests, " and ") } else { "always" }}
+      lines = push(lines, if size(Y) < inf {
+        with(line, prediction = Y[argmax(outputs)], share = max(outputs))
+      } else {
+        with(line, prediction = if len(outputs) == 1 { outputs[1] } else { outputs })
+      })
+    }
+  }
+  lines
+}
+
 # The position of each label in a finite set, or else a row of its numbers.
 fn _targets(name, S) {
   if size(S.labels) < inf { return double(_label_positions(name, S)) }
