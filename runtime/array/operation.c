@@ -49,7 +49,13 @@ static double polygamma(double x, double order)
 {
     if (!isfinite(x) || !(order >= 0 && order < 100) || (x <= 0 && x == floor(x)))
         return NAN;
-    return gsl_sf_psi_n((int)order, x);
+    int n = (int)order;
+    if (x > 0 || n < 2)
+        return gsl_sf_psi_n(n, x);
+    /* GSL's is for x > 0. The terms of its series in 1 / (x + k) are split where x + k passes 0. */
+    double sign = n % 2 ? 1 : -1;
+    return gsl_sf_psi_n(n, x - floor(x)) + sign * gsl_sf_psi_n(n, ceil(x) - x) -
+           sign * gsl_sf_psi_n(n, 1 - x);
 }
 
 /* The plain function writes to a global. */
