@@ -25,7 +25,7 @@ fn _draw_on_screen(marks, frame, page, screen) {
     concat(push([_screen_layers(mark, frame, grid, page) for mark in marks], _axis_layers(grid)))
   let settings = [
     format("set terminal dumb size {}, {} nofeed {} noenhanced", grid.width, grid.rows + 2,
-      if screen.colour { "ansi256" } else { "mono" }),
+      if screen.colour { "ansirgb" } else { "mono" }),
     format("set margins {}, {}, 1, 0", grid.margin, grid.width - grid.margin - grid.columns - 1),
     format("set xrange [0:{}]\nset yrange [0:{}]", grid.columns, grid.rows),
     "unset key\nunset border\nset tics nomirror out scale 0.01",
@@ -190,7 +190,8 @@ fn _show(picture, page, marks, grid, screen) {
   }
   # In colour, gnuplot starts with a form feed, and ends with a line that only resets the colour.
   let reset = if screen.colour { screen.escape + "[0m" } else { "" }
-  let lines = words(if screen.colour { picture[2..len(picture)] } else { picture }, "\n")
+  let drawn = if screen.colour { _in_256_colours(picture[2..len(picture)]) } else { picture }
+  let lines = words(drawn, "\n")
   let body = [_without_end_spaces(line) + reset for line in lines if _shows_anything(line, screen)]
   let scales = [
     format("  [{}] {} from {:.4g} to {:.4g}", join(_shades(mark), ""),
@@ -229,9 +230,20 @@ fn _without_end_spaces(line) {
   line[1..n]
 }
 
-# gnuplot takes each ink to one of the terminal's 6 x 6 x 6 colours, as here.
+# The ink as one of the 6 x 6 x 6 colours, which more terminals can show than exact ones.
+fn _colour_code(rgb) = format("[38;5;{}m", 16 + floor(rgb * 6 / 256) @ [36, 6, 1])
+
+# gnuplot's own choice among them depends on its version, and the legend has to match.
+fn _in_256_colours(picture) {
+  var changed = picture
+  for rgb in _inks {
+    let exact = format("[38;2;{};{};{}m", rgb[1], rgb[2], rgb[3])
+    changed = join(words(changed, exact), _colour_code(rgb))
+  }
+  changed
+}
+
 fn _painted(glyph, ink, screen) {
   if not screen.colour { return glyph }
-  let colour = 16 + floor(_cycled(_inks, ink) * 6 / 256) @ [36, 6, 1]
-  format("{}[38;5;{}m{}{}[0m", screen.escape, colour, glyph, screen.escape)
+  screen.escape + _colour_code(_cycled(_inks, ink)) + glyph + screen.escape + "[0m"
 }
