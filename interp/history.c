@@ -6,6 +6,8 @@
 #include "interp/class.h"
 #include "interp/sample.h"
 
+enum { SHORT_ROW = 32 };
+
 static void history_destroy(Object *object)
 {
     History *history = (History *)object;
@@ -70,14 +72,17 @@ static uint64_t hash_row(const Rows *rows, size_t row, uint64_t seed)
     return count ? hash_bytes((const char *)rows->data + start * size, count * size, seed) : seed;
 }
 
-/* Experiments fit many tiny samples, in which a call for each lone number would show. */
-static inline uint64_t hash_cells(const Rows *rows, size_t row, uint64_t seed)
+/* Experiments fit many tiny samples, in which a call for each short row would show. */
+static inline uint64_t hash_cells(const Rows *rows, size_t row, uint64_t hash)
 {
-    uint64_t word;
-    if (rows->storage != STORED_DOUBLE || rows->width != 1)
-        return hash_row(rows, row, seed);
-    memcpy(&word, (const double *)rows->data + row, sizeof word);
-    return mix_bits(seed + word + 1);
+    if (rows->storage != STORED_DOUBLE || rows->width > SHORT_ROW)
+        return hash_row(rows, row, hash);
+    for (size_t i = 0; i < rows->width; i++) {
+        uint64_t word;
+        memcpy(&word, (const double *)rows->data + row * rows->width + i, sizeof word);
+        hash = (rotate_bits(hash, 32) + (word ^ word >> 32) + 1) * 0x9e3779b97f4a7c15;
+    }
+    return hash;
 }
 
 static inline double print_of(const Sample *sample, size_t position)
