@@ -188,8 +188,10 @@ bool trace_branch(Vm *vm, const Instruction *branch)
     if (branch->join == NEVER_JOINS || trace->depth == MAX_BRANCH_DEPTH)
         return !failed(trace_refuse(vm, "a loop whose length depends on the example or the "
                                         "parameters"));
-    if (++trace->branches > MAX_BRANCHES)
+    if (++trace->branches > MAX_BRANCHES) {
+        trace->too_large = true;
         return !failed(trace_refuse(vm, "a formula of more than %d branches", MAX_BRANCHES));
+    }
     Value condition = retain(frame->registers[branch->a]);
     Value other = tuple_new(vm, NULL, frame->registers, proto->register_count);
     trace->depth++;

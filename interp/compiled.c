@@ -98,6 +98,7 @@ static bool trace_into(Vm *vm, const Question *question, Compiled *compiled, boo
     }
     trace_end(vm, &trace);
     compiled->trains_otherwise = trace.asked_training;
+    compiled->too_large = trace.too_large;
     *refused = trace.refused;
     return compiled->formula != NULL;
 }

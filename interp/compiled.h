@@ -22,6 +22,7 @@ typedef struct Compiled {
     List *borrowed;
     uint64_t key;          /* in the class's cache */
     bool trains_otherwise; /* a gradient needs its own formula, as with dropout */
+    bool too_large;        /* why there is no formula */
 } Compiled;
 
 /* The caller drops it. Only a lack of memory or an interrupt makes this fail: a formula that is

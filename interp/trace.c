@@ -71,6 +71,7 @@ Value trace_refuse(Vm *vm, const char *format, ...)
 static Symbol *symbol_new(Vm *vm, NodeId node)
 {
     if (vm->trace->graph->nodes.count > MAX_NODES) {
+        vm->trace->too_large = true;
         trace_refuse(vm, "a formula of more than %d operations", MAX_NODES);
         return NULL;
     }

@@ -25,6 +25,7 @@ typedef struct Trace {
     NodeId fault;        /* NO_NODE: none */
     List *borrowed;      /* the arrays that the graph points into */
     bool refused;        /* the error means "cannot be compiled", and not "wrong" */
+    bool too_large;      /* and that is because it passed a limit */
     bool fatal;          /* the error stands even if it arose in one arm of a branch */
     bool asked_training; /* the formula depends on vm->training */
     uint64_t drawn;      /* a bit for each variable of integration that the running path has used */

@@ -75,6 +75,10 @@ static bool risk_in_vm(Context *cx, void *caller, const double *w, double *risk)
 static Value solve(Vm *vm, Fitting *fitting, Problem *problem, double *w)
 {
     Evaluation *evaluation = &fitting->evaluation;
+    if (evaluation->compiled->too_large) { /* a search by single examples would take hours */
+        fail_uncompiled(vm, &evaluation->question);
+        return FAILED;
+    }
     Fit fit;
     problem->loss = evaluation->compiled->formula;
     problem->risk = risk_in_vm;
