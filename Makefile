@@ -84,7 +84,8 @@ $(SETTINGS): | $(filter deps,$(MAKECMDGOALS))
 
 # The library and the command.
 
-SOURCES := $(wildcard grammar/*.c runtime/*/*.c interp/*.c interp/compiler/*.c interp/stepper/*.c stdlib/*.c)
+SOURCES := $(wildcard grammar/*.c runtime/*/*.c runtime/solve/*/*.c interp/*.c interp/compiler/*.c \
+                      interp/stepper/*.c stdlib/*.c)
 GENERATED := $(BUILD)/grammar/lexer.c $(BUILD)/grammar/parser.c $(BUILD)/embedded.c
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
 COMMAND := $(patsubst %.c,$(BUILD)/%.o,$(wildcard interp/cli/*.c))

@@ -5,8 +5,8 @@
 #include "interp/evaluation.h"
 #include "interp/print.h"
 #include "interp/report.h"
-#include "runtime/solve/origin.h"
 #include "runtime/solve/solver.h"
+#include "runtime/solve/structure/origin.h"
 
 static bool has_nan(const Tensor *tensor)
 {

@@ -3,7 +3,7 @@
 
 #include "interp/operate.h"
 #include "interp/print.h"
-#include "runtime/solve/structure.h"
+#include "runtime/solve/structure/structure.h"
 
 void evaluation_switch(Evaluation *evaluation, Value h)
 {

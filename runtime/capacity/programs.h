@@ -3,7 +3,7 @@
 #define HYPO_PROGRAMS_H
 
 #include "runtime/capacity/search.h"
-#include "runtime/solve/linear_program.h"
+#include "runtime/solve/halfspace/linear_program.h"
 
 /* The caller fills `rows`, `doubts` and `wanted`, and frees the arena, after a failure too. */
 typedef struct {

@@ -2,8 +2,8 @@
 #include "runtime/capacity/reach.h"
 
 #include "runtime/formula/build.h"
-#include "runtime/solve/rewrite.h"
-#include "runtime/solve/structure.h"
+#include "runtime/solve/structure/rewrite.h"
+#include "runtime/solve/structure/structure.h"
 
 bool formula_extent(Context *cx, Formula *formula, const Subject *subject, const Space *labels,
                     Extent *extent)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "runtime/solve/rewrite.h"
+#include "runtime/solve/structure/rewrite.h"
 
 static bool find_price(Search *search)
 {

@@ -3,8 +3,8 @@
  * Each node gets a tensor of wires, so a primitive that only moves entries is simply run. */
 #include "runtime/array/primitive.h"
 #include "runtime/capacity/scalars.h"
-#include "runtime/solve/rewrite.h"
-#include "runtime/solve/structure.h"
+#include "runtime/solve/structure/rewrite.h"
+#include "runtime/solve/structure/structure.h"
 
 typedef struct {
     Scalars *scalars;

@@ -3,7 +3,7 @@
 #define HYPO_SOLVER_H
 
 #include "runtime/solve/problem.h"
-#include "runtime/solve/structure.h"
+#include "runtime/solve/structure/structure.h"
 
 /* When a solver's result stands without a look at the columns: see retry_in_basis. */
 typedef enum {

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "runtime/solve/design.h"
 #include "runtime/solve/solver.h"
+#include "runtime/solve/structure/design.h"
 
 enum { MOST_ROWS = 3000, MOST_CELLS = 30000 };
 

@@ -1,6 +1,6 @@
 /* tests/unit/piecewise.c: convex piecewise linear losses against the whole linear program, solved
  * by the simplex method; and halfspaces. */
-#include "runtime/solve/linear_program.h"
+#include "runtime/solve/halfspace/linear_program.h"
 #include "tests/unit/fitting.h"
 
 TestSuite(piecewise, .init = set_up, .fini = tear_down);

@@ -2,8 +2,8 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "runtime/solve/descent.h"
-#include "runtime/solve/design.h"
+#include "runtime/solve/smooth/descent.h"
+#include "runtime/solve/structure/design.h"
 
 enum { ROWS = 40, WIDTH = 3, COUNT = WIDTH + 1 };
 
