@@ -57,6 +57,8 @@ Test(session, memory_stays_flat)
     Hypo *hypo;
     hypo = hypo_open(&(HypoOptions){.threads = 1, .memory_limit = 1 << 30, .host = &hypo});
     cr_assert_eq(hypo_on_pause(hypo, look_around), HYPO_OK);
+    /* A text of one letter is made once and kept, and each round spells another number. */
+    cr_assert_eq(hypo_eval(hypo, "digits", "[\"0123456789\"[i] for i in 1..10]", NULL), HYPO_OK);
     size_t warm = 0;
     for (int i = 0; i < WARM_ROUNDS + ROUNDS; i++) {
         replay(hypo, FIRST_ROUND + i);
