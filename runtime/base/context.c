@@ -79,6 +79,8 @@ double clock_seconds(void)
 
 bool fail(Context *cx, const char *format, ...)
 {
+    if (memory_ran_out(cx)) /* perhaps while the parts of this message were being made */
+        return false;
     char message[MESSAGE_SIZE]; /* an argument may be the old message */
     va_list args;
     va_start(args, format);
@@ -117,7 +119,8 @@ bool keep_going(Context *cx)
         fail(cx, "the time limit has passed");
     else
         return true;
-    cx->fault.status = STATUS_INTERRUPTED;
+    if (!memory_ran_out(cx))
+        cx->fault.status = STATUS_INTERRUPTED;
     return false;
 }
 

@@ -83,6 +83,12 @@ double clock_seconds(void);
 bool fail(Context *cx, const char *format, ...) PRINTF_LIKE(2);
 bool fail_no_memory(Context *cx, size_t bytes);
 
+/* Once true, it stays so until the host's call ends. Text that was made since may lack parts. */
+static inline bool memory_ran_out(const Context *cx)
+{
+    return cx->fault.status == STATUS_NO_MEMORY;
+}
+
 /* Forgets an ordinary error and returns true. An interrupt or a limit stays, and gives false. */
 bool recover(Context *cx);
 

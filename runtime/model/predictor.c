@@ -289,6 +289,7 @@ static bool run_tiles(Predictor *predictor, const double *xs, size_t count, doub
 
 bool predictor_run(Predictor *predictor, const double *xs, size_t count, double *out)
 {
+    predictor->cx.fault.status = STATUS_OK;
     if (count >= TILED_FROM && predictor->tile.stage)
         return run_tiles(predictor, xs, count, out);
     for (size_t i = 0; i < count; i++)
