@@ -268,6 +268,43 @@ static bool add_list_row(Context *cx, CsvWriter *writer, size_t row, void *data)
     return ok;
 }
 
+static bool add_columns_row(Context *cx, CsvWriter *writer, size_t row, void *data)
+{
+    const Sheet *sheet = data;
+    const Tuple *columns = as_record(sheet->value);
+    bool ok = true;
+    for (size_t i = 0; ok && i < sheet->width; i++) {
+        Value v = row ? value_item(sheet->vm, columns->items[i], row - 1)
+                      : retain(columns->keys->items[i]);
+        ok = !failed(v) && add_cell(cx, writer, v);
+        release(v);
+    }
+    return ok;
+}
+
+static bool write_columns(Vm *vm, const char *path, Value value)
+{
+    const Tuple *columns = as_record(value);
+    size_t count = 0, own;
+    for (size_t i = 0; i < columns->count; i++, count = own) {
+        const char *name = as_text(columns->keys->items[i])->chars;
+        Value column = columns->items[i];
+        if (!is_sequence(column) && !as_set(column))
+            return fail(vm->cx,
+                        "write: the column `%s` must be a list, not %s\n"
+                        "note: for one row, put the record in a list",
+                        name, value_kind(column).chars);
+        if (!value_count(vm, column, &own))
+            return false;
+        if (i > 0 && own != count)
+            return fail(vm->cx, "write: the column `%s` has %zu items, but the first has %zu", name,
+                        own, count);
+    }
+    Sheet sheet = {.vm = vm, .value = value, .width = columns->count};
+    return csv_write(vm->cx, path, (CsvSheet){.add_row = add_columns_row, .data = &sheet},
+                     count + 1, sheet.width);
+}
+
 static bool write_sample(Vm *vm, const char *path, Value value)
 {
     Sheet sheet = {.vm = vm, .value = value, .width = sample_column_count(as_sample(value))};
@@ -314,9 +351,12 @@ static Value native_write(Vm *vm, const Value *args)
     if (strcmp(path, "-") == 0)
         return vm_error(vm, "write: \"-\" is no file\nnote: standard output is \"/dev/stdout\"");
     if (!path_has_suffix(path, ".npy")) {
-        if (!as_sample(value) && !is_sequence(value))
-            return arg_error(vm, args, 1, "a sample, a matrix or a list of records");
-        ok = as_sample(value) ? write_sample(vm, path, value) : write_list(vm, path, value);
+        if (!as_sample(value) && !is_sequence(value) && !as_record(value))
+            return arg_error(vm, args, 1,
+                             "a sample, a matrix, a list of records or a record of lists");
+        ok = as_sample(value)   ? write_sample(vm, path, value)
+             : as_record(value) ? write_columns(vm, path, value)
+                                : write_list(vm, path, value);
     } else if (as_array(value)) {
         ok = array_write(vm->cx, path, &as_array(value)->tensor);
     } else if (is_scalar(value)) {
@@ -339,8 +379,9 @@ const Native file_natives[] = {
      "    read_baskets(\"pairs.csv\")",
      0},
     {"write(path, value)", native_write, NATIVE_EFFECT,
-     "Writes an array to a .npy file; or a sample, a matrix or a list of records to any other as\n"
-     "CSV (with tabs for .tsv, and gzipped for .gz). The old file stays until the new is whole.\n"
+     "Writes an array to a .npy file; or a sample, a matrix, a list of records or a record of\n"
+     "columns to any other as CSV (with tabs for .tsv, and gzipped for .gz). The old file stays\n"
+     "until the new is whole.\n"
      "    write(\"scores.csv\", [{id: \"a\", score: 0.5}, {id: \"b\", score: 0.25}])",
      0},
     {"_read_images(path, ys, domain)", native_read_images, NATIVE_EFFECT,

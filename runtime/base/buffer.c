@@ -59,142 +59,187 @@ void buffer_free(Buffer *buffer)
     *buffer = (Buffer){.cx = buffer->cx};
 }
 
-#define TEN_PAIRS(first)                                                                           \
-    first "0" first "1" first "2" first "3" first "4" first "5" first "6" first "7" first          \
-          "8" first "9"
+/* What writing a number may touch, which is more than its text. */
+enum { NUMBER_ROOM = sizeof(NumberText) };
 
-/* digits / 10^places, in full, for up to 22 places. Copies of a fixed length need no call. */
-static NumberText decimal_text(bool negative, uint64_t digits, int places)
+static const uint64_t fives[] = {1,
+                                 5,
+                                 25,
+                                 125,
+                                 625,
+                                 3125,
+                                 15625,
+                                 78125,
+                                 390625,
+                                 1953125,
+                                 9765625,
+                                 48828125,
+                                 244140625,
+                                 1220703125,
+                                 6103515625,
+                                 30517578125,
+                                 152587890625,
+                                 762939453125,
+                                 3814697265625,
+                                 19073486328125,
+                                 95367431640625};
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's lowest byte is written first");
+
+/* The last `count` of eight digits. A word is split in halves, these in halves, and those again. */
+static inline char *write_word(char *to, uint64_t digits, int count)
 {
-    enum { LONGEST = 24 };
-    static const char pairs[] = TEN_PAIRS("0") TEN_PAIRS("1") TEN_PAIRS("2") TEN_PAIRS("3")
-        TEN_PAIRS("4") TEN_PAIRS("5") TEN_PAIRS("6") TEN_PAIRS("7") TEN_PAIRS("8") TEN_PAIRS("9");
-    char room[2 * LONGEST] = "000000000000000000000000", *at = room + LONGEST, *point = at - places;
-    for (; digits; digits /= 10000) {
-        at -= 4;
-        memcpy(at, pairs + 2 * (digits % 10000 / 100), 2);
-        memcpy(at + 2, pairs + 2 * (digits % 100), 2);
-    }
-    for (int i = 0; i < 3; i++)
-        at += *at == '0';
-    at = at < point ? at : point - 1;
-    union {
-        char roomy[2 * LONGEST + 2];
-        NumberText text;
-    } out = {"-"};
-    char *after = out.roomy + negative + (point - at);
-    memcpy(out.roomy + negative, at, LONGEST);
-    *after = places ? '.' : '\0';
-    memcpy(after + 1, point, LONGEST);
-    return out.text;
+    uint64_t high = digits / 10000, word = high | (digits - high * 10000) << 32;
+    high = (word * 10486 >> 20) & 0x7f0000007f; /* a hundredth of each */
+    word = high | (word - high * 100) << 16;
+    high = (word * 103 >> 10) & 0x000f000f000f000f; /* a tenth */
+    word = (high | (word - high * 10) << 8 | 0x3030303030303030) >> (8 * (8 - count) & 63);
+    memcpy(to, &word, sizeof word);
+    return to + count;
 }
 
-typedef unsigned __int128 Wide;
+/* Up to 24, with leading zeros. Whether a fraction has 16 or 17 is too random for a branch. */
+static inline char *write_digits(char *to, uint64_t digits, int count)
+{
+    const uint64_t eight = 100000000;
+    if (count <= 8)
+        return write_word(to, digits, count);
+    int leading = count > 16 ? count - 16 : 0;
+    to = write_word(to, digits / eight / eight, leading);
+    to = write_word(to, digits / eight % eight, count - 8 - leading);
+    return write_word(to, digits % eight, 8);
+}
 
-/* x 10^places, as a whole number and what that is off by. */
+/* Writes digits / 10^places in full, for up to 20 places, and gives its length. */
+static size_t write_decimal(char *to, bool negative, uint64_t digits, int places)
+{
+    uint64_t unit = places < 20 ? fives[places] << places : UINT64_MAX, whole = digits / unit;
+    int count = (64 - __builtin_clzll(whole | 1)) * 1233 >> 12; /* log10(2) is 1233 / 4096 */
+    count += (whole | 1) >= fives[count] << count;
+    *to = '-';
+    char *end = write_digits(to + negative, whole, count);
+    if (places) {
+        *end = '.';
+        end = write_digits(end + 1, digits % unit, places);
+    }
+    *end = '\0';
+    return (size_t)(end - to);
+}
+
+/* x 10^places is exactly whole + rest / 2^shift. The last bit of x is worth gap / 2^shift. */
+typedef struct {
+    uint64_t whole, rest, gap;
+    int shift;
+} Scaled;
+
+static inline uint64_t bits_of(double x)
+{
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+/* For a positive x whose last bit is worth from 2^-(places + 1) down to 2^-(places + 62). */
+static inline Scaled times_power_of_ten(double x, int places)
+{
+    const uint64_t leading = (uint64_t)1 << 52;
+    unsigned __int128 product = (unsigned __int128)(leading | bits_of(x) % leading) * fives[places];
+    int shift = (1075 - (int)(bits_of(x) >> 52) - places) & 63;
+    return (Scaled){(uint64_t)(product >> shift), (uint64_t)product & (((uint64_t)1 << shift) - 1),
+                    fives[places], shift};
+}
+
 typedef struct {
     uint64_t digits;
     bool reads_back; /* it is within half a unit of x's last bit */
 } Decimal;
 
-/* Exact for x from 1e-4 to 2^52, where x 10^places is below 2^63 and `places` at most 20. */
-static inline Decimal nearest_decimal(double x, int places)
+/* How many times `step` comes nearest. A tie goes to the even number. */
+static inline Decimal rounded(Scaled x, uint64_t step)
 {
-    static const uint64_t fives[] = {1,
-                                     5,
-                                     25,
-                                     125,
-                                     625,
-                                     3125,
-                                     15625,
-                                     78125,
-                                     390625,
-                                     1953125,
-                                     9765625,
-                                     48828125,
-                                     244140625,
-                                     1220703125,
-                                     6103515625,
-                                     30517578125,
-                                     152587890625,
-                                     762939453125,
-                                     3814697265625,
-                                     19073486328125,
-                                     95367431640625};
-    const uint64_t leading = (uint64_t)1 << 52;
-    uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    uint64_t five = fives[places];
-    Wide scaled = (Wide)(leading | bits % leading) * five;
-    int shift = 1075 - (int)(bits >> 52) - places;
-    if (shift <= 0)
-        return (Decimal){(uint64_t)scaled << -shift, true};
-    Wide unit = (Wide)1 << shift, rest = scaled & (unit - 1);
-    uint64_t digits = (uint64_t)(scaled >> shift);
-    bool up = 2 * rest + digits % 2 > unit; /* a tie goes to the even digit */
-    return (Decimal){digits + up, 2 * (up ? unit - rest : rest) < five};
+    uint64_t digits = x.whole / step, below = x.whole % step << x.shift | x.rest;
+    uint64_t above = (step << x.shift) - below;
+    return (Decimal){digits + (below + digits % 2 > above),
+                     2 * (above < below ? above : below) < x.gap};
 }
 
 void buffer_add_decimals(Buffer *buffer, double x, int places)
 {
-    if (x >= 1e-4 && x < 1e9 && places <= 9)
-        buffer_puts(buffer, decimal_text(false, nearest_decimal(x, places).digits, places).chars);
-    else
+    if (!(x >= 1e-3 && x < 1e9 && places <= 9))
         buffer_printf(buffer, "%.*f", places, x);
+    else if (make_room(buffer, NUMBER_ROOM))
+        buffer->length += write_decimal(buffer->chars + buffer->length, false,
+                                        rounded(times_power_of_ten(x, places), 1).digits, places);
 }
 
 /* For a fraction that %g writes with no exponent, without the cost of asking it. 17 digits always
  * read back, and no two numbers of 15 digits read back as the same. */
-static NumberText fraction_text(double x)
+static size_t write_fraction(char *to, double x)
 {
     static const double tens[] = {1e-4, 1e-3, 1e-2, 1e-1, 1e0,  1e1,  1e2,  1e3,  1e4,  1e5,
                                   1e6,  1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    int decade = (int)(4 + 0.30103 * (ilogb(x) + 1)); /* which may be one too many */
-    int places = 19 - decade + (fabs(x) < tens[decade]);
-    Decimal sixteen = nearest_decimal(fabs(x), places);
-    int step = sixteen.reads_back ? -1 : 1;
-    Decimal other = nearest_decimal(fabs(x), places + step);
-    Decimal decimal = other.reads_back ? other : sixteen;
-    places += other.reads_back ? step : 0;
-    for (; decimal.digits % 10 == 0; places--)
-        decimal.digits /= 10;
-    return decimal_text(x < 0, decimal.digits, places);
+    int exponent = (int)(bits_of(fabs(x)) >> 52) - 1022;
+    int decade = (4 * 4096 + 1233 * exponent) >> 12; /* which may be one too many */
+    int places = 20 - decade + (fabs(x) < tens[decade]);
+    Scaled scaled = times_power_of_ten(fabs(x), places);
+    Decimal fifteen = rounded(scaled, 100);
+    if (!fifteen.reads_back) {
+        Decimal both[] = {rounded(scaled, 1), rounded(scaled, 10)};
+        bool shorter = both[1].reads_back;
+        return write_decimal(to, x < 0, both[shorter].digits, places - shorter);
+    }
+    places -= 2;
+    for (; fifteen.digits % 10000 == 0; places -= 4)
+        fifteen.digits /= 10000;
+    for (; fifteen.digits % 10 == 0; places--)
+        fifteen.digits /= 10;
+    return write_decimal(to, x < 0, fifteen.digits, places);
 }
 
 /* %g drops trailing zeros, so starting at the digits that always survive gives the shortest. */
-static NumberText shortest_text(double x, bool single)
+static size_t write_shortest(char *to, double x, bool single)
 {
-    NumberText text = {"nan"};
-    if (fabs(x) < 1e16 && x == floor(x))
-        return decimal_text(x < 0, (uint64_t)fabs(x), 0);
+    if (fabs(x) < 1e16 && x == (double)(int64_t)x)
+        return write_decimal(to, x < 0, (uint64_t)fabs(x), 0);
     if (!single && fabs(x) >= 1e-4 && fabs(x) < 1e15)
-        return fraction_text(x);
+        return write_fraction(to, x);
     /* The product of a float and up to 10^12 is exact in a double. */
     for (int64_t places = 1, scale = 10;
          single && fabs(x) >= 1.1e-4 && fabs(x) < 1e7 && places <= 12; places++, scale *= 10) {
         double nearest = rint(fabs(x) * (double)scale);
         if ((float)(nearest / (double)scale) == fabs(x))
-            return decimal_text(x < 0, (uint64_t)nearest, (int)places);
+            return write_decimal(to, x < 0, (uint64_t)nearest, (int)places);
     }
     int digits = single ? 6 : 15;
     if (single ? !isnormal((float)x) : !isnormal(x))
         digits = 1;
+    memcpy(to, "nan", sizeof "nan");
     for (; digits <= 17 && !isnan(x); digits++) {
-        snprintf(text.chars, sizeof text.chars, "%.*g", digits, x);
-        if ((single ? strtof(text.chars, NULL) : strtod(text.chars, NULL)) == x)
+        snprintf(to, NUMBER_ROOM, "%.*g", digits, x);
+        if ((single ? strtof(to, NULL) : strtod(to, NULL)) == x)
             break;
     }
-    return text;
+    return strlen(to);
+}
+
+void buffer_add_number(Buffer *buffer, double x)
+{
+    if (make_room(buffer, NUMBER_ROOM))
+        buffer->length += write_shortest(buffer->chars + buffer->length, x, false);
 }
 
 NumberText number_text(double x)
 {
-    return shortest_text(x, false);
+    NumberText text;
+    write_shortest(text.chars, x, false);
+    return text;
 }
 
 NumberText single_text(float x)
 {
-    return shortest_text(x, true);
+    NumberText text;
+    write_shortest(text.chars, x, true);
+    return text;
 }
 
 /* Four independent lanes keep up with memory. Row histories hold these hashes, so a change here

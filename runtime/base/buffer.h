@@ -16,6 +16,8 @@ typedef struct {
 void buffer_add(Buffer *buffer, const char *chars, size_t length);
 void buffer_puts(Buffer *buffer, const char *text);
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+/* As number_text(x). */
+void buffer_add_number(Buffer *buffer, double x);
 /* As printf's "%.*f" of a number that is not negative. */
 void buffer_add_decimals(Buffer *buffer, double x, int places);
 /* The text so far, ended by a zero; never NULL. */

@@ -64,8 +64,8 @@ bool file_view(Context *cx, const DataFile *file, size_t start, size_t end, File
  * the text begins, after any byte-order mark. */
 bool file_check_text(Context *cx, const DataFile *file, size_t *start);
 
-/* A new file that takes the place of `path` only once all of it is on disk. A device or a pipe is
- * written directly. A path that ends in .gz is gzipped. */
+/* A new file that appears at `path` only once it is whole, and replaces an old one only once it is
+ * on disk. A device or a pipe is written directly. A path that ends in .gz is gzipped. */
 typedef struct {
     const char *name;
     char *target; /* where symbolic links lead; from realpath() */

@@ -9,7 +9,7 @@
 #include "runtime/base/signals.h"
 #include "runtime/data/file.h"
 
-enum { WRITE_STEP = 4 << 20 };
+enum { WRITE_STEP = 2 << 20, FLUSHED_FROM = 64 << 10 };
 
 /* `old` is the file to be replaced, if there is one. Links to it and its permissions are kept. */
 static int open_temporary(OutputFile *output, const struct stat *old)
@@ -62,10 +62,19 @@ bool output_write(Context *cx, OutputFile *output, const void *bytes, size_t len
         drop_write_signals(&held);
         if (written <= 0)
             return fail_file_access(cx, "write", output->name);
+        if (output->target && step >= FLUSHED_FROM) /* so that less is left for fsync to wait for */
+            sync_file_range(output->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
         if (!keep_going(cx))
             return false;
     }
     return true;
+}
+
+/* A crash must not leave a file that is not whole where an old one was. */
+static bool put_in_place(int descriptor, const char *temporary, const char *target)
+{
+    bool nothing_to_lose = access(target, F_OK) != 0;
+    return (nothing_to_lose || fsync(descriptor) == 0) && rename(temporary, target) == 0;
 }
 
 bool output_close(Context *cx, OutputFile *output, bool ok)
@@ -80,7 +89,7 @@ bool output_close(Context *cx, OutputFile *output, bool ok)
     if (!output->stream && output->descriptor >= 0)
         close(output->descriptor);
     if (ok && written && replaces)
-        written = spare >= 0 && fsync(spare) == 0 && rename(output->temporary.chars, target) == 0;
+        written = spare >= 0 && put_in_place(spare, output->temporary.chars, target);
     if (ok && !written)
         ok = fail_file_access(cx, "write", output->name);
     if (spare >= 0)

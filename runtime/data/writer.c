@@ -26,7 +26,7 @@ void csv_add_number(CsvWriter *writer, double number)
 {
     start_cell(writer, !isnan(number));
     if (!isnan(number))
-        buffer_puts(&writer->text, number_text(number).chars);
+        buffer_add_number(&writer->text, number);
 }
 
 void csv_add_cell(CsvWriter *writer, Slice cell)
@@ -75,15 +75,19 @@ static bool format_share(Context *cx, size_t share, void *data)
     return ok && !writer.text.failed && keep_going(cx);
 }
 
-bool csv_format(Context *cx, CsvSheet *sheet, size_t first, size_t count)
+static bool run_tasks(Context *cx, const CsvSheet *sheet, size_t count, Task *task, void *data)
 {
-    Block block = {sheet, first, count};
     if (sheet->any_thread)
-        return parallel_for(cx, CSV_SHARES, format_share, &block);
-    for (size_t share = 0; share < CSV_SHARES; share++)
-        if (!format_share(cx, share, &block))
+        return parallel_for(cx, count, task, data);
+    for (size_t number = 0; number < count; number++)
+        if (!task(cx, number, data))
             return false;
     return true;
+}
+
+bool csv_format(Context *cx, CsvSheet *sheet, size_t first, size_t count)
+{
+    return run_tasks(cx, sheet, CSV_SHARES, format_share, &(Block){sheet, first, count});
 }
 
 void csv_sheet_free(CsvSheet *sheet)
@@ -92,17 +96,42 @@ void csv_sheet_free(CsvSheet *sheet)
         buffer_free(&sheet->shares[share]);
 }
 
+/* One block is written while the next is formatted. */
+typedef struct {
+    OutputFile *output;
+    const CsvSheet *formatted;
+    Block next;
+} Relay;
+
+static bool write_shares(Context *cx, OutputFile *output, const CsvSheet *sheet)
+{
+    for (const Buffer *text = sheet->shares; text < sheet->shares + CSV_SHARES; text++)
+        if (!output_write(cx, output, text->chars, text->length))
+            return false;
+    return true;
+}
+
+static bool relay_task(Context *cx, size_t number, void *data)
+{
+    Relay *relay = data;
+    return number ? format_share(cx, number - 1, &relay->next)
+                  : write_shares(cx, relay->output, relay->formatted);
+}
+
 bool csv_write(Context *cx, const char *path, CsvSheet sheet, size_t count, size_t width)
 {
     OutputFile output;
     size_t step = BLOCK_CELLS / (width + 1) + CSV_SHARES;
     sheet.separator = path_has_suffix(path, ".tsv") ? '\t' : ',';
-    bool ok = output_open(cx, &output, path);
-    for (size_t first = 0; ok && first < count; first += step) {
-        ok = csv_format(cx, &sheet, first, count - first < step ? count - first : step);
-        for (const Buffer *text = sheet.shares; ok && text < sheet.shares + CSV_SHARES; text++)
-            ok = output_write(cx, &output, text->chars, text->length);
+    CsvSheet sheets[2] = {sheet, sheet};
+    bool ok = output_open(cx, &output, path), turn = false;
+    for (size_t first = 0; ok && first < count; first += step, turn = !turn) {
+        Block next = {&sheets[!turn], first, count - first < step ? count - first : step};
+        ok = run_tasks(cx, &sheet, 1 + CSV_SHARES, relay_task,
+                       &(Relay){&output, &sheets[turn], next});
     }
-    csv_sheet_free(&sheet);
+    ok = ok && write_shares(cx, &output, &sheets[turn]);
+    csv_sheet_free(&sheets[0]);
+    csv_sheet_free(&sheets[1]);
     return output_close(cx, &output, ok);
 }

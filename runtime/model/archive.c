@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "runtime/base/pool.h"
 #include "runtime/data/file.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tensors are written as they lie");
@@ -15,7 +16,8 @@ enum {
     MAX_HEADER = 100000000, /* as other readers of the layout have it */
     JSON_GROWTH = 32,       /* from a text to Jansson's tree, at worst about */
     CHECKSUM_DIGITS = 8,
-    CHECKSUM_STEP = 16 << 20,
+    CHECKSUM_PIECE = 512 << 10,
+    CHECKSUM_STEP = 32 * CHECKSUM_PIECE,
 };
 
 static const char checksum_key[] = "\"checksum\":\"";
@@ -39,13 +41,37 @@ static char *find_checksum(char *header, size_t length)
     return key ? key + strlen(checksum_key) : NULL;
 }
 
+typedef struct {
+    const Bytef *bytes;
+    size_t length; /* at most CHECKSUM_STEP */
+    uLong checksums[CHECKSUM_STEP / CHECKSUM_PIECE];
+} Pieces;
+
+static size_t piece_length(const Pieces *pieces, size_t number)
+{
+    size_t left = pieces->length - number * CHECKSUM_PIECE;
+    return left < CHECKSUM_PIECE ? left : CHECKSUM_PIECE;
+}
+
+static bool checksum_task(Context *cx, size_t number, void *data)
+{
+    Pieces *pieces = data;
+    pieces->checksums[number] =
+        crc32_z(0, pieces->bytes + number * CHECKSUM_PIECE, piece_length(pieces, number));
+    return keep_going(cx);
+}
+
 static bool add_to_checksum(Context *cx, uLong *checksum, const void *bytes, size_t length)
 {
     for (size_t at = 0; at < length; at += CHECKSUM_STEP) {
-        size_t step = length - at < CHECKSUM_STEP ? length - at : CHECKSUM_STEP;
-        *checksum = crc32_z(*checksum, (const Bytef *)bytes + at, step);
-        if (!keep_going(cx))
+        Pieces pieces = {.bytes = (const Bytef *)bytes + at,
+                         .length = length - at < CHECKSUM_STEP ? length - at : CHECKSUM_STEP};
+        size_t count = (pieces.length - 1) / CHECKSUM_PIECE + 1;
+        if (!parallel_for(cx, count, checksum_task, &pieces))
             return false;
+        for (size_t i = 0; i < count; i++)
+            *checksum =
+                crc32_combine(*checksum, pieces.checksums[i], (z_off_t)piece_length(&pieces, i));
     }
     return true;
 }

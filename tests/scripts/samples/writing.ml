@@ -18,6 +18,11 @@ write(path("r.csv"), [{id: "007", good: true}, {good: false, id: "-1"}])
 let R = read(path("r.csv"), keep = ["id"])
 assert(same(column(R, "id"), ["007", "-1"]) and same(column(R, "good"), [true, false]))
 
+write(path("c.csv"), {id: ["a", "b"], p: [0.1, 0.2], n: 1..2})
+let C = read(path("c.csv"), keep = ["id"])
+assert(same(column(C, "id"), ["a", "b"]) and same(column(C, "p"), [0.1, 0.2]))
+for wrong in [{a: [1, 2], b: [1]}, {a: 1}] { assert(not attempt(fn() = write(path("c.csv"), wrong)).ok) }
+
 # A write that fails half way leaves the old file.
 assert(not attempt(fn() = write(path("a.csv"), [{a: 1}, {b: 2}])).ok)
 assert(same(read(path("a.csv")).x, A))
