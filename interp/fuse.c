@@ -81,6 +81,24 @@ static void add_link(Chain *chain, Prim prim, int a, int b)
     chain->link_count++;
 }
 
+/* Gives the operands as tensors, and makes the slots those of chain_run(). */
+static void lay_out(Chain *chain, Tensor *tensors, double *numbers)
+{
+    for (int i = 0; i < chain->operand_count; i++) {
+        const Array *array = as_array(chain->operands[i]);
+        numbers[i] = as_scalar(chain->operands[i]);
+        tensors[i] = array ? array->tensor : (Tensor){&numbers[i], DOUBLE, SCALAR};
+    }
+    for (int i = 0; i < chain->link_count; i++)
+        for (int *slot = chain->links[i].slots; slot < chain->links[i].slots + 3; slot++)
+            *slot = *slot < 0 ? chain->operand_count - 1 - *slot : *slot;
+}
+
+static bool gives_booleans(const Chain *chain)
+{
+    return prim_gives_booleans(chain->links[chain->link_count - 1].prim);
+}
+
 /* Empties the chain. */
 static Value run(Vm *vm, Chain *chain)
 {
@@ -88,18 +106,14 @@ static Value run(Vm *vm, Chain *chain)
     double numbers[MAX_CHAIN_OPERANDS];
     size_t count = (size_t)chain->operand_count;
     Array *result = NULL;
-    for (size_t i = 0; i < count; i++) {
+    lay_out(chain, tensors, numbers);
+    for (size_t i = 0; !result && i < count; i++) {
         Array *array = as_array(chain->operands[i]);
-        numbers[i] = as_scalar(chain->operands[i]);
-        tensors[i] = array ? array->tensor : (Tensor){&numbers[i], DOUBLE, SCALAR};
-        if (!result && array && array_is_writable(array)) {
+        if (array && array_is_writable(array)) {
             result = array;
             chain->operands[i] = NIL;
         }
     }
-    for (int i = 0; i < chain->link_count; i++)
-        for (int *slot = chain->links[i].slots; slot < chain->links[i].slots + 3; slot++)
-            *slot = *slot < 0 ? chain->operand_count - 1 - *slot : *slot;
     if (!result)
         result = array_new(vm, chain->form.shape, chain->form.precision);
     bool ok = result && chain_run(vm->cx, chain->links, (size_t)chain->link_count, tensors, count,
@@ -107,7 +121,7 @@ static Value run(Vm *vm, Chain *chain)
     release_values(chain->operands, count);
     chain->operand_count = 0;
     if (ok) {
-        result->boolean = prim_gives_booleans(chain->links[chain->link_count - 1].prim);
+        result->boolean = gives_booleans(chain);
         return boxed(result);
     }
     drop(result);
@@ -140,9 +154,24 @@ static const Tensor *common_form(const Value *operands, size_t count)
     return operand_count <= MAX_CHAIN_OPERANDS && link_count <= MAX_CHAIN_LINKS ? form : NULL;
 }
 
+/* `and`, `or` and `not` check and convert anything but arrays of booleans in 64 bits. */
+static bool suits_logic(const Value *operands, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Array *array = as_array(operands[i]);
+        const Tensor *form = array ? &array->tensor : pending_form(operands[i]);
+        if (!form || form->precision != DOUBLE ||
+            !(array ? array->boolean : pending_is_boolean(operands[i])))
+            return false;
+    }
+    return true;
+}
+
 Value fuse(Vm *vm, Prim prim, Value *operands, size_t count, bool feeds)
 {
-    const Tensor *form = prim == PRIM_COUNT ? NULL : common_form(operands, count);
+    bool logical = prim == PRIM_AND || prim == PRIM_OR || prim == PRIM_NOT;
+    bool suits = logical ? suits_logic(operands, count) : prim != PRIM_COUNT;
+    const Tensor *form = suits ? common_form(operands, count) : NULL;
     if (!form) {
         for (size_t i = 0; i < count; i++)
             if (!settle(vm, &operands[i]))
@@ -177,4 +206,27 @@ Value fuse(Vm *vm, Prim prim, Value *operands, size_t count, bool feeds)
     Value result = run(vm, chain);
     release(pending);
     return result;
+}
+
+const Tensor *pending_form(Value v)
+{
+    return as_chain(v) ? &as_chain(v)->form : NULL;
+}
+
+bool pending_is_boolean(Value v)
+{
+    return as_chain(v) && gives_booleans(as_chain(v));
+}
+
+Value pending_reduce(Vm *vm, Prim prim, Value pending)
+{
+    Chain *chain = as_chain(pending);
+    Tensor tensors[MAX_CHAIN_OPERANDS];
+    double numbers[MAX_CHAIN_OPERANDS], answer;
+    lay_out(chain, tensors, numbers);
+    if (!chain_reduce(vm->cx, chain->links, (size_t)chain->link_count, tensors,
+                      (size_t)chain->operand_count, &chain->form, prim, &answer))
+        return FAILED;
+    bool truth = gives_booleans(chain) && (prim == PRIM_LEAST || prim == PRIM_GREATEST);
+    return truth ? boolean(answer != 0) : number(answer);
 }

@@ -5,7 +5,6 @@
 #include "interp/point.h"
 #include "interp/print.h"
 #include "interp/trace.h"
-#include "runtime/base/pool.h"
 
 static bool fail_position(Vm *vm, Value v, Value key, size_t length)
 {
@@ -53,46 +52,12 @@ static Array *positions_of_mask(Vm *vm, Value key, size_t length)
     return positions;
 }
 
-enum { CHECKED_AT_ONCE = 4096 };
-
-typedef struct {
-    const double *keys;
-    size_t count;
-    double length;
-    atomic_bool all_positions;
-} Check;
-
-/* Asks of whole vectors whether min(max(floor(x), 1), length) is x. */
-static bool check_task(Context *cx, size_t number, void *data)
-{
-    static const ChainLink links[] = {
-        {PRIM_FLOOR, {0}}, {PRIM_MAX, {3, 1}}, {PRIM_MIN, {4, 2}}, {PRIM_NE, {5, 0}}};
-    Check *check = data;
-    size_t first = number * CHECKED_AT_ONCE, left = check->count - first;
-    double flags[CHECKED_AT_ONCE], total = 0;
-    Tensor wrong = {flags, DOUBLE, VECTOR_OF(left < CHECKED_AT_ONCE ? left : CHECKED_AT_ONCE)};
-    const Tensor operands[] = {{(double *)check->keys + first, DOUBLE, wrong.shape},
-                               {&(double){1}, DOUBLE, SCALAR},
-                               {&check->length, DOUBLE, SCALAR}};
-    bool ok = chain_run(cx, links, COUNT_OF(links), operands, COUNT_OF(operands), &wrong) &&
-              operation_run(cx, &(Operation){.prim = PRIM_SUM, .axis = ALL_AXES}, &wrong, 1,
-                            &(Tensor){&total, DOUBLE, SCALAR});
-    if (total > 0)
-        check->all_positions = false;
-    return ok && keep_going(cx);
-}
-
-/* Many are checked one by one only to name the one that is wrong. */
+/* They are checked one by one only to name the one that is wrong. */
 static bool check_positions(Vm *vm, Value v, const Tensor *positions, size_t length)
 {
-    enum { MANY = 64 };
-    size_t count = shape_count(&positions->shape), at;
-    Check check = {positions->data, count, (double)length,
-                   count >= MANY && length > 0 && positions->precision == DOUBLE};
-    if (check.all_positions &&
-        !parallel_for(vm->cx, (count - 1) / CHECKED_AT_ONCE + 1, check_task, &check))
-        return false;
-    for (size_t i = 0; !check.all_positions && i < count; i++)
+    if (tensor_holds_positions(vm->cx, positions, length))
+        return true;
+    for (size_t i = 0, at; i < shape_count(&positions->shape); i++)
         if (!value_position(vm, v, number(tensor_get(positions, i)), length, &at))
             return false;
     return true;

@@ -208,7 +208,7 @@ bool run_branch(Vm *vm, const Instruction *in, Value *r)
 bool run_skip(Vm *vm, const Instruction *in, Value *r)
 {
     Value *left = &r[in->a];
-    if (is_sequence(*left))
+    if (is_sequence(*left) || pending_form(*left))
         return true;
     if (!replace(left, value_truth(vm, *left)))
         return false;

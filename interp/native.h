@@ -8,9 +8,10 @@
 
 /* What a native does when a formula is being compiled. */
 typedef enum {
-    NATIVE_PURE,   /* runs on values at hand; given a Symbol, the formula cannot be compiled */
-    NATIVE_TRACES, /* takes Symbols too */
-    NATIVE_EFFECT, /* reads or changes something outside its arguments, so is never compiled */
+    NATIVE_PURE,    /* runs on values at hand; given a Symbol, the formula cannot be compiled */
+    NATIVE_TRACES,  /* takes Symbols too */
+    NATIVE_REDUCES, /* likewise, and a lone argument may be a Pending of fuse.h */
+    NATIVE_EFFECT,  /* reads or changes something outside its arguments, so is never compiled */
 } NativeKind;
 
 /* A table of these ends with {0}, and is listed in stdlib/natives.def. A name that starts with `_`

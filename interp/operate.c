@@ -27,9 +27,7 @@ static const struct {
 Prim operator_prim(Operator op, bool *swapped)
 {
     *swapped = operators[op].swapped;
-    bool special =
-        op == OPERATOR_MATMUL || op == OPERATOR_AND || op == OPERATOR_OR || op == OPERATOR_NOT;
-    return special ? PRIM_COUNT : operators[op].prim;
+    return op == OPERATOR_MATMUL ? PRIM_COUNT : operators[op].prim;
 }
 
 static bool has_numbers(Value v)

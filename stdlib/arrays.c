@@ -1,6 +1,7 @@
 /* stdlib/arrays.c: making, reshaping and reducing arrays. All of it works in formulas too. */
 #include "stdlib/arrays.h"
 
+#include "interp/fuse.h"
 #include "interp/trace.h"
 
 static Value members_of_range(Vm *vm, const Set *range, size_t count)
@@ -59,6 +60,8 @@ bool axis_from(Vm *vm, Value v, const Shape *shape, int *axis)
 
 static Value reduce(Vm *vm, Prim prim, Value a, Value given_axis)
 {
+    if (pending_form(a))
+        return pending_reduce(vm, prim, a);
     Shape shape;
     Operation op = {.prim = prim};
     Value numbers = numbers_from(vm, a, &shape), result = FAILED;
@@ -90,15 +93,54 @@ static Value native_extreme(Vm *vm, const Value *args)
     return vm_note(vm, "for three or more values, write %s([a, b, c])", name);
 }
 
+static Shape shape_from(Value v)
+{
+    Shape shape = pending_form(v) ? pending_form(v)->shape : SCALAR;
+    value_shape(v, &shape);
+    return shape;
+}
+
 /* How many elements a reduction takes together. */
 static Value native_extent(Vm *vm, const Value *args)
 {
-    Shape shape = SCALAR;
+    Shape shape = shape_from(args[0]);
     int axis;
-    value_shape(args[0], &shape);
     if (!axis_from(vm, args[1], &shape, &axis))
         return FAILED;
     return number((double)(axis == ALL_AXES ? shape_count(&shape) : shape.dims[axis]));
+}
+
+static Value booleans_for(Vm *vm, const char *name, Value v)
+{
+    Value numbers = pending_form(v) ? retain(v) : numbers_from(vm, v, &SCALAR);
+    Shape shape = shape_from(numbers);
+    if (failed(numbers) || value_is_boolean(numbers) || pending_is_boolean(numbers) ||
+        shape_count(&shape) == 0)
+        return numbers;
+    release(numbers);
+    vm_error(vm, "%s takes booleans, not numbers", name);
+    return vm_note(vm, "compare them first, as in v != 0");
+}
+
+static Value native_booleans_for(Vm *vm, const Value *args)
+{
+    return booleans_for(vm, as_text(args[0])->chars, args[1]);
+}
+
+/* `any` and `all` count the truths. */
+static Value native_quantify(Vm *vm, const Value *args)
+{
+    if (is_boolean(args[0]) && is_nil(args[1]))
+        return args[0];
+    bool every = native_prim(vm) == PRIM_AND;
+    Value truths = booleans_for(vm, every ? "all" : "any", args[0]);
+    Value count = failed(truths) ? FAILED : reduce(vm, PRIM_SUM, truths, args[1]);
+    Value answer = failed(count) ? FAILED
+                   : every
+                       ? combine(vm, PRIM_EQ, count, native_extent(vm, (Value[]){truths, args[1]}))
+                       : combine(vm, PRIM_LT, number(0), count);
+    release(truths);
+    return answer;
 }
 
 static Value native_numbers(Vm *vm, const Value *args)
@@ -257,13 +299,6 @@ static Value native_is_boolean(Vm *vm, const Value *args)
     return boolean(value_is_boolean(args[0]));
 }
 
-/* One boolean at hand. */
-static Value native_is_truth(Vm *vm, const Value *args)
-{
-    (void)vm;
-    return boolean(is_boolean(args[0]));
-}
-
 static Value native_is_traced(Vm *vm, const Value *args)
 {
     return boolean(vm->trace && holds_symbol(args[0]));
@@ -272,11 +307,11 @@ static Value native_is_traced(Vm *vm, const Value *args)
 #define AXIS_HELP "It runs over all elements, or along `axis`: 1 gives one value per column.\n"
 
 const Native arrays_natives[] = {
-    {"sum(a, axis = nil)", native_reduce, NATIVE_TRACES,
+    {"sum(a, axis = nil)", native_reduce, NATIVE_REDUCES,
      "The sum, in which a boolean counts as 1 or 0. That of an empty list is 0.\n" AXIS_HELP
      "    sum([[1, 2], [3, 4]], axis = 1)",
      PRIM_SUM},
-    {"prod(a, axis = nil)", native_reduce, NATIVE_TRACES,
+    {"prod(a, axis = nil)", native_reduce, NATIVE_REDUCES,
      "The product. That of an empty list is 1.\n" AXIS_HELP "    prod(1..5)", PRIM_PROD},
     {"cumsum(a, axis = nil)", native_reduce, NATIVE_TRACES,
      "The running sums along `axis`, or else of all the elements, row by row.\n"
@@ -293,16 +328,23 @@ const Native arrays_natives[] = {
      "The position of the first largest element: along `axis`, or else in flatten(a).\n"
      "    argmax([[1, 9], [7, 2]], axis = 2)",
      PRIM_ARGMAX},
-    {"min(a, b = nil, axis = nil)", native_extreme, NATIVE_TRACES,
+    {"min(a, b = nil, axis = nil)", native_extreme, NATIVE_REDUCES,
      "The smallest element of `a`; or with `b`, the smaller of the two, element by element.\n"
      "It is nan where one of them is.\n"
      "    min([[1, 9], [7, 2]], axis = 1)\n    min([1, 5], 3)",
      PRIM_MIN},
-    {"max(a, b = nil, axis = nil)", native_extreme, NATIVE_TRACES,
+    {"max(a, b = nil, axis = nil)", native_extreme, NATIVE_REDUCES,
      "The largest element of `a`; or with `b`, the larger of the two, element by element.\n"
      "It is nan where one of them is.\n"
      "    max([4, 9, 2])\n    max([-1, 5], 0)",
      PRIM_MAX},
+    {"any(a, axis = nil)", native_quantify, NATIVE_REDUCES,
+     "Whether any of the booleans is true: of all of them, or along `axis`.\n    any([1, 5] > 3)",
+     PRIM_OR},
+    {"all(a, axis = nil)", native_quantify, NATIVE_REDUCES,
+     "Whether none of the booleans is false: of all of them, or along `axis`.\n"
+     "    all([[1, 5], [4, 6]] > 3, axis = 2)",
+     PRIM_AND},
     {"shape(a)", native_shape, NATIVE_TRACES,
      .help = "The length of each axis: [] for a number, [rows, columns] for a matrix.\n"
              "    shape([[1, 2, 3], [4, 5, 6]])"},
@@ -326,10 +368,10 @@ const Native arrays_natives[] = {
     {"_numbers(a)", native_numbers, .kind = NATIVE_TRACES},
     {"_flatten(a)", native_flatten, .kind = NATIVE_TRACES},
     {"_extent(numbers, axis)", native_extent, .kind = NATIVE_TRACES},
+    {"_booleans_for(name, a)", native_booleans_for, .kind = NATIVE_TRACES},
     {"_select(condition, a, b)", native_select, .kind = NATIVE_TRACES},
     {"_is_array(v)", native_is_array, .kind = NATIVE_TRACES},
     {"_is_boolean(v)", native_is_boolean, .kind = NATIVE_TRACES},
-    {"_is_truth(v)", native_is_truth, .kind = NATIVE_TRACES},
     {"_is_traced(v)", native_is_traced, .kind = NATIVE_TRACES},
     {0},
 };

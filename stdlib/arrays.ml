@@ -79,29 +79,6 @@ fn _ranked(numbers, places) {
   _select(missing(sorted[len(sorted)]), nan, sorted[places])
 }
 
-fn _booleans_for(name, a) {
-  let numbers = _numbers(a)
-  if not _is_boolean(numbers) and _extent(numbers, nil) > 0 {
-    error(name + " takes booleans, not numbers\nnote: compare them first, as in v != 0")
-  }
-  numbers
-}
-
-## Whether any of the booleans is true: of all of them, or along `axis`.
-##     any([1, 5] > 3)
-fn any(a, axis = nil) {
-  if _is_truth(a) and axis == nil { return a }
-  sum(_booleans_for("any", a), axis) > 0
-}
-
-## Whether none of the booleans is false: of all of them, or along `axis`.
-##     all([[1, 5], [4, 6]] > 3, axis = 2)
-fn all(a, axis = nil) {
-  if _is_truth(a) and axis == nil { return a }
-  let truths = _booleans_for("all", a)
-  sum(truths, axis) == _extent(truths, axis)
-}
-
 ## `a` where the condition is true and `b` where it is false, element by element.
 ##     where([1, -2, 3] > 0, "gain", "loss")
 fn where(condition, a, b) {

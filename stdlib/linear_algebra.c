@@ -73,6 +73,31 @@ static Value native_det(Vm *vm, const Value *args)
     return ok ? number(det) : FAILED;
 }
 
+/* Takes from a matrix, or scatters a vector, at the positions of the diagonal. */
+static Value native_diag(Vm *vm, const Value *args)
+{
+    Shape shape = SCALAR;
+    value_shape(args[0], &shape);
+    if (shape.rank > 2)
+        return vm_error(vm, "diag takes a vector or a matrix, not %s", shape_text(&shape).chars);
+    size_t rows = shape.dims[0], columns = shape.dims[shape.rank == 2],
+           count = rows < columns ? rows : columns;
+    Array *positions = array_new(vm, VECTOR_OF(count), DOUBLE);
+    for (size_t i = 0; positions && i < count; i++)
+        ((double *)positions->tensor.data)[i] = (double)(int64_t)(1 + i * (columns + 1));
+    Value operands[] = {value_reshape(vm, args[0], VECTOR_OF(shape_count(&shape))),
+                        boxed(positions)};
+    Operation scatter = {.prim = PRIM_SCATTER, .length = count * count};
+    Value result =
+        value_apply(vm, shape.rank == 2 ? &(Operation){.prim = PRIM_TAKE} : &scatter, operands, 2);
+    release_values(operands, 2);
+    if (shape.rank == 2)
+        return result;
+    Value matrix = value_reshape(vm, result, MATRIX_OF(count, count));
+    release(result);
+    return matrix;
+}
+
 /* A record of arrays that the caller fills. */
 static Tuple *blank_factors(Vm *vm, const Array *a, const char *const *names, const Shape *shapes,
                             size_t count)
@@ -141,6 +166,7 @@ const Native linear_algebra_natives[] = {
          "the\n"
          "shorter side of A is long, largest first; the columns of u and of v are orthonormal.\n"
          "    svd([[3, 0], [0, -4], [0, 0]]).values"},
+    {"_diag(numbers)", native_diag, .kind = NATIVE_TRACES},
     {"_inverse(A)", native_inverse, .kind = NATIVE_PURE},
     {0},
 };

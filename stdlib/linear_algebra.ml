@@ -36,10 +36,9 @@ fn outer(a, b) {
 ##     diag([1, 2])
 fn diag(a) {
   let numbers = _as_array(a)
-  let lengths = shape(numbers)
-  if len(lengths) == 1 { return _select(eye(len(numbers)) == 1, numbers, 0) }
-  if len(lengths) > 2 { error(format("diag takes a vector or a matrix, not the shape {}", lengths)) }
-  _flatten(numbers)[1 + (lengths[2] + 1) * vector(0..min(lengths) - 1)]
+  # In this form, erm can see that the matrix is linear in the vector.
+  if _is_traced(numbers) and len(shape(numbers)) == 1 { return _select(eye(len(numbers)) == 1, numbers, 0) }
+  _diag(numbers)
 }
 
 ## The sum of the diagonal of a square matrix.

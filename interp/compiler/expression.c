@@ -95,7 +95,8 @@ static int dying(Operand operand, int target, int flag)
 
 static int feeds(Operator op)
 {
-    return is_arithmetic(op) || is_comparison(op) ? FEEDS : 0;
+    bool logical = op == OPERATOR_AND || op == OPERATOR_OR || op == OPERATOR_NOT;
+    return is_arithmetic(op) || is_comparison(op) || logical ? FEEDS : 0;
 }
 
 void emit_operator(Compiler *c, Span span, Operator op, int target, Operand left, const Ast *right,
@@ -142,14 +143,15 @@ int condition(Compiler *c, const Ast *ast)
     return emit(c, ast->span, (Instruction){OP_BRANCH, .a = value.reg, .join = NEVER_JOINS});
 }
 
-static void logic(Compiler *c, const Ast *ast, int target)
+static void logic(Compiler *c, const Ast *ast, int target, int flags)
 {
     int live = c->function->free;
-    expression(c, ast->left, target);
+    flagged_expression(c, ast->left, target, FEEDS);
     size_t escapes = count_escapes(c);
     int skip = emit(c, ast->left->span,
                     (Instruction){OP_SKIP, ast->op == OPERATOR_OR ? ON_TRUE : 0, .a = target});
-    emit_operator(c, ast->span, ast->op, target, (Operand){target, true}, ast->right, 0);
+    emit_operator(c, ast->span, ast->op, target, (Operand){target, true}, ast->right,
+                  flags & FEEDS);
     land(c, skip);
     close_branch(c, ast->span, skip, live, escapes);
 }
@@ -234,7 +236,10 @@ static void call(Compiler *c, const Ast *ast, int target, int flags)
     } else {
         expression(c, callee, in.a);
     }
-    operands_in_a_row(c, ast->items);
+    if (native && native->kind == NATIVE_REDUCES && count == 1 && is_nil(names))
+        flagged_expression(c, ast->items, take_registers(c, ast->span, 1), FEEDS);
+    else
+        operands_in_a_row(c, ast->items);
     emit(c, ast->span, in);
     move_to(c, ast->span, target, in.a);
 }
@@ -330,11 +335,11 @@ static void field(Compiler *c, const Ast *ast, int target)
 }
 
 /* These write their target before they have read all that they use. */
-static void staged(Compiler *c, const Ast *ast, int target)
+static void staged(Compiler *c, const Ast *ast, int target, int flags)
 {
     int reg = target == c->function->guarded ? take_registers(c, ast->span, 1) : target;
     if (ast->kind == AST_BINARY)
-        logic(c, ast, reg);
+        logic(c, ast, reg, flags);
     else if (ast->kind == AST_CHAIN)
         chain(c, ast, reg);
     else
@@ -358,7 +363,7 @@ static void flagged_expression(Compiler *c, const Ast *ast, int target, int flag
     case AST_UNARY:
     case AST_BINARY:
         if (ast->op == OPERATOR_AND || ast->op == OPERATOR_OR)
-            staged(c, ast, target);
+            staged(c, ast, target, flags);
         else
             operation(c, ast, target, flags);
         break;
@@ -389,7 +394,7 @@ static void flagged_expression(Compiler *c, const Ast *ast, int target, int flag
     case AST_CHAIN:
     case AST_IF:
     case AST_BLOCK:
-        staged(c, ast, target);
+        staged(c, ast, target, flags);
         break;
     default:
         literal(c, ast, target);

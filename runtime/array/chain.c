@@ -1,6 +1,7 @@
 /* runtime/array/chain.c: several elementwise primitives, a strip at a time, so that the values
  * between them never leave the cache. */
 #include "runtime/array/primitive.h"
+#include "runtime/base/memory.h"
 #include "runtime/base/pool.h"
 
 enum { STRIP_BYTES = 2048, STRIPS_AHEAD = 3, TASK_ELEMENTS = PARALLEL_FROM / 8 };
@@ -95,4 +96,63 @@ bool chain_run(Context *cx, const ChainLink *links, size_t link_count, const Ten
         return parallel_for(cx, pieces_of(chain.count, TASK_ELEMENTS), run_task, &chain);
     run_range(&chain, 0, chain.count);
     return true;
+}
+
+/* The pieces are those of reduce.c, so the answer has the same bits as if the result were held. */
+typedef struct {
+    const Context *caller;
+    const ChainLink *links;
+    const Tensor *operands;
+    size_t link_count, operand_count, count, piece;
+    const Kernels *kernels;
+    Prim prim;
+    void *scratch, *partial; /* a piece for each thread, and a number for each piece */
+} Reduction;
+
+static bool reduce_task(Context *cx, size_t number, void *data)
+{
+    const Reduction *r = data;
+    size_t size = r->kernels->size, start = number * r->piece;
+    size_t length = least_of(r->count - start, r->piece);
+    Tensor parts[MAX_CHAIN_OPERANDS];
+    Tensor values = {element_at(r->scratch, (size_t)parallel_seat(r->caller, cx) * r->piece, size),
+                     r->kernels->precision, VECTOR_OF(length)};
+    for (size_t i = 0; i < r->operand_count; i++) {
+        parts[i] = r->operands[i];
+        if (shape_count(&parts[i].shape) > 1)
+            parts[i] =
+                (Tensor){element_at(parts[i].data, start, size), values.precision, values.shape};
+    }
+    if (!chain_run(cx, r->links, r->link_count, parts, r->operand_count, &values))
+        return false;
+    r->kernels->fold[r->prim](
+        &(Fold){element_at(r->partial, number, size), values.data, 1, length, 1});
+    return keep_going(cx);
+}
+
+bool chain_reduce(Context *cx, const ChainLink *links, size_t link_count, const Tensor *operands,
+                  size_t operand_count, const Tensor *form, Prim prim, double *answer)
+{
+    size_t count = shape_count(&form->shape);
+    Reduction r = {.caller = cx,
+                   .links = links,
+                   .operands = operands,
+                   .link_count = link_count,
+                   .operand_count = operand_count,
+                   .count = count,
+                   .piece = count < PARALLEL_FROM ? count : PARALLEL_FROM / 2,
+                   .kernels = kernels_for(cx, form->precision),
+                   .prim = prim};
+    size_t pieces = pieces_of(count, r.piece);
+    size_t room = (pieces > 1 ? (size_t)parallel_width(cx) : 1) * r.piece;
+    if (!(r.scratch = mem_alloc(cx, room + pieces, r.kernels->size)))
+        return false;
+    r.partial = element_at(r.scratch, room, r.kernels->size);
+    bool ok = parallel_for(cx, pieces, reduce_task, &r);
+    if (ok) {
+        r.kernels->fold[prim](&(Fold){r.scratch, r.partial, 1, pieces, 1});
+        *answer = tensor_get(&(Tensor){r.scratch, form->precision, SCALAR}, 0);
+    }
+    mem_free(r.scratch);
+    return ok;
 }

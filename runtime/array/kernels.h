@@ -111,12 +111,30 @@ static inline size_t clamped(double position, size_t length)
     return (size_t)(whole - (whole > 0));
 }
 
+/* An n x n matrix and `columns` right sides; or as many of each as a vector has lanes, with the
+ * lanes innermost. */
+enum { MOST_SYSTEMS = 8 };
+typedef struct {
+    double *a, *b;
+    size_t n, columns, lanes;
+} Systems;
+
+/* A symmetric matrix, which is to lose v w' + w v' and then to multiply `next`. Only its upper
+ * triangle is kept, in bands of rows; `side` is a multiple of their height. */
+enum { BAND = 8 };
+typedef struct {
+    double *a;
+    size_t side;
+    const double *v, *w, *next;
+} Reflection;
+
 /* Functions of one value that share most of their work. */
 typedef enum { TWINS_SIN_COS, TWINS_SOFTPLUS_SIGMOID, TWINS_COUNT } Twins;
 
 typedef struct {
     Precision precision;
-    size_t size; /* of an element */
+    size_t size;  /* of an element */
+    size_t lanes; /* of a vector */
     void (*map[PRIM_COUNT])(const Sweep *sweep);
     void (*fold[PRIM_COUNT])(const Fold *fold);
     void (*twins[TWINS_COUNT])(void *first, void *second, const void *in, size_t count);
@@ -132,6 +150,8 @@ typedef struct {
     /* The stored rows of `count` examples from position `first`, one after another. */
     void (*widen)(void *out, const Rows *rows, const Batch *batch, size_t first, size_t count);
     bool (*finite)(const void *in, size_t count);
+    /* Whether all are whole numbers from 1 to `length`. */
+    bool (*positions)(const void *in, size_t count, size_t length);
     void (*accumulate)(double *sums, const void *in, size_t count);
     /* uniforms[i] is the first random_uniform() of random_stream(key, first + i). */
     void (*first_uniforms)(uint64_t key, uint64_t first, size_t count, double *uniforms);
@@ -140,6 +160,15 @@ typedef struct {
      * place, unless they are too many for the registers. */
     size_t (*partition)(double *to, const double *from, size_t count, double pivot, bool strictly);
     bool (*sort_few)(double *to, const double *from, size_t count);
+    /* Only in 64 bits too. Gaussian elimination with the largest pivot of each column leaves the
+     * factors in `a` and the solutions in `b`, and gives the sign of each lane's exchanges. */
+    void (*eliminate)(const Systems *systems, double *signs);
+    void (*judge_pivots)(const Systems *factored, bool *sound);
+    /* Turns some rows into those of the upper Cholesky factor. They hold the negated matrix, plus
+     * the products of the factor's earlier rows. */
+    void (*root_rows)(const Systems *systems, size_t first, size_t end);
+    /* Does one band, and adds its share of the product. */
+    void (*reflect_rows)(const Reflection *reflection, size_t first, double *products);
 } Kernels;
 
 extern const Kernels kernels_portable_double, kernels_portable_single;

@@ -102,6 +102,9 @@ bool operation_run(Context *cx, const Operation *op, const Tensor *operands, siz
 /* Whether no element is infinite or NaN. */
 bool tensor_is_finite(Context *cx, const Tensor *tensor);
 
+/* Whether all elements are whole numbers from 1 to `length`. */
+bool tensor_holds_positions(Context *cx, const Tensor *tensor, size_t length);
+
 /* Several elementwise primitives in one pass over memory. Slots 0 .. operand_count - 1 are the
  * operands, and each link's value takes the next slot; the last is the result, which may lie on an
  * operand. An operand has the result's shape and precision, or is one number. */
@@ -112,5 +115,9 @@ typedef struct {
 } ChainLink;
 bool chain_run(Context *cx, const ChainLink *links, size_t link_count, const Tensor *operands,
                size_t operand_count, const Tensor *result);
+/* The SUM, PROD, LEAST or GREATEST of all of that result, which is never held whole: of `form`,
+ * only the shape and the precision are read. */
+bool chain_reduce(Context *cx, const ChainLink *links, size_t link_count, const Tensor *operands,
+                  size_t operand_count, const Tensor *form, Prim prim, double *answer);
 
 #endif

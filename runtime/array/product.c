@@ -10,6 +10,7 @@ enum {
     LONG_INNER = 4096,    /* longer sums are added in pieces, for accuracy and for interrupts */
     LARGEST_BLOCK = 256,
     SMALLEST_BLOCK = 64,
+    ROW_GRAIN = 8,
     ENOUGH_BLOCKS = 4,
     MOST_STRETCHES = 32,
     PARTIAL_SUMS = 4096,
@@ -98,6 +99,9 @@ static bool run_in_blocks(Context *cx, const Kernels *kernels, const Product *pr
     Job job = {kernels, *product, LARGEST_BLOCK, LARGEST_BLOCK, 0};
     while (block_count(&job) < ENOUGH_BLOCKS && job.height > SMALLEST_BLOCK)
         *(job.width > SMALLEST_BLOCK ? &job.width : &job.height) /= 2;
+    if (!product->lower) /* rows are dealt evenly, so that no core waits for a larger share */
+        job.height = ROW_GRAIN * pieces_of(product->left.count,
+                                           ROW_GRAIN * pieces_of(product->left.count, job.height));
     size_t entries = product->left.count * product->right.count;
     size_t stretches = least_of(least_of(MOST_STRETCHES, PARTIAL_SUMS / most_of(entries, 1)),
                                 product->inner * entries / PARALLEL_FROM);

@@ -87,31 +87,49 @@ bool run_reduce(const Call *call)
     return parallel_for(call->cx, pieces_of(fold.outer, job.piece), outer_task, &job);
 }
 
+/* Asks whether all elements are positions up to `length`, or if that is 0, finite. */
 typedef struct {
     const Tensor *tensor;
-    atomic_bool finite;
+    size_t length;
+    atomic_bool holds;
 } Scan;
+
+static bool part_holds(const Context *cx, const Scan *scan, size_t start, size_t count)
+{
+    const Kernels *kernels = kernels_for(cx, scan->tensor->precision);
+    const void *part = element_at(scan->tensor->data, start, kernels->size);
+    return scan->length ? kernels->positions(part, count, scan->length)
+                        : kernels->finite(part, count);
+}
 
 static bool scan_task(Context *cx, size_t number, void *data)
 {
     Scan *scan = data;
-    const Kernels *kernels = kernels_for(cx, scan->tensor->precision);
     size_t start = number * (PARALLEL_FROM / 2);
-    size_t count = least_of(shape_count(&scan->tensor->shape) - start, PARALLEL_FROM / 2);
-    if (!kernels->finite(element_at(scan->tensor->data, start, kernels->size), count))
-        scan->finite = false;
+    if (!part_holds(cx, scan, start,
+                    least_of(shape_count(&scan->tensor->shape) - start, PARALLEL_FROM / 2)))
+        scan->holds = false;
     return true;
+}
+
+static bool all_hold(Context *cx, Scan *scan)
+{
+    size_t count = shape_count(&scan->tensor->shape);
+    /* Only a pool that is running is sure to take the job. */
+    if (count >= PARALLEL_FROM && cx->runtime->pool &&
+        parallel_for(cx, pieces_of(count, PARALLEL_FROM / 2), scan_task, scan))
+        return scan->holds;
+    return count == 0 || part_holds(cx, scan, 0, count);
 }
 
 bool tensor_is_finite(Context *cx, const Tensor *tensor)
 {
-    size_t count = shape_count(&tensor->shape);
-    Scan scan = {tensor, true};
-    /* Only a pool that is running is sure to take the job. */
-    if (count >= PARALLEL_FROM && cx->runtime->pool &&
-        parallel_for(cx, pieces_of(count, PARALLEL_FROM / 2), scan_task, &scan))
-        return scan.finite;
-    return kernels_for(cx, tensor->precision)->finite(tensor->data, count);
+    return all_hold(cx, &(Scan){tensor, 0, true});
+}
+
+bool tensor_holds_positions(Context *cx, const Tensor *tensor, size_t length)
+{
+    return length ? all_hold(cx, &(Scan){tensor, length, true}) : shape_count(&tensor->shape) == 0;
 }
 
 /* One line of neighbouring elements; the running sum has 64 bits in either precision. */

@@ -1,6 +1,7 @@
 /* runtime/array/kernels/build.c: one build of the kernels. kernels.mk compiles it for each
  * instruction set and precision, and names the table through KERNELS. */
 #include "runtime/array/kernels/draws.h"
+#include "runtime/array/kernels/factors.h"
 #include "runtime/array/kernels/products.h"
 #include "runtime/array/kernels/sorting.h"
 
@@ -15,6 +16,7 @@
 const Kernels KERNELS = {
     .precision = BY_PRECISION(DOUBLE, SINGLE),
     .size = sizeof(Real),
+    .lanes = WIDTH,
     .map =
         {
 #include "runtime/array/primitives.def"
@@ -29,10 +31,15 @@ const Kernels KERNELS = {
     .scatter = scatter,
     .widen = widen,
     .finite = all_finite,
+    .positions = all_positions,
     .accumulate = accumulate,
     .first_uniforms = first_uniforms,
 #if REAL_BYTES == 8
     .partition = partition,
     .sort_few = sort_few,
+    .eliminate = eliminate,
+    .judge_pivots = judge_pivots,
+    .root_rows = root_rows,
+    .reflect_rows = reflect_rows,
 #endif
 };

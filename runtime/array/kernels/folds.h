@@ -206,6 +206,26 @@ static bool all_finite(const void *in, size_t count)
     return !any(not_a_number((zeros[0] + zeros[1]) + (zeros[2] + zeros[3])));
 }
 
+INLINE Mask are_positions(Vec a, Real last)
+{
+    return (a >= 1) & (a <= last) & (lanes_FLOOR(a, a, a) == a);
+}
+
+static bool all_positions(const void *in, size_t count, size_t length)
+{
+    const Real *x = in;
+    Real last = (Real)length;
+    if ((size_t)last > length) /* 32 bits may round it up */
+        last = BY_PRECISION(nextafter, nextafterf)(last, 0);
+    Mask all = ~(Mask){0};
+    size_t i = 0;
+    for (; i + WIDTH <= count; i += WIDTH)
+        all &= are_positions(load(x + i), last);
+    if (i < count)
+        all &= are_positions(load_part(x + i, count - i), last) | ~first_lanes(count - i);
+    return !any(~all);
+}
+
 #define EACH_FOLD(X) X(SUM) X(PROD) X(LEAST) X(GREATEST) X(ARGMIN) X(ARGMAX) X(LOGSUMEXP)
 #define DEFINE_FOLD(prim)                                                                          \
     static void fold_##prim(const Fold *fold)                                                      \

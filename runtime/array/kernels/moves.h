@@ -70,6 +70,30 @@ INLINE void move_rows(Picks p, size_t width, Precision precision, bool scatters)
     }
 }
 
+/* Single numbers from one table, for as long as whole vectors of positions need no clamping.
+ * It gives the picks that are left. */
+static Picks gather_numbers(Picks p)
+{
+    typedef double Wide __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(double))));
+    typedef int64_t Whole __attribute__((vector_size(VECTOR_BYTES)));
+    enum { AT_ONCE = VECTOR_BYTES / sizeof(double) };
+    const Real *table = p.table;
+    const double *positions = p.positions;
+    Real *item = p.items;
+    for (; p.count >= AT_ONCE; p.count -= AT_ONCE, positions += AT_ONCE, item += AT_ONCE) {
+        Wide wanted = *(const Wide *)positions;
+        if (any((Mask) ~((wanted >= 1) & (wanted <= (double)p.length))))
+            break;
+        Whole rows = __builtin_convertvector(wanted, Whole);
+        UNROLLED
+        for (size_t i = 0; i < AT_ONCE; i++)
+            item[i] = table[rows[i] - 1];
+    }
+    p.positions = positions;
+    p.items = item;
+    return p;
+}
+
 /* The usual widths get loops of their own. */
 INLINE void move_picks(const Picks *p, bool scatters)
 {
@@ -87,7 +111,10 @@ INLINE void move_picks(const Picks *p, bool scatters)
 
 static void gather(const Picks *picks)
 {
-    move_picks(picks, false);
+    bool plain = picks->step == 1 && picks->width == 1 && picks->precision == DOUBLE &&
+                 !picks->skew && !picks->one_item && !picks->one_position;
+    Picks left = plain ? gather_numbers(*picks) : *picks;
+    move_picks(&left, false);
 }
 
 static void scatter(const Picks *picks)
