@@ -37,6 +37,7 @@
     X(BRANCH)      /* jumps unless a; see `join` */                                                \
     X(SKIP)        /* of `and` and `or`: jumps if a is false, or with ON_TRUE true */              \
     X(DEFAULT)     /* jumps unless argument a was left out */                                      \
+    X(RANGE_FIXED) /* readies the loop from the number b to the number c, which is not empty */    \
     X(RANGE_START) /* checks the loop from a to a + 1, and jumps if it is empty */                 \
     X(RANGE_STEP)  /* a += 1, and jumps back unless that passes a + 1 */                           \
     X(EACH_STEP) /* a + 3 = item number a + 1 of the a + 2 in a, and jumps back, if any is left */ \
@@ -51,6 +52,7 @@
     X(TUPLE, tuple)             /* likewise a tuple, or a record with the keys k */                \
     X(SET, set)                 /* a = the set of the items of b */                                \
     X(GATHER, gather)           /* a = an unfinished list */                                       \
+    X(EXPECT, expect)           /* makes room in a for the turns of the loop at b */               \
     X(PACK, pack)               /* a = the finished list b */                                      \
     X(UNPACK, unpack)           /* c registers from a = the parts of b */                          \
     X(EACH_START, each_start)   /* readies the loop over a */                                      \
@@ -86,6 +88,7 @@ enum {
     CHAINED = 16,
     EXTENDS = 32, /* MUL: b is the a * b of a * b * c, so a product of sets stays flat */
     ON_TRUE = 4,
+    COUNTS = 4,
     IS_BIAS = 4,
     IS_NETWORK = 4,
 };

@@ -17,18 +17,34 @@ enum { FUEL = 4096 };
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* is_object(*slot), from the half that has the tag: that is one comparison with a short constant.
+ */
+static inline bool has_object(const Value *slot)
+{
+    uint32_t high;
+    memcpy(&high, (const char *)slot + (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 4 : 0), 4);
+    return high >= OBJECT_BITS >> 32;
+}
+
+static inline void overwrite(Value *slot, Value v)
+{
+    Object *old = as_object(*slot);
+    *slot = v;
+    object_release(old);
+}
+
 static inline void put(Value *slot, Value v)
 {
-    Value old = *slot;
-    *slot = v;
-    if (UNLIKELY(is_object(old)))
-        object_release(as_object(old));
+    if (UNLIKELY(has_object(slot)))
+        overwrite(slot, v);
+    else
+        *slot = v;
 }
 
 static inline void put_number(Value *slot, double x)
 {
-    if (UNLIKELY(is_object(*slot)))
-        replace(slot, (Value){.number = x});
+    if (UNLIKELY(has_object(slot)))
+        overwrite(slot, (Value){.number = x});
     else
         slot->number = x;
 }
@@ -56,26 +72,48 @@ static inline double power(double x, double y)
     return y == 2 ? x * x : isunordered(x, y) ? NAN : prim_on_numbers(PRIM_POW, x, y, 0);
 }
 
-/* The element that one or two numbers pick in a vector or matrix of doubles, or NULL. */
-static inline double *element(Value v, int rank, double first, double second)
+static inline bool is_of_doubles(const Array *array, int rank)
+{
+    return LIKELY(array) && LIKELY(array->tensor.shape.rank == rank) &&
+           LIKELY(array->tensor.precision == DOUBLE) && LIKELY(!array->boolean);
+}
+
+/* Finds the element that one number picks in a vector of doubles. */
+static inline bool vector_element(Value v, double key, double **place)
 {
     const Array *array = as_array(v);
-    size_t row, column = 0;
-    if (!array || array->tensor.shape.rank != rank || array->tensor.precision != DOUBLE ||
-        array->boolean || !is_position(first, array->tensor.shape.dims[0], &row))
-        return NULL;
-    if (rank == 2 && !is_position(second, array->tensor.shape.dims[1], &column))
-        return NULL;
-    return (double *)array->tensor.data +
-           (rank == 2 ? row * array->tensor.shape.dims[1] + column : row);
+    size_t position;
+    if (!is_of_doubles(array, 1) || !is_position(key, array->tensor.shape.dims[0], &position))
+        return false;
+    *place = (double *)array->tensor.data + position;
+    return true;
+}
+
+/* The same for a matrix. Both keys go through whole_number() at once, and one that is not whole is
+ * wiped out. */
+static inline bool matrix_element(Value v, double first, double second, double **place)
+{
+    typedef double Keys __attribute__((vector_size(16)));
+    typedef uint64_t Bits __attribute__((vector_size(16)));
+    const Array *array = as_array(v);
+    if (!is_of_doubles(array, 2))
+        return false;
+    Keys keys = {first, second}, shifted = keys + 0x1p52;
+    Bits at = ((Bits)shifted & (Bits)(shifted - 0x1p52 == keys)) - (WHOLE_ZERO_BITS + 1);
+    const size_t *dims = array->tensor.shape.dims;
+    if (UNLIKELY(at[0] >= dims[0]) || UNLIKELY(at[1] >= dims[1]))
+        return false;
+    *place = (double *)array->tensor.data + at[0] * dims[1] + at[1];
+    return true;
 }
 
 static inline bool store_number(Value target, const Value *keys, size_t count)
 {
-    double *place = count == 1   ? element(target, 1, keys[0].number, 0)
-                    : count == 2 ? element(target, 2, keys[0].number, keys[1].number)
-                                 : NULL;
-    if (!place || !is_number(keys[count]) || !array_is_writable(as_object(target)))
+    double *place;
+    bool found = count == 1
+                     ? vector_element(target, keys[0].number, &place)
+                     : count == 2 && matrix_element(target, keys[0].number, keys[1].number, &place);
+    if (!found || !is_number(keys[count]) || !array_is_writable(as_object(target)))
         return false;
     *place = keys[count].number;
     return true;
@@ -138,13 +176,13 @@ static inline Frame *push_directly(Frame *caller, Value callee, Value *slot, siz
     return frame;
 }
 
-/* A loop with no call in it keeps its variables in registers. */
-static inline bool holds_objects(const Value *registers, size_t count)
+/* How many registers there are up to the last that holds an object. A loop with no call in it keeps
+ * its variables in the processor's registers. */
+static inline size_t count_to_clear(const Value *registers, size_t count)
 {
-    while (count-- > 0)
-        if (is_object(registers[count]))
-            return true;
-    return false;
+    while (count > 0 && !has_object(registers + count - 1))
+        count--;
+    return count;
 }
 
 typedef enum { RESUME, RETURNED, THROWN } Unwound;
@@ -173,8 +211,9 @@ static bool reaches_stop(const Instruction *in, const Instruction *stop, Value *
 }
 
 // clang-format off
-#define NEXT() do { in = pc++; goto *table[in->op]; } while (0)
-#define JUMP_BACK() do { pc += in->jump; if (UNLIKELY(--fuel < 0)) goto poll; NEXT(); } while (0)
+#define RUN() goto *table[in->op]
+#define NEXT() do { in++; RUN(); } while (0)
+#define JUMP_BACK() do { in += in->jump + 1L; if (UNLIKELY(--fuel < 0)) goto poll; RUN(); } while (0)
 #define SLOWLY(function) do { routine = function; goto slowly; } while (0)
 #define B r[in->b].number
 #define C r[in->c].number
@@ -189,22 +228,24 @@ static bool reaches_stop(const Instruction *in, const Instruction *stop, Value *
         NEXT();                                                                                    \
     }
 
-#define COMPARISON_WITH(name, operator, right, general)                                            \
+#define COMPARISON_WITH(name, holds, right, general)                                               \
     do_##name:                                                                                     \
-        if (UNLIKELY(isunordered(B, right)))                                                       \
-            SLOWLY(general);                                                                       \
         if (UNLIKELY(!(in->flags & TESTED))) {                                                     \
-            put(&r[in->a], boolean(B operator right));                                             \
+            if (UNLIKELY(isunordered(B, right)))                                                   \
+                goto general;                                                                      \
+            put(&r[in->a], boolean(holds(B, right)));                                              \
             NEXT();                                                                                \
         }                                                                                          \
-        if (B operator right) {                                                                    \
-            pc++;                                                                                  \
+        if (UNLIKELY(isunordered(B, right)))                                                       \
+            goto general;                                                                          \
+        if (holds(B, right)) {                                                                     \
+            in++;                                                                                  \
             NEXT();                                                                                \
         }                                                                                          \
-        pc += pc->jump + 1L;                                                                       \
+        in += in[1].jump + 1L;                                                                     \
         NEXT();
-#define COMPARISON(name, operator, general)                                                        \
-    COMPARISON_WITH(name, operator, C, general) COMPARISON_WITH(name##_K, operator, K, general)
+#define COMPARISON(name, holds, general)                                                           \
+    COMPARISON_WITH(name, holds, C, general) COMPARISON_WITH(name##_K, holds, K, general)
 
 #define AS_HANDLER(name, ...) &&do_##name,
 #define AS_LOOP_HANDLER(name) &&do_##name,
@@ -219,21 +260,22 @@ bool vm_execute(Vm *vm, const Instruction *stop)
     static const void *const watched[] = {[0 ... OPCODE_COUNT - 1] = &&watch};
     const void *const *table = stop || vm->hook ? watched : plain;
     const Frame *const floor = vm->frame;
-    const Instruction *pc, *in;
+    const Instruction *in;
     Frame *frame;
     Value *r, callee, found;
     const Value *part;
+    double *place;
     Routine *routine;
     long fuel = FUEL;
 
 resume:
     frame = vm->frame;
     r = frame->registers;
-    pc = frame->pc;
-    NEXT();
+    in = frame->pc;
+    RUN();
 
 slowly:
-    frame->pc = pc;
+    frame->pc = in + 1;
     fuel = 0; /* it may take long */
     if (routine(vm, in, r))
         goto resume;
@@ -246,13 +288,13 @@ failure:
 
 poll:
     fuel = FUEL;
-    frame->pc = pc + 1;
+    frame->pc = in + 1;
     if (!keep_going(vm->cx))
         goto failure;
-    NEXT();
+    RUN();
 
 watch:
-    frame->pc = pc;
+    frame->pc = in + 1;
     if (stop && frame == floor && reaches_stop(in, stop, r))
         return true;
     if (vm->hook && !vm->hook(vm))
@@ -266,11 +308,16 @@ watch:
     ARITHMETIC(MOD, modulo(B, C)) ARITHMETIC(MOD_K, modulo(B, K))
     ARITHMETIC(POW, power(B, C)) ARITHMETIC(POW_K, power(B, K))
     ARITHMETIC(NEG, -B)
-    COMPARISON(LT, <, run_operator) COMPARISON(LE, <=, run_operator)
-    COMPARISON(GT, >, run_operator) COMPARISON(GE, >=, run_operator)
-    COMPARISON(EQ, ==, run_equality) COMPARISON(NE, !=, run_equality)
+    COMPARISON(LT, isless, operate) COMPARISON(LE, islessequal, operate)
+    COMPARISON(GT, isgreater, operate) COMPARISON(GE, isgreaterequal, operate)
+    COMPARISON(EQ, !islessgreater, equate) COMPARISON(NE, islessgreater, equate)
     ROUTINE_OPCODES(AS_ROUTINE_CALL)
 
+equate:
+    if (!(in->flags & C_IS_K) || !is_nil(in->k) || vm->trace)
+        SLOWLY(run_equality);
+    found = boolean(is_nil(r[in->b]) == (in->op == OP_EQ_K));
+    goto give_found;
 do_AND:
 do_OR:
     if (!is_boolean(r[in->b]) || !is_boolean(r[in->c]))
@@ -286,6 +333,7 @@ do_IN:
     SLOWLY(run_membership);
 do_MATMUL:
 do_RANGE:
+operate:
     SLOWLY(run_operator);
 do_MATH:
     if (!is_number(r[in->b]))
@@ -297,7 +345,7 @@ do_MOVE:
     put(&r[in->a], is_object(r[in->b]) ? fetch(&r[in->b], b_dies(vm, in)) : r[in->b]);
     NEXT();
 do_CONSTANT:
-    put(&r[in->a], retain(in->k));
+    put(&r[in->a], UNLIKELY(has_object(&in->k)) ? retain(in->k) : in->k);
     NEXT();
 do_CAPTURED:
     put(&r[in->a], retain(frame->closure->captured->items[in->b]));
@@ -310,24 +358,24 @@ do_GLOBAL: {
     NEXT();
 }
 do_SET_GLOBAL:
-    frame->pc = pc;
+    frame->pc = in + 1;
     if (UNLIKELY(vm->formula_depth || vm->shares_globals) && !check_assignable(vm, in->cell))
         goto failure;
     put(&in->cell->value, fetch(&r[in->b], in->flags & B_DIES));
     NEXT();
 
-#define INDEX(rank, second, otherwise)                                                             \
+#define INDEX(rank, is_found, otherwise)                                                           \
     do_INDEX_##rank: {                                                                             \
-        const double *place = element(r[in->b], rank, C, second);                                  \
-        if (UNLIKELY(!place))                                                                      \
+        if (UNLIKELY(!is_found || isnan(*place)))                                                  \
             otherwise;                                                                             \
         double x = *place;                                                                         \
         if (UNLIKELY(in->flags & (B_DIES | B_LAST)) && b_dies(vm, in))                             \
             put(&r[in->b], ABSENT);                                                                \
-        put_number(&r[in->a], UNLIKELY(isnan(x)) ? NAN : x);                                       \
+        put_number(&r[in->a], x);                                                                  \
         NEXT();                                                                                    \
     }
-    INDEX(1, 0, goto index_item) INDEX(2, r[in->second].number, SLOWLY(run_index))
+    INDEX(1, vector_element(r[in->b], C, &place), goto index_item)
+    INDEX(2, matrix_element(r[in->b], C, r[in->second].number, &place), SLOWLY(run_index))
 index_item:
     if (!(part = item_place(r[in->b], C)) && !(part = field_place(r[in->b], r[in->c])))
         SLOWLY(run_index);
@@ -337,6 +385,7 @@ do_FIELD:
         SLOWLY(run_field);
 take_part:
     found = retain(*part);
+give_found:
     if (b_dies(vm, in))
         put(&r[in->b], ABSENT);
     put(&r[in->a], found);
@@ -359,7 +408,7 @@ do_KEEP:
     NEXT();
 
 do_JUMP:
-    pc += in->jump;
+    in += in->jump;
     NEXT();
 do_LOOP:
     JUMP_BACK();
@@ -368,17 +417,21 @@ do_BRANCH:
         NEXT();
     if (!identical(r[in->a], FALSE))
         SLOWLY(run_branch);
-    pc += in->jump;
+    in += in->jump;
     NEXT();
 do_SKIP:
     if (!is_boolean(r[in->a]))
         SLOWLY(run_skip);
     if (!identical(r[in->a], boolean(in->flags & ON_TRUE)))
         NEXT();
-    pc += in->jump;
+    in += in->jump;
     NEXT();
 do_DEFAULT:
-    pc += is_absent(r[in->a]) ? 0 : in->jump;
+    in += is_absent(r[in->a]) ? 0 : in->jump;
+    NEXT();
+do_RANGE_FIXED:
+    put_number(&r[in->a], in->b);
+    put_number(&r[in->a + 1], in->c);
     NEXT();
 do_RANGE_START:
     if (whole_number(r[in->a].number) >> 52 == 0 && r[in->a].number <= r[in->a + 1].number)
@@ -392,9 +445,8 @@ do_EACH_STEP: {
     Value *loop = r + in->a;
     if (!(loop[1].number < loop[2].number))
         NEXT();
-    const double *place = element(loop[0], 1, loop[1].number += 1, 0);
-    frame->pc = pc;
-    if (place)
+    frame->pc = in + 1;
+    if (vector_element(loop[0], loop[1].number += 1, &place))
         put(&loop[3], number(*place));
     else if ((part = item_place(loop[0], loop[1].number)))
         put(&loop[3], retain(*part));
@@ -410,23 +462,20 @@ do_CALL_GLOBAL:
     callee = cell_value(in->cell);
 call: {
     Frame *called = push_directly(frame, callee, r + in->a, in->b);
-    frame->pc = pc;
-    if (UNLIKELY(!called)) {
-        if (!keep_going(vm->cx))
-            goto failure;
+    frame->pc = in + 1;
+    if (UNLIKELY(!called))
         SLOWLY(run_call);
-    }
     vm->frame = frame = called;
     r = frame->registers;
-    pc = frame->closure->proto->code.items;
+    in = frame->closure->proto->code.items;
     if (UNLIKELY(--fuel < 0))
         goto poll;
-    NEXT();
+    RUN();
 }
 do_RETURN: {
     Value result = fetch(&r[in->a], true);
     if (UNLIKELY(frame->finish || frame == floor)) {
-        frame->pc = pc;
+        frame->pc = in + 1;
         bool ok = leave(vm, result);
         if (frame == floor)
             return ok;
@@ -434,13 +483,14 @@ do_RETURN: {
             goto resume;
         goto failure;
     }
-    if (UNLIKELY(holds_objects(r, frame->closure->proto->register_count)))
-        clear_registers(r, frame->closure->proto->register_count);
+    size_t held = count_to_clear(r, frame->closure->proto->register_count);
+    if (UNLIKELY(held))
+        clear_registers(r, held);
     put(frame->result, result);
     vm->frame = frame = frame->caller;
     r = frame->registers;
-    pc = frame->pc;
-    NEXT();
+    in = frame->pc;
+    RUN();
 }
 }
 // clang-format on

@@ -263,7 +263,7 @@ bool run_call(Vm *vm, const Instruction *in, Value *r)
         clear_registers(&r[in->a + 1], in->b);
         return replace(&r[in->a], result);
     }
-    if (in->op == OP_CALL_GLOBAL && !run_global(vm, in, r))
+    if (!keep_going(vm->cx) || (in->op == OP_CALL_GLOBAL && !run_global(vm, in, r)))
         return false;
     Call call = {&r[in->a], in->b, in->op == OP_CALL ? as_record(in->k) : NULL};
     Value result = call_value(vm, &call);
@@ -300,6 +300,19 @@ bool run_keep(Vm *vm, const Instruction *in, Value *r)
 {
     return list_make_writable(vm, &r[in->a]) &&
            list_add(vm, as_list(r[in->a]), take(&r[in->b], b_dies(vm, in)));
+}
+
+bool run_expect(Vm *vm, const Instruction *in, Value *r)
+{
+    const Value *loop = r + in->b;
+    double turns = in->flags & COUNTS ? loop[1].number - loop[0].number + 1 : loop[2].number;
+    if (!(turns >= 1)) /* the loop itself refuses what is no range */
+        return true;
+    if (turns > (double)MAX_ELEMENTS)
+        return fail(vm->cx, "a list of %s items is too large: the limit is %zu",
+                    number_text(floor(turns)).chars, MAX_ELEMENTS);
+    return list_make_writable(vm, &r[in->a]) &&
+           list_reserve(vm, as_list(r[in->a]), as_list(r[in->a])->values.count + (size_t)turns);
 }
 
 bool run_pack(Vm *vm, const Instruction *in, Value *r)

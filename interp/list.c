@@ -161,7 +161,7 @@ static void list_destroy(Object *object)
     mem_free(list->skipped ? list->values.items - list->skipped : list->values.items);
 }
 
-static bool list_reserve(Vm *vm, List *list, size_t total)
+bool list_reserve(Vm *vm, List *list, size_t total)
 {
     if (total <= list->values.capacity)
         return true;

@@ -50,20 +50,20 @@ static inline Value array_element(const Array *array, size_t i)
     return array->boolean ? boolean(x != 0) : number(x);
 }
 
+#define WHOLE_ZERO_BITS 0x4330000000000000 /* those of 2^52 */
+
 /* Adding 2^52 leaves a whole number from 0 to 2^52 in the low bits. Any other number, and any NaN,
  * gives 2^52 or more. */
 static inline uint64_t whole_number(double x)
 {
     Value shifted = {.number = x + 0x1p52};
-    return islessgreater(shifted.number - 0x1p52, x) ? UINT64_MAX
-                                                     : shifted.bits - 0x4330000000000000;
+    return islessgreater(shifted.number - 0x1p52, x) ? UINT64_MAX : shifted.bits - WHOLE_ZERO_BITS;
 }
 
 /* From 0; or past the end of every list that can be stored, if the key is no position. */
 static inline size_t key_position(double key)
 {
-    int64_t whole = llrint(key);
-    return (double)whole == key ? (size_t)whole - 1 : SIZE_MAX;
+    return whole_number(key) - 1;
 }
 
 static inline bool is_position(double key, size_t length, size_t *position)
@@ -92,6 +92,7 @@ Value vector_of(Vm *vm, const double *numbers, size_t count);
 /* To build a list: list_new, list_add for each item, list_finish. list_add takes the item, and
  * fails if that is FAILED. list_finish takes the list, and packs it if its items allow. */
 List *list_new(Vm *vm, size_t room);
+bool list_reserve(Vm *vm, List *list, size_t total);
 bool list_add(Vm *vm, List *list, Value item);
 Value list_finish(Vm *vm, List *list);
 /* Drops the list instead, unless `ok`. */

@@ -49,11 +49,15 @@ static bool may_run_in_trace(Vm *vm, const NativeFunction *function, const Call 
 Value native_run(Vm *vm, const NativeFunction *function, const Value *args, size_t count)
 {
     Value filled[MAX_PARAMETERS];
-    for (size_t i = 0; count < function->signature.count && i < function->signature.count; i++)
-        filled[i] = i < count ? args[i] : NIL;
+    size_t wanted = function->signature.count;
+    if (count < wanted) {
+        for (size_t i = 0; i < wanted; i++)
+            filled[i] = i < count ? args[i] : NIL;
+        args = filled;
+    }
     const NativeFunction *outer = vm->native;
     vm->native = function;
-    Value result = function->native->run(vm, count < function->signature.count ? filled : args);
+    Value result = function->native->run(vm, args);
     vm->native = outer;
     return result;
 }

@@ -98,6 +98,33 @@ static void while_loop(Compiler *c, const Ast *ast)
     close_loop(c, ast->span, step, c->function->free);
 }
 
+static bool is_short_count(const Ast *ast)
+{
+    return ast->kind == AST_NUMBER && is_count(number(ast->number)) && ast->number <= UINT16_MAX;
+}
+
+/* Readies a loop in the registers from `first`, and gives the instruction that enters it. */
+static int enter_loop(Compiler *c, const Ast *ast, bool counts, int first)
+{
+    const Ast *items = ast->right, *low = items->left, *high = items->right;
+    if (counts && is_short_count(low) && is_short_count(high) && low->number <= high->number) {
+        take_registers(c, ast->span, 1);
+        return emit(c, items->span,
+                    (Instruction){OP_RANGE_FIXED, .a = first, .b = (uint16_t)low->number,
+                                  .c = (uint16_t)high->number});
+    }
+    expression(c, counts ? low : items, first);
+    take_registers(c, ast->span, counts ? 1 : 3);
+    if (counts)
+        expression(c, high, first + 1);
+    else
+        emit(c, items->span, (Instruction){OP_EACH_START, .a = first});
+    if (ast->body->kind == AST_KEEP)
+        emit(c, items->span,
+             (Instruction){OP_EXPECT, counts ? COUNTS : 0, c->function->gathering, .b = first});
+    return emit(c, items->span, (Instruction){counts ? OP_RANGE_START : OP_JUMP, .a = first});
+}
+
 static void for_loop(Compiler *c, const Ast *ast)
 {
     Function *function = c->function;
@@ -105,13 +132,7 @@ static void for_loop(Compiler *c, const Ast *ast)
     bool counts = items->kind == AST_BINARY && items->op == OPERATOR_RANGE;
     size_t locals = function->locals.count;
     int free = function->free, first = take_registers(c, ast->span, 1);
-    expression(c, counts ? items->left : items, first);
-    take_registers(c, ast->span, counts ? 1 : 3);
-    if (counts)
-        expression(c, items->right, first + 1);
-    else
-        emit(c, items->span, (Instruction){OP_EACH_START, .a = first});
-    int entry = emit(c, items->span, (Instruction){counts ? OP_RANGE_START : OP_JUMP, .a = first});
+    int entry = enter_loop(c, ast, counts, first);
 
     Loop loop;
     open_loop(c, &loop);

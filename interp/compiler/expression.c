@@ -45,6 +45,15 @@ static bool is_literal_number(const Ast *ast, Value *k)
     return digits->kind == AST_NUMBER;
 }
 
+/* What an instruction may hold as its right operand. */
+static bool is_constant_operand(Operator op, const Ast *ast, Value *k)
+{
+    if (ast->kind != AST_NIL || (op != OPERATOR_EQ && op != OPERATOR_NE))
+        return is_literal_number(ast, k);
+    *k = NIL;
+    return true;
+}
+
 static bool is_arithmetic(Operator op)
 {
     return (op >= OPERATOR_ADD && op <= OPERATOR_POW) || op == OPERATOR_NEG;
@@ -104,7 +113,7 @@ void emit_operator(Compiler *c, Span span, Operator op, int target, Operand left
 {
     Instruction in = {opcodes[op].opcode, flags | dying(left, target, B_DIES), target,
                       .b = left.reg};
-    if (right && opcodes[op].forms > 1 && is_literal_number(right, &in.k)) {
+    if (right && opcodes[op].forms > 1 && is_constant_operand(op, right, &in.k)) {
         in.op++;
         in.flags |= C_IS_K;
     } else if (right) {
