@@ -43,6 +43,7 @@ void print_inner(Printer *printer, Value v)
         printer->depth++;
         type_of(v)->print(printer, v);
         printer->depth--;
+        out->failed |= memory_ran_out(out->cx); /* as for a phrase within it */
     }
 }
 

@@ -105,6 +105,37 @@ static void sweep(const char *source, const char *file, int threads, HypoStatus 
     free(whole);
 }
 
+static char printed[4096];
+
+static int keep_printed(void *host, const char *text, size_t length)
+{
+    (void)host;
+    snprintf(printed, sizeof printed, "%.*s", (int)length, text);
+    return 0;
+}
+
+Test(interrupts, the_end_of_memory_shortens_no_text)
+{
+    const char *sources[] = {
+        "print(S)", "print(member(Linear(real, S.labels), w = [[1], [2], [3]], b = [0, 0, 0]))",
+        "print(attempt(fn() = index(S.labels, \"rose\")).error)"};
+    Hypo *hypo = open_with_setting(1);
+    hypo->options.write = keep_printed;
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        long allocations;
+        free(finish(hypo, sources[i], &allocations));
+        char *whole = strdup(printed);
+        for (long moment = 1; moment <= allocations; moment++) {
+            HypoStatus status;
+            run_doomed(hypo, sources[i], moment, &status, NULL);
+            cr_assert(status == HYPO_OK || status == HYPO_NO_MEMORY, "%s", hypo_error(hypo));
+            cr_assert_str_eq(printed, whole);
+        }
+        free(whole);
+    }
+    hypo_close(hypo);
+}
+
 /* The leak checker sees what is not freed on the way out. */
 Test(interrupts, leave_the_interpreter_and_the_files_sound)
 {
