@@ -51,6 +51,7 @@ static Value example_cells(Vm *vm, int input, const Set *set)
 /* `method` stands in for the hypothesis itself, if it is not NULL. */
 static Value trace_answer(Vm *vm, const Question *question, const Closure *method)
 {
+    vm->trace->has_gaps = question->class && question->class->takes_missing;
     Value h =
         question->class ? hypothesis_new(vm, question->class, NIL) : retain(question->function);
     Value parts[] = {method && !failed(h) ? hypothesis_method(vm, h, method) : retain(h),
@@ -62,6 +63,20 @@ static Value trace_answer(Vm *vm, const Question *question, const Closure *metho
     return result;
 }
 
+static Set *set_of_fields(Vm *vm, const Tuple *record)
+{
+    if (!vm_descend(vm))
+        return NULL;
+    Tuple *parts = tuple_blank(vm, NULL, record->count);
+    bool ok = parts != NULL;
+    for (size_t i = 0; ok && i < record->count; i++)
+        ok = replace(&parts->items[i], boxed(set_of_result(vm, &(Question){0}, record->items[i])));
+    Set *set = ok ? set_product(vm, record->keys, parts->items, parts->count) : NULL;
+    drop(parts);
+    vm->nesting--;
+    return set;
+}
+
 Set *set_of_result(Vm *vm, const Question *question, Value result)
 {
     Shape shape;
@@ -69,6 +84,8 @@ Set *set_of_result(Vm *vm, const Question *question, Value result)
         return hold(question->class->labels);
     if (as_symbol(result) && as_symbol(result)->coding)
         return hold(as_symbol(result)->coding);
+    if (as_record(result) && as_record(result)->count > 0 && !question->loss)
+        return set_of_fields(vm, as_record(result));
     if (!value_shape(result, &shape)) {
         trace_refuse(vm, "a function that gives %s", value_kind(result).chars);
         return NULL;

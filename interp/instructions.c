@@ -81,7 +81,7 @@ bool run_equality(Vm *vm, const Instruction *in, Value *r)
 {
     Value a = r[in->b], b = in->flags & C_IS_K ? in->k : r[in->c];
     bool texts = as_text(a) && as_text(b);
-    if (!texts && !is_nil(a) && !is_nil(b))
+    if (!texts && ((!is_nil(a) && !is_nil(b)) || (vm->trace && vm->trace->has_gaps)))
         return run_operator(vm, in, r);
     bool same = texts ? texts_same(as_object(a), as_object(b)) : identical(a, b);
     let_die(vm, in, r);

@@ -41,7 +41,7 @@ static Value is_on_grid(Vm *vm, const Set *grid, Value x)
     return on;
 }
 
-/* The position from 1 in a listed set, or 0. */
+/* The position from 1 in a listed set, or 0; for a missing text, NaN. */
 static Value listed_position(Vm *vm, const Set *set, Value point)
 {
     const Symbol *symbol = as_symbol(point);
@@ -52,7 +52,12 @@ static Value listed_position(Vm *vm, const Set *set, Value point)
         Array *table = array_new(vm, VECTOR_OF(symbol->coding->count), DOUBLE);
         for (size_t i = 0; table && i < symbol->coding->count; i++)
             tensor_set(&table->tensor, i, (double)(set_find(set, symbol->coding->items[i]) + 1));
-        return combine(vm, PRIM_TAKE, boxed(table), code);
+        Value absent = trace_is_missing(vm, point),
+              taken = combine(vm, PRIM_TAKE, boxed(table), code);
+        Value position = value_choose(vm, absent, number(NAN), taken);
+        release(absent);
+        release(taken);
+        return position;
     }
     Value position = number(0);
     for (size_t i = 0; i < set->count; i++) {
@@ -107,7 +112,7 @@ static Value symbol_in_set(Vm *vm, Set *set, Value x)
         return is_on_grid(vm, set, x);
     case SET_LISTED:
         if (as_symbol(x) && as_symbol(x)->coding && sets_same(as_symbol(x)->coding, set))
-            return TRUE;
+            return combine(vm, PRIM_EQ, trace_is_missing(vm, x), FALSE);
         return combine(vm, PRIM_LT, number(0), listed_position(vm, set, x));
     case SET_PRODUCT:
     case SET_RECORD:
@@ -150,7 +155,9 @@ static Value fold_position(Vm *vm, Value so_far, Set *part_set, Value part)
 
 static Value symbol_position(Vm *vm, Set *set, Value x)
 {
-    if (!trace_require(vm, symbol_in_set(vm, set, x)))
+    Value inside = symbol_in_set(vm, set, x), absent = trace_is_missing(vm, x);
+    if (!trace_require(vm,
+                       identical(absent, FALSE) ? inside : combine(vm, PRIM_OR, inside, absent)))
         return FAILED;
     if (counts_up(set))
         return value_binary(vm, PRIM_ADD, x, number(1 - set->low));

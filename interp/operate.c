@@ -85,13 +85,18 @@ static Value parts_same(Vm *vm, Value a, Value b)
 static Value text_is_same(Vm *vm, const Symbol *symbol, Value other)
 {
     if (!is_textual(other))
-        return FALSE;
+        return is_nil(other) ? trace_is_missing(vm, boxed(symbol)) : FALSE;
     Set *both = as_symbol(other) ? set_union(vm, symbol->coding, as_symbol(other)->coding) : NULL;
     Value position = as_text(other) ? number((double)(set_find(symbol->coding, other) + 1))
                      : both         ? point_position(vm, both, other)
                                     : FAILED;
     drop(both);
-    return combine(vm, PRIM_EQ, trace_value(vm, symbol->node, false), position);
+    Value same = combine(vm, PRIM_EQ, trace_value(vm, symbol->node, false), position);
+    if (!as_symbol(other) || !vm->trace->has_gaps)
+        return same;
+    return combine(
+        vm, PRIM_OR, same,
+        combine(vm, PRIM_AND, trace_is_missing(vm, boxed(symbol)), trace_is_missing(vm, other)));
 }
 
 Value value_same(Vm *vm, Value a, Value b)
@@ -112,6 +117,8 @@ Value value_same(Vm *vm, Value a, Value b)
         return shape_equal(&left, &right)
                    ? reduce_all(vm, PRIM_LEAST, value_binary(vm, PRIM_EQ, a, b))
                    : FALSE;
+    if (is_nil(a))
+        return trace_is_missing(vm, b);
     if (is_textual(a))
         return as_symbol(a)    ? text_is_same(vm, as_symbol(a), b)
                : is_textual(b) ? text_is_same(vm, as_symbol(b), a)

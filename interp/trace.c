@@ -116,6 +116,15 @@ Value trace_member(Vm *vm, Set *coding, Value position)
     return boxed(symbol);
 }
 
+Value trace_is_missing(Vm *vm, Value v)
+{
+    const Symbol *symbol = as_symbol(v);
+    if (!symbol || !symbol->coding || !vm->trace->has_gaps)
+        return FALSE;
+    return trace_value(
+        vm, graph_binary(vm->cx, vm->trace->graph, PRIM_NE, symbol->node, symbol->node), true);
+}
+
 NodeId trace_node(Vm *vm, Value v)
 {
     Trace *trace = vm->trace;

@@ -28,6 +28,7 @@ typedef struct Trace {
     bool too_large;      /* and that is because it passed a limit */
     bool fatal;          /* the error stands even if it arose in one arm of a branch */
     bool asked_training; /* the formula depends on vm->training */
+    bool has_gaps;       /* a text of the example may be missing: its position is then NaN */
     uint64_t drawn;      /* a bit for each variable of integration that the running path has used */
     size_t depth, branches, placeholders;
     struct Trace *outer; /* set aside while the library makes a class on first use */
@@ -48,6 +49,8 @@ void trace_end(Vm *vm, Trace *trace);
 Value trace_value(Vm *vm, NodeId node, bool boolean);
 /* The member of a set of texts at a position, which may be a Symbol. */
 Value trace_member(Vm *vm, Set *coding, Value position);
+/* Whether `v` is a Symbol for a text that is missing. */
+Value trace_is_missing(Vm *vm, Value v);
 /* The node of a number, a boolean, an array or a Symbol. */
 NodeId trace_node(Vm *vm, Value v);
 

@@ -49,6 +49,7 @@ typedef struct {
 
 static Value trace_call(Vm *vm, Class *class, const Wanted *wanted)
 {
+    vm->trace->has_gaps = class->takes_missing;
     NodeId example =
         graph_example(vm->cx, vm->trace->graph, INPUT_X, VECTOR_OF(wanted->input->cells));
     Value cells = trace_value(vm, example, false);
