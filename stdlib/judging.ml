@@ -100,7 +100,7 @@ fn feature_names(X) {
 fn coefficients(h, offset = false) {
   if kind(h) != "hypothesis" { error("coefficients: h must be a hypothesis, not a " + kind(h)) }
   let all_stages = if _defines(h, "stages") { h.stages } else { [h] }
-  let stages = [g for g in all_stages if not _defines(g, "takes_missing")]
+  let stages = [g for g in all_stages if not _only_fills(g)]
   let (X, Y) = (stages[1].domain, stages[len(stages)].labels)
   let (origin, weights) = _affine_form(stages)
   let names = concat(feature_names(X), if offset { ["(offset)"] } else { [] })

@@ -4,9 +4,11 @@
 ##     map(sqrt, [1, 4, 9])
 fn map(f, xs) = [f(x) for x in xs]
 
-## The list of those x for which f(x) is true.
+## The list of those x for which f(x) is true. Of a sample it gives a sample.
 ##     filter(fn(x) = x % 2 == 0, 1..6)
-fn filter(f, xs) = [x for x in xs if f(x)]
+fn filter(f, xs) {
+  if kind(xs) == "sample" { xs[[i for i in 1..len(xs) if f(xs[i])]] } else { [x for x in xs if f(x)] }
+}
 
 ## The items from last to first.
 ##     reverse(["a", "b", "c"])

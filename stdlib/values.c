@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "interp/class.h"
+#include "interp/library.h"
 #include "interp/native.h"
+#include "interp/sample.h"
 #include "interp/trace.h"
 
 static Value native_text(Vm *vm, const Value *args)
@@ -54,8 +56,10 @@ static Value native_with(Vm *vm, const Value *args)
     const Tuple *changes = as_record(args[1]);
     if (as_record(args[0]))
         return record_with(vm, as_record(args[0]), changes);
+    if (as_sample(args[0]))
+        return vm_call(vm, library_value(vm, "_with_columns"), args, 2);
     if (!as_hypothesis(args[0]))
-        return arg_error(vm, args, 0, "a record or a hypothesis");
+        return arg_error(vm, args, 0, "a record, a sample or a hypothesis");
     if (changes->count != 1 || !text_is(as_text(changes->keys->items[0]), "fit") ||
         !as_record(changes->items[0]))
         return vm_error(vm, "with: a hypothesis takes just fit = {...}\n"
@@ -91,6 +95,10 @@ const Native values_natives[] = {
     {"with(record, name = value...)", native_with, NATIVE_TRACES,
      .help = "A copy of the record with fields changed or added. with(h, fit = {...}) gives a "
              "hypothesis a report.\n"
+             "For a sample each name is a column, or the label: the value is a list with an item "
+             "for each\n"
+             "example, a function of x, or nil to drop the column.\n"
+             "    with(dataset(\"iris\"), area = fn(x) = x.petal_length * x.petal_width)\n"
              "    with({a: 1, b: 2}, b = 3)"},
     {0},
 };

@@ -1,5 +1,7 @@
 /* stdlib/workflow.c: a sample with other inputs, and the cells of points, for those who work on
  * whole columns. */
+#include <string.h>
+
 #include "interp/evaluation.h"
 #include "interp/library.h"
 #include "interp/point.h"
@@ -87,6 +89,20 @@ static Cells *outputs_of(Vm *vm, const Evaluation *evaluation)
     return cells;
 }
 
+/* The examples of `old` with other inputs, which `g` made, and with other labels unless `y` is
+ * NULL. It takes `x`, which may be NULL. */
+static Value remade(Vm *vm, const Sample *old, Cells *x, Cells *y, Value g)
+{
+    y = y ? hold(y) : x && old->store->y ? gather_cells(vm, old, old->store->y) : NULL;
+    Sample *sample = x && (y || !old->store->y) ? sample_new(vm, x, y, old->store->source) : NULL;
+    drop(x);
+    drop(y);
+    if (sample && inherit(vm, sample, old, g))
+        return boxed(sample);
+    drop(sample);
+    return FAILED;
+}
+
 static Value native_transform(Vm *vm, const Value *args)
 {
     if (!is_object(args[0]) || !type_of(args[0])->call || as_class(args[0]))
@@ -94,18 +110,106 @@ static Value native_transform(Vm *vm, const Value *args)
     const Sample *old = arg_object(vm, args, 1, &sample_type);
     if (!old)
         return FAILED;
+    Value parts[] = {boxed(old->store->x->set), args[0], TRUE};
+    Value g = old->store->x->complete || as_hypothesis(args[0])
+                  ? retain(args[0])
+                  : vm_call(vm, library_value(vm, "_reading"), parts, COUNT_OF(parts));
+    if (failed(g))
+        return FAILED;
     Evaluation evaluation;
-    Cells *x =
-        evaluation_open(vm, &evaluation, args[0], NULL, old) ? outputs_of(vm, &evaluation) : NULL;
+    Cells *x = evaluation_open(vm, &evaluation, g, NULL, old) ? outputs_of(vm, &evaluation) : NULL;
     evaluation_close(&evaluation);
-    Cells *y = x && old->store->y ? gather_cells(vm, old, old->store->y) : NULL;
-    Sample *sample = x && (y || !old->store->y) ? sample_new(vm, x, y, old->store->source) : NULL;
-    drop(x);
-    drop(y);
-    if (sample && inherit(vm, sample, old, args[0]))
-        return boxed(sample);
-    drop(sample);
-    return FAILED;
+    release(g);
+    return remade(vm, old, x, NULL, args[0]);
+}
+
+/* Copies `width` cells of each example, from cell `from` on, into the matrix from column `to` on.
+ */
+static bool copy_columns(Vm *vm, const Sample *sample, size_t from, size_t width, Array *matrix,
+                         size_t to)
+{
+    const Rows *rows = &sample->store->x->rows;
+    double *row = mem_alloc(vm->cx, rows->width, sizeof *row);
+    bool ok = row != NULL;
+    for (size_t i = 0; ok && i < sample->count; i++) {
+        rows_read(rows, sample_row(sample, i), row);
+        memcpy((double *)matrix->tensor.data + i * matrix->tensor.shape.dims[1] + to, row + from,
+               width * sizeof *row);
+        ok = keep_going_at(vm->cx, i);
+    }
+    mem_free(row);
+    return ok;
+}
+
+/* The fields of a record set, with those of `changes` in their places or else last. Each change is
+ * a sample of one column, or nil to leave the field out. */
+static Set *changed_domain(Vm *vm, const Set *old, const Tuple *changes)
+{
+    Set *names = set_union(vm, old->keys, changes->keys);
+    VECTOR(Value) keys = {0}, parts = {0};
+    bool ok = names != NULL;
+    for (size_t i = 0; ok && i < names->count; i++) {
+        Value change = record_get(changes, as_text(names->items[i]));
+        if (!is_nil(change))
+            ok = PUSH(vm->cx, &keys, names->items[i]) &&
+                 PUSH(vm->cx, &parts,
+                      boxed(as_sample(change) ? as_sample(change)->store->x->set
+                                              : set_part(old, i)));
+    }
+    Set *left = ok ? set_listed(vm, keys.items, keys.count) : NULL;
+    Set *set = left ? set_product(vm, left, parts.items, parts.count) : NULL;
+    drop(names);
+    drop(left);
+    mem_free(keys.items);
+    mem_free(parts.items);
+    return set;
+}
+
+/* Old fields that stand together are copied together, so a wide table is read only a few times. */
+static bool fill_changed(Vm *vm, const Sample *old, const Tuple *changes, const Set *set,
+                         Array *matrix)
+{
+    const Set *was = old->store->x->set;
+    size_t from = 0, to = 0, run = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i <= was->count; i++) {
+        Value change = i < was->count ? record_get(changes, as_text(was->keys->items[i])) : NIL;
+        size_t width = i < was->count ? set_part(was, i)->cells : 0;
+        if (is_absent(change)) {
+            run += width;
+            continue;
+        }
+        ok = copy_columns(vm, old, from, run, matrix, to);
+        from += run + width;
+        to += run + (as_sample(change) ? as_sample(change)->store->x->set->cells : 0);
+        run = 0;
+    }
+    to = 0;
+    for (size_t i = 0; ok && i < set->count; to += set_part(set, i++)->cells) {
+        const Sample *change = as_sample(record_get(changes, as_text(set->keys->items[i])));
+        ok = !change || copy_columns(vm, change, 0, set_part(set, i)->cells, matrix, to);
+    }
+    return ok;
+}
+
+static Value native_changed(Vm *vm, const Value *args)
+{
+    const Sample *old = as_sample(args[0]), *labelled = as_sample(args[2]);
+    const Tuple *changes = as_record(args[1]);
+    Set *set = changed_domain(vm, old->store->x->set, changes);
+    Array *matrix = set ? array_new(vm, MATRIX_OF(old->count, set->cells), DOUBLE) : NULL;
+    Cells *x = matrix && fill_changed(vm, old, changes, set, matrix)
+                   ? cells_of_array(vm, set, matrix)
+                   : NULL;
+    drop(set);
+    drop(matrix);
+    return remade(vm, old, x, labelled ? labelled->store->y : NULL, args[3]);
+}
+
+static Value native_field_names(Vm *vm, const Value *args)
+{
+    const Set *keys = as_set(args[0])->keys;
+    return keys ? list_of(vm, keys->items, keys->count) : NIL;
 }
 
 static Value native_relabelled(Vm *vm, const Value *args)
@@ -207,6 +311,7 @@ const Native workflow_natives[] = {
          "S with g applied to its inputs. Labels, weights and kept columns stay, and so does each "
          "row's\n"
          "identity; whatever learns from the result has also seen the rows that g was fitted on.\n"
+         "A function sees a missing cell as nan or nil, and may give such cells.\n"
          "    transform(fn(x) = [x, x^2], examples([1, 2, 3], [2, 4, 9])).x"},
     {"pipeline(learners...)", native_pipeline, NATIVE_PURE,
      .help = "The learner that fits each stage on the output of the one before. Its hypothesis "
@@ -217,6 +322,11 @@ const Native workflow_natives[] = {
     {"_rows(S, labelled = false)", native_rows, .kind = NATIVE_PURE},
     /* The inputs of S with a vector of real labels, and no weights. */
     {"_relabelled(S, ys)", native_relabelled, .kind = NATIVE_PURE},
+    /* S with the fields of its inputs changed, and with the labels of `labelled` unless that is
+     * nil. Whatever learns from it has seen the rows that `makers` know. */
+    {"_changed(S, changes, labelled, makers)", native_changed, .kind = NATIVE_PURE},
+    /* Of a record set; nil for any other. */
+    {"_field_names(X)", native_field_names, .kind = NATIVE_PURE},
     /* A point as a vector of its cells, and back. The cells' names and sets, and if each is coded.
      */
     {"_cells(X, x)", native_cells, .kind = NATIVE_TRACES},

@@ -56,10 +56,15 @@ fn _usual_cell(values, weights, part) {
   sorted[ends][argmax(totals - concat([0], totals[1..len(totals) - 1]))]
 }
 
-## The stage of a pipeline that applies f to each point. It learns nothing from S.
+## The stage of a pipeline that applies f to each point. It learns nothing from S. f sees a missing
+## cell as nan or nil, and may leave it for `impute` to fill.
 ##     pipeline(mapping(fn(x) = [x, x^2]), erm(Linear, squared))(examples([1, 2, 3], [2, 5, 10]))(4)
 algorithm mapping(f, S) {
-  predictor(S.domain, transform(f, S).domain, f)
+  hypothesis Mapping : S.domain -> transform(f, S).domain {
+    let (takes_missing, passes_missing) = (true, true)
+    fn predict(x) = f(x)
+  }
+  member(Mapping)
 }
 
 algorithm _pipeline(learners, S) {
@@ -74,14 +79,18 @@ algorithm _pipeline(learners, S) {
     }
     stages = push(stages, stage)
   }
-  with(member(_chain_of(stages)), fit = stages[len(stages)].fit)
+  # A function that has never met a missing cell gets one only where a later stage expects it.
+  let learned = [stage for stage in stages if not _defines(stage, "passes_missing")]
+  let gaps = _takes_missing(stages[1]) and
+    ((len(learned) > 0 and _takes_missing(learned[1])) or len(complete(S)) < len(S))
+  with(member(_chain_of(stages, gaps)), fit = stages[len(stages)].fit)
 }
 
 # The class offers what its last stage does.
-fn _chain_of(fitted) {
+fn _chain_of(fitted, gaps) {
   let (first, last) = (fitted[1], fitted[len(fitted)])
-  let gaps = _takes_missing(first)
-  let ahead = fitted[1..len(fitted) - 1]
+  let ahead = [if gaps { _guarded(fitted[i], fitted[i + 1]) } else { fitted[i] }
+    for i in 1..len(fitted) - 1]
   if _defines(last, "distribution") and last.labels != nil {
     hypothesis Pipeline : first.domain -> last.labels {
       let (stages, takes_missing) = (fitted, gaps)
@@ -109,10 +118,26 @@ fn _chain_of(fitted) {
 
 fn _takes_missing(h) = _defines(h, "takes_missing") and h.takes_missing
 
+# Whether g fills missing cells and changes no other.
+fn _only_fills(g) = _takes_missing(g) and not (_defines(g, "passes_missing") or _defines(g, "stages"))
+
+# Within a formula a hypothesis does not check its point, so the stage before it must.
+fn _guarded(stage, next) {
+  if _only_fills(stage) or not _takes_missing(stage) or _takes_missing(next) { return stage }
+  fn(x) {
+    let point = stage(x)
+    let cells = _cells(stage.labels, point)
+    assert(all(cells == cells), "a cell is missing, and no stage of the pipeline fills it")
+    point
+  }
+}
+
 # The function f as a hypothesis that takes the points that h does.
-fn _on_domain_of(h, f) {
-  hypothesis Reading : h.domain {
-    let takes_missing = _takes_missing(h)
+fn _on_domain_of(h, f) = _reading(h.domain, f, _takes_missing(h))
+
+fn _reading(X, f, gaps) {
+  hypothesis Reading : X {
+    let takes_missing = gaps
     fn predict(x) = f(x)
   }
   member(Reading)
