@@ -102,7 +102,8 @@ HypoStatus api_leave(Hypo *hypo, locale_t hosts, bool ok)
 
 bool hand_over(Hypo *hypo, Value v, HypoValue **handle)
 {
-    if (handle && (*handle = failed(v) ? NULL : NEW(hypo->serving->cx, HypoValue, 1))) {
+    Context *cx = hypo->serving->cx;
+    if (handle && (*handle = failed(v) ? NULL : mem_alloc(cx, 1, sizeof(HypoValue)))) {
         (*handle)->value = v;
         return true;
     }

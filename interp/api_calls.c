@@ -10,10 +10,13 @@ HypoStatus hypo_call(Hypo *hypo, const HypoValue *function, HypoValue *const *ar
                      HypoValue **result)
 {
     locale_t hosts = api_enter(hypo);
-    Tuple *arguments = tuple_of_handles(hypo->serving, NULL, args, count);
-    Value value =
-        arguments ? vm_call(hypo->serving, held(function), arguments->items, count) : FAILED;
-    drop(arguments);
+    Vm *vm = hypo->serving;
+    Value few[FEW_ARGUMENTS], *values = count <= FEW_ARGUMENTS ? few : NEW(vm->cx, Value, count);
+    for (size_t i = 0; values && i < count; i++)
+        values[i] = held(args[i]);
+    Value value = values ? vm_call(vm, held(function), values, count) : FAILED;
+    if (values != few)
+        mem_free(values);
     return api_leave(hypo, hosts, hand_over(hypo, value, result));
 }
 

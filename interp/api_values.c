@@ -14,19 +14,28 @@ static HypoStatus give(Hypo *hypo, locale_t hosts, Value v, HypoValue **value)
     return api_leave(hypo, hosts, hand_over(hypo, v, value));
 }
 
+/* Only a failure needs the host's locale put aside, which costs more than the rest. */
+static HypoStatus give_plainly(Hypo *hypo, Value v, HypoValue **value)
+{
+    if (hand_over(hypo, v, value))
+        return HYPO_OK;
+    locale_t hosts = api_enter(hypo);
+    return api_leave(hypo, hosts, fail_no_memory(hypo->serving->cx, sizeof(HypoValue)));
+}
+
 HypoStatus hypo_new_nil(Hypo *hypo, HypoValue **value)
 {
-    return give(hypo, api_enter(hypo), NIL, value);
+    return give_plainly(hypo, NIL, value);
 }
 
 HypoStatus hypo_new_boolean(Hypo *hypo, int truth, HypoValue **value)
 {
-    return give(hypo, api_enter(hypo), boolean(truth), value);
+    return give_plainly(hypo, boolean(truth), value);
 }
 
 HypoStatus hypo_new_number(Hypo *hypo, double x, HypoValue **value)
 {
-    return give(hypo, api_enter(hypo), number(x), value);
+    return give_plainly(hypo, number(x), value);
 }
 
 HypoStatus hypo_keep(Hypo *hypo, const HypoValue *value, HypoValue **kept)

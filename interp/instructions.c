@@ -158,6 +158,8 @@ static Value index_by_one(Vm *vm, const Instruction *in, const Value *r)
 {
     if (narrows(vm, in, r))
         return retain(r[in->b]);
+    if (as_text(r[in->b]))
+        return text_type.index(vm, r[in->b], r[in->c]);
     Value row = in->flags & FEEDS ? array_glimpse(vm, r[in->b], r[in->c]) : ABSENT;
     return is_absent(row) ? value_index(vm, r[in->b], &r[in->c], 1) : row;
 }

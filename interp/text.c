@@ -102,6 +102,13 @@ Value text_from_buffer(Vm *vm, Buffer *buffer)
     return text;
 }
 
+Value value_text(Vm *vm, Value v)
+{
+    Buffer text = {.cx = vm->cx};
+    value_print(vm, &text, v, false);
+    return text_from_buffer(vm, &text);
+}
+
 Value text_join(Vm *vm, Text *a, Text *b, bool reuse)
 {
     size_t added = b->length, length = a->length + added;
@@ -115,6 +122,31 @@ Value text_join(Vm *vm, Text *a, Text *b, bool reuse)
         joined->length = length;
         atomic_store_explicit(&joined->characters, characters, memory_order_relaxed);
     }
+    return boxed(joined);
+}
+
+/* A short text is copied as one word, with the zeros that follow it. */
+static char *copy_text(char *to, const Text *text)
+{
+    if (text->length <= 8)
+        memcpy(to, text->chars, 8);
+    else
+        memcpy(to, text->chars, text->length);
+    return to + text->length;
+}
+
+Value texts_join(Vm *vm, const Value *texts, size_t count, const Text *separator)
+{
+    size_t length = count ? (count - 1) * separator->length : 0;
+    for (size_t i = 0; i < count; i++)
+        length += ((Text *)as_object(texts[i]))->length;
+    Text *joined = text_with_room(vm, "", 0, length + 8);
+    if (!joined)
+        return FAILED;
+    char *end = joined->chars;
+    for (size_t i = 0; i < count; i++)
+        end = copy_text(i ? copy_text(end, separator) : end, as_object(texts[i]));
+    joined->length = length;
     return boxed(joined);
 }
 

@@ -8,7 +8,8 @@ static void tuple_children(Object *object, Visitor *visitor)
     Tuple *tuple = (Tuple *)object;
     visit_object(visitor, tuple->keys);
     visit_object(visitor, tuple->domain);
-    visit_values(visitor, &tuple->features, 1);
+    if (is_object(tuple->features))
+        visitor->visit(visitor, tuple->features);
     visit_values(visitor, tuple->items, tuple->count);
 }
 
@@ -121,7 +122,7 @@ bool record_add(Vm *vm, Value *slot, Text *name, Value v)
     Tuple *record = as_object(*slot);
     size_t count = record->count;
     if (!has_one_owner(record) || count == record->capacity) {
-        Tuple *roomier = tuple_with_room(vm, record->keys, count, count + count / 2 + 1);
+        Tuple *roomier = tuple_with_room(vm, record->keys, count, 2 * count + 1);
         if (!roomier)
             return false;
         copy_values(roomier->items, record->items, count);

@@ -64,10 +64,11 @@ void object_release(Object *object)
 
 void visit_values(Visitor *visitor, const Value *values, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (visitor->visit == reap) /* by far the most common, and worth inlining */
-            reap(visitor, values[i]);
-        else if (is_object(values[i]))
+    bool reaps = visitor->visit == reap; /* by far the most common, and worth inlining */
+    for (size_t i = 0; reaps && i < count; i++)
+        reap(visitor, values[i]);
+    for (size_t i = 0; !reaps && i < count; i++)
+        if (is_object(values[i]))
             visitor->visit(visitor, values[i]);
 }
 

@@ -279,8 +279,11 @@ Value text_piece(Vm *vm, const char *chars, size_t length);
 Value text_of(Vm *vm, const char *chars);
 /* Frees the buffer. */
 Value text_from_buffer(Vm *vm, Buffer *buffer);
+/* Any value in full, as text(v) gives it. */
+Value value_text(Vm *vm, Value v);
 /* Grows `a` in place if `reuse`. */
 Value text_join(Vm *vm, Text *a, Text *b, bool reuse);
+Value texts_join(Vm *vm, const Value *texts, size_t count, const Text *separator);
 bool text_is(const Text *text, const char *chars);
 
 static inline bool texts_same(const Text *a, const Text *b)

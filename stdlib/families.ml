@@ -5,11 +5,17 @@
 # runs over 1..count, or with a count of 0 over (0, 1), and f gives the outcome there and its weight.
 # An unbounded range is `open`: it is cut off far out in both tails.
 
-fn _require_finite(name, parameter, value) = _require(name, parameter, "finite", value, fn(v) = abs(v) < inf)
+fn _require_finite(name, parameter, value) {
+  if not _is_between(value, -inf, inf) { _require(name, parameter, "finite", value, fn(v) = abs(v) < inf) }
+}
 
-fn _require_positive(name, parameter, value) = _require(name, parameter, "above 0", value, fn(v) = 0 < v < inf)
+fn _require_positive(name, parameter, value) {
+  if not _is_between(value, 0, inf) { _require(name, parameter, "above 0", value, fn(v) = 0 < v < inf) }
+}
 
-fn _require_chance(name, value) = _require(name, "p", "from 0 to 1", value, fn(v) = 0 <= v <= 1)
+fn _require_chance(name, value) {
+  if not _is_between(value, 0, 1) { _require(name, "p", "from 0 to 1", value, fn(v) = 0 <= v <= 1) }
+}
 
 # x log(y), where 0 log(0) is 0.
 fn _x_log(x, y) = where(x == 0, 0, x * log(y))

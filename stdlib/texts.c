@@ -67,28 +67,38 @@ static Value native_words(Vm *vm, const Value *args)
                                                         : cut_into_characters(vm, text, words)));
 }
 
+/* The items of a list, each as a text, only to be read. */
+static List *items_as_texts(Vm *vm, Value list)
+{
+    List *items = list_items(vm, list);
+    size_t i = 0, count = items ? items->values.count : 0;
+    while (i < count && as_text(items->values.items[i]))
+        i++;
+    Value texts = boxed(items);
+    bool ok = i == count || list_make_writable(vm, &texts);
+    for (; ok && i < count; i++) {
+        Value *item = &((List *)as_object(texts))->values.items[i];
+        ok = as_text(*item) || (keep_going_at(vm->cx, i) && replace(item, value_text(vm, *item)));
+    }
+    if (ok)
+        return as_list(texts);
+    release(texts);
+    return NULL;
+}
+
 static Value native_join(Vm *vm, const Value *args)
 {
-    const Text *separator = NULL;
     if (as_text(args[0]))
         return arg_error(vm, args, 0, "a list");
-    if (!is_nil(args[1]) && !(separator = arg_object(vm, args, 1, &text_type)))
+    if (!is_nil(args[1]) && !arg_object(vm, args, 1, &text_type))
         return FAILED;
-    List *items = list_items(vm, args[0]);
-    if (!items)
-        return FAILED;
-    Buffer out = {.cx = vm->cx};
-    for (size_t i = 0; i < items->values.count; i++) {
-        const Text *text = as_text(items->values.items[i]);
-        if (i > 0)
-            buffer_add(&out, separator ? separator->chars : " ", separator ? separator->length : 1);
-        if (text)
-            buffer_add(&out, text->chars, text->length);
-        else
-            value_print(vm, &out, items->values.items[i], false);
-    }
-    drop(items);
-    return text_from_buffer(vm, &out);
+    Text *separator = as_text(is_nil(args[1]) ? text_piece(vm, " ", 1) : retain(args[1]));
+    List *texts = separator ? items_as_texts(vm, args[0]) : NULL;
+    Value joined =
+        texts ? texts_join(vm, texts->values.items, texts->values.count, separator) : FAILED;
+    drop(separator);
+    drop(texts);
+    return joined;
 }
 
 static void add_in_lower_case(Buffer *out, const Text *text)

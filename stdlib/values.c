@@ -9,9 +9,7 @@
 
 static Value native_text(Vm *vm, const Value *args)
 {
-    Buffer text = {.cx = vm->cx};
-    value_print(vm, &text, args[0], false);
-    return text_from_buffer(vm, &text);
+    return value_text(vm, args[0]);
 }
 
 static Value native_kind(Vm *vm, const Value *args)
@@ -32,6 +30,13 @@ static Value native_kind(Vm *vm, const Value *args)
 static Value native_same(Vm *vm, const Value *args)
 {
     return value_same(vm, args[0], args[1]);
+}
+
+/* Whether it is one number at hand, strictly between two others. */
+static Value native_is_between(Vm *vm, const Value *args)
+{
+    (void)vm;
+    return boolean(args[1].number < args[0].number && args[0].number < args[2].number);
 }
 
 static Value native_len(Vm *vm, const Value *args)
@@ -100,5 +105,6 @@ const Native values_natives[] = {
              "example, a function of x, or nil to drop the column.\n"
              "    with(dataset(\"iris\"), area = fn(x) = x.petal_length * x.petal_width)\n"
              "    with({a: 1, b: 2}, b = 3)"},
+    {"_is_between(v, low, high)", native_is_between, .kind = NATIVE_TRACES},
     {0},
 };
