@@ -85,11 +85,11 @@ $(SETTINGS): | $(filter deps,$(MAKECMDGOALS))
 # The library and the command.
 
 SOURCES := $(wildcard grammar/*.c runtime/*/*.c runtime/solve/*/*.c interp/*.c interp/compiler/*.c \
-                      interp/stepper/*.c stdlib/*.c)
+                      interp/stepper/*.c stdlib/*.c stdlib/*/*.c)
 GENERATED := $(BUILD)/grammar/lexer.c $(BUILD)/grammar/parser.c $(BUILD)/embedded.c
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
 COMMAND := $(patsubst %.c,$(BUILD)/%.o,$(wildcard interp/cli/*.c))
-EMBEDDED := $(sort $(wildcard stdlib/*.ml stdlib/data/*))
+EMBEDDED := $(sort $(wildcard stdlib/*/*.ml stdlib/data/*))
 COMPILE = $(CC) $(CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
 -include runtime/array/kernels.mk runtime/points/kernels.mk
@@ -119,7 +119,7 @@ $(BUILD)/grammar/lexer.c: grammar/lexer.l
 	flex -o $@ $<
 
 # The folders stand for the files that have left them.
-$(BUILD)/embedded.c: $(EMBEDDED) $(wildcard stdlib stdlib/data) stdlib/embed.sh
+$(BUILD)/embedded.c: $(EMBEDDED) $(wildcard stdlib/*/) stdlib/embed.sh
 	@sh stdlib/embed.sh $(EMBEDDED) >$@
 
 demo: $(BUILD)/hypo

@@ -7,14 +7,14 @@ shopt -s nullglob
 hypo=$(realpath "$1")
 cd "$(dirname "$0")/../stdlib"
 
-# Each topic has the names that these files of stdlib/ define, in their order there.
+# Each topic has the names that these files, in any folder of stdlib/, define, in their order there.
 topics='Scripts: script repeat temporary
 Values and lists: values lists ordering
 Text: texts format dates
 Functions of numbers: elementwise counting derivative
 Arrays: arrays linear_algebra
 Sets: sets
-Samples and files: examples reading files samples
+Samples and files: examples reading files samples tables
 Classes: classes classic
 Losses: losses
 Risk and its minimiser: risk erm
@@ -35,7 +35,7 @@ names=$("$hypo" doc)
 defined_in() {
     local stem file
     for stem; do
-        for file in "$stem".m[l] "$stem".[c]; do
+        for file in */"$stem".ml */"$stem".c; do
             case $file in
             *.ml) sed -nE 's/^[a-z]+ (\w+).*/\1/p' "$file" ;;
             *.c) sed -nE '/^const Native/,$ s/^    (\{|[A-Z_]+\()"(\w+).*/\2/p' "$file" ;;

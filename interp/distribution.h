@@ -1,5 +1,5 @@
 /* interp/distribution.h: distributions as values. What one can do is written in Hypo, as the record
- * of functions that is its law; see stdlib/distributions.ml. */
+ * of functions that is its law; see stdlib/probability/distributions.ml. */
 #ifndef HYPO_DISTRIBUTION_H
 #define HYPO_DISTRIBUTION_H
 

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 typedef struct {
-    const char *name; /* its path in the project, such as "stdlib/lists.ml" */
+    const char *name; /* its path in the project, such as "stdlib/core/lists.ml" */
     const char *text; /* ended by a zero, which `length` does not count */
     size_t length;
 } EmbeddedFile;
