@@ -7,6 +7,7 @@
 
 #include "interp/library.h"
 #include "interp/report.h"
+#include "interp/reuse.h"
 #include "interp/script.h"
 #include "interp/stepper/stepper.h"
 
@@ -69,6 +70,8 @@ void hypo_close(Hypo *hypo)
 locale_t api_enter(Hypo *hypo)
 {
     locale_t hosts = uselocale(hypo->c_locale);
+    if (hypo->has_unpacked) /* without the memory for it, the next call tries again */
+        repack_variables(hypo->serving);
     hypo->serving->cx->fault.status = STATUS_OK;
     if (hypo->host_calls++ == 0) {
         double limit = hypo->options.time_limit;

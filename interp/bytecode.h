@@ -54,6 +54,7 @@
     X(GATHER, gather)           /* a = an unfinished list */                                       \
     X(EXPECT, expect)           /* makes room in a for the turns of the loop at b */               \
     X(PACK, pack)               /* a = the finished list b */                                      \
+    X(REPACK, repack)           /* packs a, or with IN_CELL all variables; see reuse.h */          \
     X(UNPACK, unpack)           /* c registers from a = the parts of b */                          \
     X(EACH_START, each_start)   /* readies the loop over a */                                      \
     X(CLOSURE, closure)         /* a = function k, or number c of the group k, capturing b */      \
@@ -86,6 +87,7 @@ enum {
     IN_CELL = 4,
     PUSHES = 8,
     CHAINED = 16,
+    REPACKED_LATER = 32,
     EXTENDS = 32, /* MUL: b is the a * b of a * b * c, so a product of sets stays flat */
     ON_TRUE = 4,
     COUNTS = 4,
@@ -104,6 +106,7 @@ typedef struct Cell {
     Value value; /* ABSENT until its declaration has run */
     Text *name;
     bool variable, declaration;
+    bool in_function;           /* some function uses it */
     struct LibraryEntry *entry; /* compiled on first use, for a name of the library */
     struct Cell *neighbour;     /* while its file is compiled and run; see compiler/scope.c */
     Source *source;             /* where a script declares it, or NULL */

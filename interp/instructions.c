@@ -187,6 +187,8 @@ bool run_store(Vm *vm, const Instruction *in, Value *r)
     if (in_cell && !(check_assignable(vm, in->cell) && check_defined(vm, in->cell)))
         return false;
     int how = (in->flags & PUSHES ? STORE_PUSH : 0) | (in->flags & CHAINED ? STORE_CHAINED : 0);
+    if (may_stay_unpacked(vm, in))
+        how |= STORE_UNPACKED;
     Value *target = in_cell ? &in->cell->value : &r[in->a];
     bool ok = detach_rows(vm, *target) &&
               value_store(vm, target, &r[in->b], in->c, r[in->b + in->c], how);
@@ -322,6 +324,11 @@ bool run_pack(Vm *vm, const Instruction *in, Value *r)
     List *list = as_list(r[in->b]);
     r[in->b] = NIL;
     return replace(&r[in->a], list_finish(vm, list));
+}
+
+bool run_repack(Vm *vm, const Instruction *in, Value *r)
+{
+    return in->flags & IN_CELL ? repack_variables(vm) : repack(vm, &r[in->a]);
 }
 
 bool run_unpack(Vm *vm, const Instruction *in, Value *r)

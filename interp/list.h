@@ -1,5 +1,6 @@
 /* interp/list.h: lists. One whose items are all numbers, or all arrays of one shape, is always an
- * Array, the empty list included; any other is a List. Scripts cannot tell the two apart. */
+ * Array, the empty list included; any other is a List. Scripts cannot tell the two apart.
+ * reuse.h has the one exception. */
 #ifndef HYPO_LIST_H
 #define HYPO_LIST_H
 

@@ -109,8 +109,9 @@ bool key_masks_all(Value key, const Shape *shape);
 bool require_positions(Vm *vm, Value positions, size_t length);
 
 /* slot[keys...] = v, in place where the slot is the only owner; or with STORE_PUSH, pushes v on
- * that list. STORE_CHAINED says that the keys stood in several brackets. */
-enum { STORE_PUSH = 1, STORE_CHAINED = 2 };
+ * that list. STORE_CHAINED says that the keys stood in several brackets, and STORE_UNPACKED
+ * that the caller will pack the outermost list. */
+enum { STORE_PUSH = 1, STORE_CHAINED = 2, STORE_UNPACKED = 4 };
 bool value_store(Vm *vm, Value *slot, const Value *keys, size_t count, Value v, int how);
 
 #endif

@@ -50,3 +50,33 @@ bool detach_rows(Vm *vm, Value whole)
     }
     return true;
 }
+
+bool may_stay_unpacked(Vm *vm, const Instruction *store)
+{
+    if (!(store->flags & REPACKED_LATER) || vm->trace || vm->hook)
+        return false;
+    if (!(store->flags & IN_CELL))
+        return true;
+    vm->hypo->has_unpacked |= !store->cell->in_function;
+    return !store->cell->in_function;
+}
+
+bool repack(Vm *vm, Value *variable)
+{
+    const List *list = as_list(*variable);
+    if (!list || !items_may_pack(list->values.items, list->values.count, 0, list->misfit))
+        return true;
+    return replace(variable, list_of(vm, list->values.items, list->values.count));
+}
+
+bool repack_variables(Vm *vm)
+{
+    Hypo *hypo = vm->hypo;
+    if (vm->shares_globals || !hypo->has_unpacked)
+        return true;
+    for (size_t i = 0; i < hypo->cells.count; i++)
+        if (hypo->cells.items[i]->variable && !repack(vm, &hypo->cells.items[i]->value))
+            return false;
+    hypo->has_unpacked = false;
+    return true;
+}

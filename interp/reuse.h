@@ -12,4 +12,11 @@ bool may_reuse(const Vm *vm, const Instruction *in, Value v);
  * so that those are copied and not the whole. */
 bool detach_rows(Vm *vm, Value whole);
 
+/* A loop that pushes onto lists in turn would pack and unpack them whenever they are equally long.
+ * So a variable that nothing else can read until the loop ends stays a List until then, or until
+ * the host may look. The first tells whether a STORE may leave its variable so. */
+bool may_stay_unpacked(Vm *vm, const Instruction *store);
+bool repack(Vm *vm, Value *variable);
+bool repack_variables(Vm *vm);
+
 #endif

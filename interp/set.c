@@ -238,7 +238,7 @@ bool set_add(Vm *vm, Set **slot, Value member)
 {
     Set *set = *slot;
     if (!has_one_owner(set) || set->count == set->room) {
-        if (!(set = listed_with_room(vm, set->items, set->count, set->count + set->count / 2 + 1)))
+        if (!(set = listed_with_room(vm, set->items, set->count, 2 * set->count + 1)))
             return false;
         drop(*slot);
         *slot = set;

@@ -46,6 +46,8 @@ static bool store_in_item(Vm *vm, Value *slot, size_t position, const Value *key
     if (!was_packed)
         list = retain(*slot);
     ok = ok && value_store(vm, &as_list(list)->values.items[position], keys, count, v, how);
+    if (ok && how & STORE_UNPACKED)
+        return replace(slot, list);
     if (ok && (was_packed || may_pack(as_list(list), position)))
         return replace(slot, list_finish(vm, as_list(list)));
     release(list);

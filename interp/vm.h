@@ -90,6 +90,7 @@ struct Hypo {
     struct Library *library;
     Names globals; /* to Cell */
     VECTOR(Cell *) cells;
+    bool has_unpacked;   /* some variable may await repack_variables() */
     size_t hidden_cells; /* how many outlived the last sweep */
     VECTOR(struct Module *) modules;
     atomic_ullong serial;

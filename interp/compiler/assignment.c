@@ -146,6 +146,32 @@ static const Ast *as_appending(const Compiler *c, const Ast *ast, Ast nodes[stat
     return appending;
 }
 
+static size_t count_mentions(const Ast *ast, const char *name)
+{
+    if (!ast)
+        return 0;
+    size_t count = ast->kind == AST_NAME && strcmp(ast->text, name) == 0;
+    count += count_mentions(ast->left, name) + count_mentions(ast->right, name) +
+             count_mentions(ast->body, name);
+    for (const Ast *item = ast->items; item; item = item->next)
+        count += count_mentions(item, name);
+    return count;
+}
+
+/* For `groups[k] = push(groups[k], x)`: has the outermost loop that uses `groups` nowhere else pack
+ * it afterwards, if there is one. */
+static bool repack_later(Compiler *c, const Ast *target, Place place)
+{
+    if (target->kind != AST_INDEX || target->left->kind != AST_NAME || target->items->next)
+        return false;
+    Loop *blind = NULL;
+    for (Loop *loop = c->function->loop;
+         loop && count_mentions(loop->repeated, target->left->text) == 2; loop = loop->outer)
+        blind = loop;
+    Instruction repack = {OP_REPACK, place.kind == GLOBAL ? IN_CELL : 0, .a = place.index};
+    return blind && checked(c, target->span, PUSH(c->vm->cx, &blind->last, repack));
+}
+
 static void store(Compiler *c, const Ast *ast, const Ast *root, Place place, const Ast *pushed)
 {
     int keys = c->function->free;
@@ -159,6 +185,8 @@ static void store(Compiler *c, const Ast *ast, const Ast *root, Place place, con
     }
     int flags =
         (place.kind == GLOBAL ? IN_CELL : 0) | (pushed ? PUSHES : 0) | (chained ? CHAINED : 0);
+    if (pushed && repack_later(c, ast->left, place))
+        flags |= REPACKED_LATER;
     emit(c, ast->span,
          (Instruction){OP_STORE, flags, place.index, keys, reg - keys, .cell = place.cell});
 }

@@ -21,6 +21,8 @@ typedef struct {
 
 typedef struct Loop {
     struct Loop *outer;
+    const Ast *repeated;      /* what runs at each turn */
+    VECTOR(Instruction) last; /* to follow the loop */
     Jumps breaks, continues;
     Jumps escaping; /* branches with an arm that leaves by break, continue or return */
     size_t returns_before;

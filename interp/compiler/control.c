@@ -56,9 +56,10 @@ static void branch(Compiler *c, const Ast *ast, int target)
     close_branch(c, ast->span, test, c->function->free, escapes);
 }
 
-static void open_loop(Compiler *c, Loop *loop)
+static void open_loop(Compiler *c, Loop *loop, const Ast *repeated)
 {
-    *loop = (Loop){.outer = c->function->loop, .returns_before = c->function->returns};
+    *loop = (Loop){
+        .outer = c->function->loop, .repeated = repeated, .returns_before = c->function->returns};
     c->function->loop = loop;
 }
 
@@ -81,6 +82,9 @@ static void close_loop(Compiler *c, Span span, int step, int step_live)
         else
             set_join(c, escaping, step, step_live);
     }
+    for (size_t i = 0; i < loop->last.count; i++)
+        emit(c, span, loop->last.items[i]);
+    mem_free(loop->last.items);
     mem_free(loop->breaks.items);
     mem_free(loop->continues.items);
     mem_free(loop->escaping.items);
@@ -90,7 +94,7 @@ static void while_loop(Compiler *c, const Ast *ast)
 {
     Loop loop;
     int start = next_instruction(c), test = condition(c, ast->left);
-    open_loop(c, &loop);
+    open_loop(c, &loop, ast);
     deliver(c, ast->body, DISCARD);
     int step = emit(c, ast->span, (Instruction){.op = OP_LOOP});
     aim(c, step, start);
@@ -135,7 +139,7 @@ static void for_loop(Compiler *c, const Ast *ast)
     int entry = enter_loop(c, ast, counts, first);
 
     Loop loop;
-    open_loop(c, &loop);
+    open_loop(c, &loop, ast->body);
     function->block_depth++;
     bind_pattern(c, ast->left, counts ? first : first + 3, false);
     deliver(c, ast->body, DISCARD);

@@ -98,6 +98,7 @@ static void step_back(Instruction *in, Live *live)
     case OP_DEFAULT:
     case OP_RETURN:
     case OP_KEEP:
+    case OP_REPACK:
     case OP_EACH_START:
         use(live, in->a, 1);
         break;

@@ -253,6 +253,8 @@ Place find_name(Compiler *c, Span span, const char *name)
     Cell *cell = find_global(c, span, name);
     if (!cell)
         return place;
+    if (c->function->outer && !cell->entry && !cell->in_function)
+        cell->in_function = true;
     return cell->variable && freezes ? capture(c, span, name)
                                      : (Place){GLOBAL, 0, cell->variable, cell};
 }

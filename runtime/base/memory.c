@@ -87,23 +87,29 @@ static inline void *take_spare(Spares *spares, size_t room)
     return block;
 }
 
-static bool keep_spare(Spares *spares, void *block)
+static inline bool keep_small(Spares *spares, void *block)
 {
     size_t room = room_for(header_of(block)->bytes);
-    if (room <= SMALL && spares->small_bytes < SMALL_SPARES) {
-        *(void **)block = spares->small[room / GRAIN];
-        spares->small[room / GRAIN] = block;
-        spares->small_bytes += room;
-        return true;
-    }
-    if (room <= SMALL || room > LARGE_SPARES / 3)
+    if (room > SMALL || spares->small_bytes >= SMALL_SPARES)
         return false;
+    *(void **)block = spares->small[room / GRAIN];
+    spares->small[room / GRAIN] = block;
+    spares->small_bytes += room;
+    return true;
+}
+
+__attribute__((noinline)) static void free_or_keep_large(Spares *spares, void *block)
+{
+    size_t room = header_of(block)->bytes;
+    if (room <= SMALL || room > LARGE_SPARES / 3) {
+        give_to_system(block);
+        return;
+    }
     while (spares->large_count == LARGE_SLOTS ||
            (spares->large_count > 0 && spares->large_bytes + room > LARGE_SPARES))
         give_to_system(take_large(spares, 0));
     spares->large[spares->large_count++] = block;
     spares->large_bytes += room;
-    return true;
 }
 
 /* Spares would hide a use after free from the sanitizer, and would not count against a limit. */
@@ -191,7 +197,8 @@ static void *take_reserved(Runtime *runtime, size_t bytes)
     return block;
 }
 
-static void *allocate(Context *cx, size_t count, size_t size, bool zeroed)
+__attribute__((noinline)) static void *allocate_anyhow(Context *cx, size_t count, size_t size,
+                                                       bool zeroed)
 {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > LARGEST_BLOCK) {
@@ -204,6 +211,22 @@ static void *allocate(Context *cx, size_t count, size_t size, bool zeroed)
     void *block = spares ? take_spare(spares, room_for(bytes)) : take_reserved(cx->runtime, bytes);
     if (!block)
         return take_from_system(cx, bytes, zeroed);
+    header_of(block)->bytes = bytes;
+    return zeroed ? memset(block, 0, bytes) : block;
+}
+
+/* A small spare that no limit counts needs none of the above. */
+static inline void *allocate(Context *cx, size_t count, size_t size, bool zeroed)
+{
+    const Runtime *runtime = cx->runtime;
+    Spares *spares = spares_of(runtime);
+    size_t bytes = count * size;
+    bool is_plain = (count | size) < 2 * (size_t)SMALL && bytes <= SMALL && spares &&
+                    !runtime->memory_limit &&
+                    !atomic_load_explicit(&runtime->doomed_in, memory_order_relaxed);
+    void *block = is_plain ? take_spare(spares, room_for(bytes)) : NULL;
+    if (!block)
+        return allocate_anyhow(cx, count, size, zeroed);
     header_of(block)->bytes = bytes;
     return zeroed ? memset(block, 0, bytes) : block;
 }
@@ -245,8 +268,10 @@ void mem_free(void *block)
     if (header->padding == 0) {
         Reserve *reserve = &header->payer->reserve;
         reserve->used = --reserve->blocks ? reserve->used : 0;
-    } else if (!spares || !keep_spare(spares, block)) {
+    } else if (!spares) {
         give_to_system(block);
+    } else if (!keep_small(spares, block)) {
+        free_or_keep_large(spares, block);
     }
 }
 

@@ -62,3 +62,23 @@ print(counts, 1 in fields(counts), kind(fields(counts)))
 var letter = "abc"[1]
 letter += "z"
 print(letter, "abc"[1])
+
+# Lists that are filled in turn end as a matrix, however the loop is left and whoever looks.
+var groups = [[], []]
+for i in 0..5 { groups[i % 2 + 1] = push(groups[i % 2 + 1], i) }
+var watched = [[], []]
+fn is_square() = same(watched, [[0, 2], [1, 3]])
+var squares = 0
+for i in 0..5 {
+  watched[i % 2 + 1] = push(watched[i % 2 + 1], i)
+  squares += is_square()
+}
+fn dealt(count) {
+  var hands = [[], [], []]
+  for round in 1..10 {
+    for k in 1..3 { hands[k] = push(hands[k], round * k) }
+    if round == count { break }
+  }
+  hands
+}
+print(same(groups, [[0, 2, 4], [1, 3, 5]]), squares, same(dealt(2), [[1, 2], [2, 4], [3, 6]]))
