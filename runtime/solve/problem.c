@@ -20,6 +20,16 @@ double problem_penalty(const Problem *problem, const double *w)
     return penalty;
 }
 
+Problem problem_on_part(const Problem *problem, const Batch *part)
+{
+    double factor = batch_weight(&problem->batch) / batch_weight(part);
+    Problem smaller = *problem;
+    smaller.batch = *part;
+    smaller.l2 *= factor;
+    smaller.l1 *= factor;
+    return smaller;
+}
+
 double gap_scale(double objective, double first)
 {
     return fmax(fabs(objective) + 0.01 * fabs(first), DBL_MIN);

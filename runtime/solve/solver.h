@@ -26,6 +26,7 @@ typedef struct {
     /* May be NULL. Where `obstacle` finds none, it looks closer at the formula, and may set one. */
     bool (*inspect)(Context *cx, const Problem *problem, const char **obstacle);
     Trust trust;
+    bool descends; /* from the start that it is given, so that it can be resumed */
 } Solver;
 
 /* In the order in which they are tried. */
@@ -43,20 +44,10 @@ extern const Solver halfspace_solver;
 extern const Solver level_solver;
 extern const Solver derivative_free_solver;
 
-/* Where the squares of a linear class's columns leave the range of doubles, solves the problem
- * again with its parameters in other units. */
-bool retry_in_units(Context *cx, const Problem *problem, const Structure *structure, double *w,
-                    Fit *fit);
-
 /* Solves a piecewise linear loss on a short, wide sample as a smaller problem. Otherwise it leaves
  * fit->solver NULL. */
 bool solve_in_row_space(Context *cx, const Problem *problem, const Structure *structure, double *w,
                         Fit *fit);
-
-/* Where its columns nearly depend on each other, runs the solver again on others that do not. It
- * keeps the better end, and mends what `fit` claims. */
-bool retry_in_basis(Context *cx, const Problem *problem, const Structure *structure,
-                    const Solver *solver, double *w, Fit *fit);
 
 /* Both of a solver's tests. */
 bool solver_obstacle(Context *cx, const Solver *solver, const Problem *problem,
@@ -97,6 +88,9 @@ static inline double problem_share(const Problem *problem)
 {
     return problem->siblings ? 1 / (double)problem->siblings : 1;
 }
+
+/* On fewer or lighter examples, each of which weighs against the penalties as it did. */
+Problem problem_on_part(const Problem *problem, const Batch *part);
 
 /* l2 * sum w^2 + l1 * sum |w| over the penalised blocks. */
 double problem_penalty(const Problem *problem, const double *w);

@@ -9,7 +9,7 @@
 
 #include "runtime/solve/halfspace/decision.h"
 #include "runtime/solve/halfspace/linear_program.h"
-#include "runtime/solve/piecewise/columns.h"
+#include "runtime/solve/structure/columns.h"
 
 #define LEAST_MARGIN 1e-12
 

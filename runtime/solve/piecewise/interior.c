@@ -12,8 +12,8 @@
 #include <string.h>
 
 #include "runtime/solve/dense.h"
-#include "runtime/solve/piecewise/columns.h"
 #include "runtime/solve/piecewise/walls.h"
+#include "runtime/solve/structure/columns.h"
 
 #define STATIONARY 1e-7 /* of the multipliers' equations, relative to the terms in them */
 #define TRACE 1e-3

@@ -141,6 +141,18 @@ double objective_slope(const Objective *objective, const double *w, const double
     return slope;
 }
 
+double shrunk(double x, double by)
+{
+    return fabs(x) > by ? x - copysign(by, x) : 0;
+}
+
+double least_slope(const Objective *objective, const Point *point, size_t j)
+{
+    double w = point->w[j], l1 = objective->problem->l1 * objective->penalized[j];
+    double slope = w == 0 ? shrunk(point->gradient[j], l1) : point->gradient[j] + copysign(l1, w);
+    return (slope > 0 ? w <= objective->low[j] : w >= objective->high[j]) ? 0 : slope;
+}
+
 bool objective_along(Context *cx, Objective *objective, const Point *from, const double *step,
                      double length, Point *to)
 {

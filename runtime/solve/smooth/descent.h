@@ -39,6 +39,10 @@ bool objective_at(Context *cx, Objective *objective, Point *point);
 /* The objective's change from w to w + step, if all but its l1 term were linear. */
 double objective_slope(const Objective *objective, const double *w, const double *gradient,
                        const double *step);
+/* x, moved towards 0 and no further. */
+double shrunk(double x, double by);
+/* An entry of the subgradient of least norm, within the bounds. */
+double least_slope(const Objective *objective, const Point *point, size_t j);
 /* Evaluates at from + length * step, in the space. */
 bool objective_along(Context *cx, Objective *objective, const Point *from, const double *step,
                      double length, Point *to);

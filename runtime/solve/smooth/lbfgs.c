@@ -45,23 +45,15 @@ static double *pair_in(const Lbfgs *lbfgs, double *pairs, size_t age)
     return pairs + (lbfgs->stored - 1 - age) % lbfgs->capacity * lbfgs->objective.count;
 }
 
-static double shrunk(double x, double by)
-{
-    return fabs(x) > by ? x - copysign(by, x) : 0;
-}
-
 static void find_steepest(Lbfgs *lbfgs)
 {
     const Objective *objective = &lbfgs->objective;
     dense_copy(lbfgs->steepest, lbfgs->here.gradient, objective->count);
     for (size_t j = 0; lbfgs->movable && j < objective->count; j++) {
         double w = lbfgs->here.w[j], l1 = objective->problem->l1 * objective->penalized[j];
-        double slope =
-            w == 0 ? shrunk(lbfgs->steepest[j], l1) : lbfgs->steepest[j] + copysign(l1, w);
-        bool held = (w == 0 && l1 > 0 && slope == 0) || (w <= objective->low[j] && slope >= 0) ||
-                    (w >= objective->high[j] && slope <= 0);
-        lbfgs->movable[j] = !held;
-        lbfgs->steepest[j] = held ? 0 : slope;
+        bool on_edge = (w == 0 && l1 > 0) || w <= objective->low[j] || w >= objective->high[j];
+        lbfgs->steepest[j] = least_slope(objective, &lbfgs->here, j);
+        lbfgs->movable[j] = !on_edge || lbfgs->steepest[j] != 0;
     }
 }
 
@@ -261,7 +253,6 @@ bool quasi_newton_descend(Context *cx, const Problem *problem, const Structure *
 static bool run_lbfgs(Context *cx, const Problem *problem, const Structure *structure, double *w,
                       Fit *fit)
 {
-
     return descend_from_starts(cx, problem, structure, quasi_newton_descend, w, fit);
 }
 
@@ -271,4 +262,5 @@ const Solver lbfgs_solver = {
     .obstacle = gradient_obstacle,
     .run = run_lbfgs,
     .trust = TRUST_EXACT_ON_DATA,
+    .descends = true,
 };

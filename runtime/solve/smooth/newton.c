@@ -211,11 +211,13 @@ static bool find_start(Context *cx, Newton *newton, const double *w)
     const Structure *structure = objective->structure;
     if (is_large(problem, structure, 300) && (structure->convex || !problem->start_given) &&
         (problem->iterations == 0 || problem->iterations >= WARM_ITERATIONS)) {
+        double given = INFINITY;
         dense_copy(newton->here.w, w, objective->count);
-        if (!start_warm(cx, objective, newton->here.w) ||
+        if ((problem->start_given && !objective_or_infinity(cx, problem, w, &given)) ||
+            !start_warm(cx, objective, newton->here.w) ||
             !objective_at(cx, objective, &newton->here))
             return false;
-        if (isfinite(newton->here.value)) {
+        if (newton->here.value < given) {
             newton->curvature.reweighting /= 64;
             return true;
         }
@@ -299,4 +301,5 @@ const Solver newton_solver = {
     .obstacle = newton_obstacle,
     .run = run_newton,
     .trust = TRUST_EXACT_ON_DATA,
+    .descends = true,
 };

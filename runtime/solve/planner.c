@@ -1,8 +1,8 @@
-/* runtime/solve/planner/planner.c: erm takes the first solver of the table that the problem's
+/* runtime/solve/planner.c: erm takes the first solver of the table that the problem's
  * structure and parameter sets allow, and vouches for what it returns. */
 #include <math.h>
 
-#include "runtime/solve/solver.h"
+#include "runtime/solve/retries/retries.h"
 
 /* How far rounding the parameters to 32 bits may raise an objective that stays `exact`. */
 #define SINGLE_SLACK 1e-6
@@ -12,6 +12,15 @@ static const Solver *const solvers[] = {
     &least_squares_solver,   &gauss_newton_solver, &dual_coordinate_solver, &interior_point_solver,
     &newton_solver,          &lbfgs_solver,        &halfspace_solver,       &level_solver,
     &derivative_free_solver,
+};
+
+static Retry *const retries[] = {
+    retry_in_basis,
+    retry_along_weak_columns,
+    retry_with_capped_weights,
+    retry_without_far_examples,
+    retry_as_ridges,
+    retry_in_units,
 };
 
 static const char *constant_obstacle(const Problem *problem, const Structure *structure)
@@ -102,12 +111,12 @@ bool erm_solve(Context *cx, const Problem *problem, double *w, Fit *fit)
         if (obstacle)
             continue;
         *fit = (Fit){.solver = (*solver)->name};
-        if (!(*solver)->run(cx, problem, structure, w, fit) ||
-            (fit->solver && !retry_in_basis(cx, problem, structure, *solver, w, fit)))
+        if (!(*solver)->run(cx, problem, structure, w, fit))
             return false;
+        for (size_t r = 0; fit->solver && structure && r < COUNT_OF(retries); r++)
+            if (!retries[r](cx, problem, structure, *solver, w, fit))
+                return false;
     }
-    if (!fit->exact && structure && !retry_in_units(cx, problem, structure, w, fit))
-        return false;
     fit->exact &= !(structure && structure->draws);
     return vouch(cx, problem, w, fit);
 }

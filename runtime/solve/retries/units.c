@@ -1,11 +1,11 @@
-/* runtime/solve/planner/units.c: other units for parameters whose columns cannot be squared.
+/* runtime/solve/retries/units.c: other units for parameters whose columns cannot be squared.
  *
  * The solvers scale raw columns themselves, but from sums of squares, which underflow or overflow
  * beyond 1e-150 and 1e150. The units are powers of two, so they change no digit. Only free
  * parameters without a penalty get one, since a set or a penalty would change with it. */
 #include <math.h>
 
-#include "runtime/solve/solver.h"
+#include "runtime/solve/retries/retries.h"
 #include "runtime/solve/structure/rewrite.h"
 
 enum { USUAL_EXPONENT = 300, MOST_EXPONENT = 1000 };
@@ -49,8 +49,7 @@ static bool choose_units(const Problem *problem, double *sizes)
     return any;
 }
 
-static bool solve_in_units(Context *cx, const Problem *problem, const double *units, double *w,
-                           Fit *fit)
+bool solve_in_units(Context *cx, const Problem *problem, const double *units, double *w, Fit *fit)
 {
     Formula *loss = problem->loss;
     size_t count = problem->space.count;
@@ -68,10 +67,12 @@ static bool solve_in_units(Context *cx, const Problem *problem, const double *un
     return ok;
 }
 
-bool retry_in_units(Context *cx, const Problem *problem, const Structure *structure, double *w,
-                    Fit *fit)
+bool retry_in_units(Context *cx, const Problem *problem, const Structure *structure,
+                    const Solver *solver, double *w, Fit *fit)
 {
-    if (structure->features == NO_NODE || structure->draws || problem->precision == SINGLE)
+    (void)solver;
+    if (fit->exact || structure->features == NO_NODE || structure->draws ||
+        problem->precision == SINGLE)
         return true;
     double *units = NEW(cx, double, problem->space.count);
     bool ok = units && find_sizes(cx, problem, structure->score_count, units) &&

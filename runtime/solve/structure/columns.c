@@ -1,6 +1,6 @@
-/* runtime/solve/piecewise/columns.c: finds nearly dependent columns by their pivots, and
+/* runtime/solve/structure/columns.c: finds nearly dependent columns by their pivots, and
  * orthogonalises them against the rest with products that do not square the condition number. */
-#include "runtime/solve/piecewise/columns.h"
+#include "runtime/solve/structure/columns.h"
 
 #include <float.h>
 #include <math.h>

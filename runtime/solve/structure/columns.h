@@ -1,4 +1,4 @@
-/* runtime/solve/piecewise/columns.h: coordinates in which the columns of a design are well apart.
+/* runtime/solve/structure/columns.h: coordinates in which the columns of a design are well apart.
  *
  * Normal equations lose a column that nearly lies among the others, as timestamps do beside a
  * bias. Each such column is replaced by what is left of it, and only those are stored. Parameters

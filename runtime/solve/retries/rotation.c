@@ -1,9 +1,9 @@
-/* runtime/solve/planner/rotation.c: Gram-Schmidt, and then one-sided Jacobi rotations, which keep
+/* runtime/solve/retries/rotation.c: Gram-Schmidt, and then one-sided Jacobi rotations, which keep
  * the digits of columns of any sizes (Demmel and Veselic 1992).
  *
  * Any T of the right form gives the same minimum, so a part of the examples is enough to find a
  * good one. Only a feature that is dropped is checked on all of them. */
-#include "runtime/solve/planner/rotation.h"
+#include "runtime/solve/retries/rotation.h"
 
 #include <math.h>
 

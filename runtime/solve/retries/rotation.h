@@ -1,4 +1,4 @@
-/* runtime/solve/planner/rotation.h: new features for a linear class whose own nearly depend on each
+/* runtime/solve/retries/rotation.h: new features for a linear class whose own nearly depend on each
  * other, as timestamps do beside a bias, or the powers of a year.
  *
  * The parameters of each score become w = T v. T takes the features of free biases out of all the

@@ -1,4 +1,4 @@
-/* runtime/solve/planner/rebase.c: a second fit, in the features of rotation.h, where a solver
+/* runtime/solve/retries/rebase.c: a second fit, in the features of rotation.h, where a solver
  * cannot tell a linear class's own apart.
  *
  * The features are multiplied by T before they meet v, so that what cancels in the score is the
@@ -8,14 +8,15 @@
 
 #include "runtime/formula/build.h"
 #include "runtime/solve/dense.h"
-#include "runtime/solve/planner/rotation.h"
+#include "runtime/solve/retries/retries.h"
+#include "runtime/solve/retries/rotation.h"
 #include "runtime/solve/structure/rewrite.h"
 
 #define WEAK_COLUMN 1e-4 /* the share that the others leave of it */
 
 #define LAST_DIGITS 4e-16
 
-enum { MOST_FEATURES = 300, FEW_FEATURES = 32, MOST_APART = 48 /* parameters, without features */ };
+enum { FEW_FEATURES = 32, MOST_APART = 48 /* parameters, without features */ };
 
 /* The parameters of the new problem lie score by score, as `places` lists the old. */
 static Space reordered_space(const Space *space, const size_t *places, Block *blocks)
@@ -192,8 +193,7 @@ static bool can_turn(const Problem *problem, const Structure *structure)
         return k > 1 && k < p && p <= MOST_APART;
     /* Centring would fill a sparse row. */
     size_t dense = batch_is_sparse(&problem->batch) ? 0 : problem->batch.inputs[INPUT_X].width;
-    return structure->width <= MOST_FEATURES + 4 * dense &&
-           (k == 1 || space_is_box(&problem->space));
+    return structure->width <= MOST_TURNED + 4 * dense && (k == 1 || space_is_box(&problem->space));
 }
 
 bool retry_in_basis(Context *cx, const Problem *problem, const Structure *structure,
@@ -203,7 +203,7 @@ bool retry_in_basis(Context *cx, const Problem *problem, const Structure *struct
         return true;
     Arena arena = {0};
     Rotation rotation;
-    bool ok = structure->features != NO_NODE && structure->width > MOST_FEATURES
+    bool ok = structure->features != NO_NODE && structure->width > MOST_TURNED
                   ? rotation_centre(cx, &arena, problem, structure, &rotation)
                   : rotation_measure(cx, &arena, problem, structure, NULL_COLUMN, &rotation);
     if (ok && is_worthwhile(structure, &rotation, w, fit))
