@@ -135,7 +135,7 @@ static ArmEnd run_arm(Vm *vm, const Instruction *branch, NodeId condition, bool 
     if (branch->op == OP_SKIP)
         replace(&frame->registers[branch->a], boolean(truth));
     bool jumps = truth == (branch->op == OP_SKIP && branch->flags & ON_TRUE);
-    frame->pc = branch + 1 + (jumps ? branch->jump : 0);
+    frame->pc = jumps ? jumped(branch + 1, branch) : branch + 1;
     ArmEnd end = ARM_JOINED;
     if (!vm_execute(vm, frame->closure->proto->code.items + branch->join))
         end = trace->refused || trace->fatal || vm->cx->fault.status != STATUS_ERROR ? ARM_FAILED

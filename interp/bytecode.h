@@ -1,7 +1,7 @@
 /* interp/bytecode.h: compiled functions.
  *
  * The machine has registers, as Lua's has. In the list of opcodes a, b and c are registers and k is
- * the instruction's constant. Jumps count from the next instruction. */
+ * the instruction's constant. Jumps count bytes from the next instruction. */
 #ifndef HYPO_BYTECODE_H
 #define HYPO_BYTECODE_H
 
@@ -133,6 +133,13 @@ typedef struct {
         };
     };
 } Instruction;
+
+/* Where the jump of `in` leads, counted from `from`. All that runs next waits for this sum, so the
+ * distance is kept in bytes. */
+static inline const Instruction *jumped(const Instruction *from, const Instruction *in)
+{
+    return (const Instruction *)((const char *)from + in->jump);
+}
 
 struct Source {
     Object object;

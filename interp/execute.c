@@ -78,7 +78,7 @@ static inline bool is_of_doubles(const Array *array, int rank)
            LIKELY(array->tensor.precision == DOUBLE) && LIKELY(!array->boolean);
 }
 
-/* Finds the element that one number picks in a vector of doubles. */
+/* These find the element that numbers pick in an array of doubles. */
 static inline bool vector_element(Value v, double key, double **place)
 {
     const Array *array = as_array(v);
@@ -89,21 +89,15 @@ static inline bool vector_element(Value v, double key, double **place)
     return true;
 }
 
-/* The same for a matrix. Both keys go through whole_number() at once, and one that is not whole is
- * wiped out. */
 static inline bool matrix_element(Value v, double first, double second, double **place)
 {
-    typedef double Keys __attribute__((vector_size(16)));
-    typedef uint64_t Bits __attribute__((vector_size(16)));
     const Array *array = as_array(v);
-    if (!is_of_doubles(array, 2))
+    size_t row, column;
+    if (!is_of_doubles(array, 2) ||
+        UNLIKELY(!is_position(first, array->tensor.shape.dims[0], &row)) ||
+        UNLIKELY(!is_position(second, array->tensor.shape.dims[1], &column)))
         return false;
-    Keys keys = {first, second}, shifted = keys + 0x1p52;
-    Bits at = ((Bits)shifted & (Bits)(shifted - 0x1p52 == keys)) - (WHOLE_ZERO_BITS + 1);
-    const size_t *dims = array->tensor.shape.dims;
-    if (UNLIKELY(at[0] >= dims[0]) || UNLIKELY(at[1] >= dims[1]))
-        return false;
-    *place = (double *)array->tensor.data + at[0] * dims[1] + at[1];
+    *place = (double *)array->tensor.data + row * array->tensor.shape.dims[1] + column;
     return true;
 }
 
@@ -213,7 +207,7 @@ static bool reaches_stop(const Instruction *in, const Instruction *stop, Value *
 // clang-format off
 #define RUN() goto *table[in->op]
 #define NEXT() do { in++; RUN(); } while (0)
-#define JUMP_BACK() do { in += in->jump + 1L; if (UNLIKELY(--fuel < 0)) goto poll; RUN(); } while (0)
+#define JUMP_BACK() do { in = jumped(in + 1, in); if (UNLIKELY(--fuel < 0)) goto poll; RUN(); } while (0)
 #define SLOWLY(function) do { routine = function; goto slowly; } while (0)
 #define B r[in->b].number
 #define C r[in->c].number
@@ -242,7 +236,7 @@ static bool reaches_stop(const Instruction *in, const Instruction *stop, Value *
             in++;                                                                                  \
             NEXT();                                                                                \
         }                                                                                          \
-        in += in[1].jump + 1L;                                                                     \
+        in = jumped(in + 1, in + 1);                                                                     \
         NEXT();
 #define COMPARISON(name, holds, general)                                                           \
     COMPARISON_WITH(name, holds, C, general) COMPARISON_WITH(name##_K, holds, K, general)
@@ -342,7 +336,7 @@ do_MATH:
     NEXT();
 
 do_MOVE:
-    put(&r[in->a], is_object(r[in->b]) ? fetch(&r[in->b], b_dies(vm, in)) : r[in->b]);
+    put(&r[in->a], UNLIKELY(is_object(r[in->b])) ? fetch(&r[in->b], b_dies(vm, in)) : r[in->b]);
     NEXT();
 do_CONSTANT:
     put(&r[in->a], UNLIKELY(has_object(&in->k)) ? retain(in->k) : in->k);
@@ -408,7 +402,7 @@ do_KEEP:
     NEXT();
 
 do_JUMP:
-    in += in->jump;
+    in = jumped(in, in);
     NEXT();
 do_LOOP:
     JUMP_BACK();
@@ -417,17 +411,17 @@ do_BRANCH:
         NEXT();
     if (!identical(r[in->a], FALSE))
         SLOWLY(run_branch);
-    in += in->jump;
+    in = jumped(in, in);
     NEXT();
 do_SKIP:
     if (!is_boolean(r[in->a]))
         SLOWLY(run_skip);
     if (!identical(r[in->a], boolean(in->flags & ON_TRUE)))
         NEXT();
-    in += in->jump;
+    in = jumped(in, in);
     NEXT();
 do_DEFAULT:
-    in += is_absent(r[in->a]) ? 0 : in->jump;
+    in = is_absent(r[in->a]) ? in : jumped(in, in);
     NEXT();
 do_RANGE_FIXED:
     put_number(&r[in->a], in->b);

@@ -219,7 +219,7 @@ bool run_skip(Vm *vm, const Instruction *in, Value *r)
     if (as_symbol(*left))
         return trace_branch(vm, in);
     if (identical(*left, boolean(in->flags & ON_TRUE)))
-        vm->frame->pc += in->jump;
+        vm->frame->pc = jumped(in + 1, in);
     return true;
 }
 
@@ -231,7 +231,7 @@ bool run_range_start(Vm *vm, const Instruction *in, Value *r)
     r[in->a] = number(range->low);
     r[in->a + 1] = number(range->high);
     if (range->size == 0)
-        vm->frame->pc += in->jump;
+        vm->frame->pc = jumped(in + 1, in);
     bool countable = range->size == 0 || fabs(range->low) < 0x1p53;
     drop(range);
     return countable ||

@@ -51,14 +51,13 @@ static inline Value array_element(const Array *array, size_t i)
     return array->boolean ? boolean(x != 0) : number(x);
 }
 
-#define WHOLE_ZERO_BITS 0x4330000000000000 /* those of 2^52 */
-
 /* Adding 2^52 leaves a whole number from 0 to 2^52 in the low bits. Any other number, and any NaN,
  * gives 2^52 or more. */
 static inline uint64_t whole_number(double x)
 {
     Value shifted = {.number = x + 0x1p52};
-    return islessgreater(shifted.number - 0x1p52, x) ? UINT64_MAX : shifted.bits - WHOLE_ZERO_BITS;
+    return islessgreater(shifted.number - 0x1p52, x) ? UINT64_MAX
+                                                     : shifted.bits - 0x4330000000000000;
 }
 
 /* From 0; or past the end of every list that can be stored, if the key is no position. */

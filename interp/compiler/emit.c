@@ -44,7 +44,7 @@ int emit(Compiler *c, Span span, Instruction instruction)
 void aim(Compiler *c, int jump, int target)
 {
     if (!c->failed)
-        c->function->proto->code.items[jump].jump = target - jump - 1;
+        c->function->proto->code.items[jump].jump = (target - jump - 1) * (int)sizeof(Instruction);
 }
 
 void land(Compiler *c, int jump)

@@ -133,7 +133,7 @@ static bool spread(Proto *proto, Live *before)
         bool goes_on = in->op != OP_RETURN && in->op != OP_JUMP && in->op != OP_LOOP;
         Live live = goes_on ? before[i + 1] : (Live){0};
         for (int word = 0; jumps(in->op) && word < WORDS; word++)
-            live.bits[word] |= before[(ptrdiff_t)i + 1 + in->jump].bits[word];
+            live.bits[word] |= before[jumped(in + 1, in) - proto->code.items].bits[word];
         step_back(in, &live);
         changed |= memcmp(&live, &before[i], sizeof live) != 0;
         before[i] = live;
