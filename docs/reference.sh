@@ -12,22 +12,22 @@ topics='Scripts: script repeat temporary
 Values and lists: values lists ordering
 Text: texts format dates
 Functions of numbers: elementwise counting derivative
-Arrays: arrays linear_algebra
+Arrays: arrays covariance linear_algebra
 Sets: sets
 Samples and files: examples reading files samples tables
 Classes: classes classic
 Losses: losses
 Risk and its minimiser: risk erm
-Distributions: distributions expectation families relatives compound conditional densities
+Distributions: distributions expectation families relatives compound conditional bayes_risk densities
 Capacity: capacity
 Guarantees: bounds guarantees
 Experiments: experiments
 Networks: layers networks
 Descent: descent
 Learners with labels: generative local boosting kernels ranking
-Learners without labels: kmeans clusters cluster_scores mixtures representation manifolds association gibbs
+Learners without labels: kmeans clusters cluster_scores mixtures kernel_density representation manifolds association gibbs
 Acting: acting reinforcement
-From a table to a model: workflow judging models
+From a table to a model: preparing workflow pipelines judging coefficients models
 Pictures: plot'
 
 names=$("$hypo" doc)

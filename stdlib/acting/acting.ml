@@ -19,7 +19,7 @@ fn mdp(states, actions, step, discount, start = nil, terminal = []) {
     else if kind(start) == "distribution" { start }
     else { categorical([1], [states[index(states, start)]]) }
   {states: states, actions: actions, step: step, discount: discount, start: first, ends: ends,
-    moves: _moves(states, actions, step, ends)}
+    moves: _possible_moves(states, actions, step, ends)}
 }
 
 fn _finite_set(name, X) {
@@ -31,12 +31,12 @@ fn _finite_set(name, X) {
 }
 
 # The expected reward of each choice of state and action, and each move that is possible from one.
-fn _moves(states, actions, step, ends) {
+fn _possible_moves(states, actions, step, ends) {
   var moves = {choice: [], to: [], chance: []}
   var rewards = zeros([size(states), size(actions)])
   for i in 1..size(states) {
     for j in if ends[i] { [] } else { 1..size(actions) } {
-      let (reached, reward) = _effects(states, states[i], actions[j], step(states[i], actions[j]))
+      let (reached, reward) = _action_effects(states, states[i], actions[j], step(states[i], actions[j]))
       rewards[i, j] = reward
       for (to, chance) in reached {
         moves.choice = push(moves.choice, (i - 1) * size(actions) + j)
@@ -49,7 +49,7 @@ fn _moves(states, actions, step, ends) {
 }
 
 # The pairs (position of the next state, chance) that D gives, and its expected reward.
-fn _effects(states, s, a, D) {
+fn _action_effects(states, s, a, D) {
   fn checked(z) {
     if not _is_pair(z) { error("mdp: an outcome of step must be a pair (next, reward)") }
     if not z[1] in states {
@@ -116,7 +116,7 @@ algorithm policy_iteration(M) {
   let rows = size(M.actions) * vector(0..size(M.states) - 1)
   var chosen = if M.discount < 1 { ones(size(M.states)) } else { _towards_the_end(M) }
   for turn in 1..inf {
-    let V = _values(M, chosen)
+    let V = _policy_values(M, chosen)
     let Q = _backup(M, V)
     # An action keeps its place against one that only rounding makes better.
     let better = max(Q, axis = 2) > flatten(Q)[rows + chosen] + 1e-12 * max(abs(V))
@@ -143,7 +143,7 @@ fn _towards_the_end(M) {
 }
 
 # The value of each state under the policy that takes the actions at these positions.
-fn _values(M, chosen) {
+fn _policy_values(M, chosen) {
   let (moves, n, k) = (M.moves, size(M.states), size(M.actions))
   let from = ceil(moves.choice / k)
   let taken = moves.choice == (from - 1) * k + chosen[from]
@@ -168,7 +168,7 @@ fn _values(M, chosen) {
 ##     value(fn(s) = "stay", mdp(1..2, {"stay"}, fn(s, a) = (s, s), discount = 0.9), 2)
 fn value(policy, M, s = nil) {
   fn chosen(i) = if M.ends[i] { 1 } else { index(M.actions, policy(M.states[i])) }
-  let V = _values(M, map(chosen, 1..size(M.states)))
+  let V = _policy_values(M, map(chosen, 1..size(M.states)))
   fn worth(state) = V[index(M.states, state)]
   if s == nil { expectation(M.start, worth) } else { worth(s) }
 }

@@ -1,6 +1,6 @@
 # Learning to act in a Markov decision process that is seen only by acting in it. See acting.ml.
 
-fn _act(M, s, a) {
+fn _take_action(M, s, a) {
   let D = M.step(s, a)
   if kind(D) == "distribution" { draw(D) } else { D }
 }
@@ -22,7 +22,7 @@ fn rollout(policy, M, steps = _horizon(M)) {
     if not action in M.actions {
       error(format("rollout: the policy takes {}, which is no action", action))
     }
-    let (next, reward) = _act(M, state, action)
+    let (next, reward) = _take_action(M, state, action)
     episode = push(episode, {state: state, action: action, reward: reward, next: next})
     state = next
   }
@@ -47,7 +47,7 @@ algorithm q_learning(M, steps = 100_000, explore = fn(p) = max(0.2, 1 - 2 * p),
       if M.ends[s] { break }
       let explores = _uniform_noise([]) < explore(step / steps)
       let a = if explores { _any_position(size(M.actions)) } else { argmax(Q[s]) }
-      let (state, reward) = _act(M, M.states[s], M.actions[a])
+      let (state, reward) = _take_action(M, M.states[s], M.actions[a])
       let next = index(M.states, state)
       visits[s, a] += 1
       Q[s, a] += rate(visits[s, a]) * (reward + M.discount * max(Q[next]) - Q[s, a])

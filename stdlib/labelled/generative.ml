@@ -4,9 +4,9 @@
 ## its share in the sample, after one more count for each. h.joint() is the distribution of (x, y).
 ##     naive_bayes(dataset("iris")).means
 algorithm naive_bayes(S) {
-  let by = _by_label("naive_bayes", S)
-  let levels = _levels(S.domain)
-  let totals = reshape(by.totals, [len(by.totals), 1])
+  let by = _moments_by_label("naive_bayes", S)
+  let levels = _feature_levels(S.domain)
+  let totals = _column(by.totals)
   let spreads = _add_up(by.weigh(by.gaps^2), by.labels, len(totals)) / where(totals > 0, totals, 1)
   member(NaiveBayes(S.domain, S.labels), priors = by.totals / sum(totals),
     means = where(levels > 0, (totals * by.means + 1) / max(totals + levels, 1e-300), by.means),
@@ -14,14 +14,16 @@ algorithm naive_bayes(S) {
 }
 
 # For each feature, the size of the set of texts that it codes; 0 for a number.
-fn _levels(X) = flatten([if coded { size(part) * ones(size(part)) } else { [0] } for (_, part, coded) in _cell_sets(X)])
+fn _feature_levels(X) {
+  flatten([if coded { size(part) * ones(size(part)) } else { [0] } for (_, part, coded) in _cell_sets(X)])
+}
 
 ## The classifiers that `naive_bayes` chooses from. For a one-hot feature, `means` is its probability.
 ##     size(NaiveBayes(real^2, {"a", "b"}))
 hypothesis NaiveBayes(X, Y) : X -> Y {
   let parts = _cell_sets(X)
-  let ends = cumsum([if coded { size(part) } else { 1 } for (_, part, coded) in parts])
-  let texts = _levels(X) > 0
+  let ends = _feature_ends(parts)
+  let texts = _feature_levels(X) > 0
   param priors in simplex(size(Y))
   param means in real^(size(Y), dim(X))
   param variances in positive^(size(Y), dim(X))
@@ -36,17 +38,18 @@ hypothesis NaiveBayes(X, Y) : X -> Y {
     fn cell(k, i) {
       let (_, part, coded) = parts[i]
       let last = ends[i]
-      if coded { categorical(means[k, last - size(part) + 1..last]) } else { normal(means[k, last], sqrt(variances[k, last])) }
+      if coded { categorical(means[k, last - size(part) + 1..last]) }
+        else { normal(means[k, last], sqrt(variances[k, last])) }
     }
     distribution Mixed(k) { _point(X, [draw(cell(k, i)) for i in 1..len(parts)]) }
     fn given_label(k) {
       if any(texts) { Mixed(k) } else if len(parts) == 1 { cell(k, 1) } else { normal(means[k], sqrt(variances[k])) }
     }
-    _joint(Y, priors, given_label)
+    _joint_distribution(Y, priors, given_label)
   }
 }
 
-fn _joint(Y, priors, given_label) {
+fn _joint_distribution(Y, priors, given_label) {
   distribution Joint {
     k ~ categorical(priors)
     x ~ given_label(k)
@@ -59,7 +62,7 @@ fn _joint(Y, priors, given_label) {
 ## and one covariance for all. h.joint() is the distribution of (features, y).
 ##     lda(dataset("iris")).covariance
 algorithm lda(S) {
-  let by = _by_label("lda", S)
+  let by = _moments_by_label("lda", S)
   let priors = by.totals / sum(by.totals)
   let pooled = transpose(by.gaps) @ by.weigh(by.gaps) / sum(by.totals)
   let scales = sqrt(_total_variances(by, diag(pooled)))
@@ -84,19 +87,19 @@ hypothesis Discriminant(X, Y) : X -> Y {
     w @ (features(X, x) - centre) - sum(w * (means - centre), axis = 2) / 2 + log(priors)
   }
 
-  fn joint() = _joint(Y, priors, fn(k) = _normal_on(X, means[k], covariance))
+  fn joint() = _joint_distribution(Y, priors, fn(k) = _normal_on(X, means[k], covariance))
 }
 
 # Each example's label by position, and its gap from that label's mean; each label's weight and mean.
-fn _by_label(name, S) {
+fn _moments_by_label(name, S) {
   let rows = _rows(S, labelled = true)
   let labels = _label_positions(name, S)
   let weights = S.weights
-  fn weigh(matrix) = if all(weights == 1) { matrix } else { reshape(weights, [len(weights), 1]) * matrix }
+  fn weigh(matrix) = if all(weights == 1) { matrix } else { _column(weights) * matrix }
   let totals = _add_up(weights, labels, size(S.labels))
   # Measured from the first row, a constant column is exactly 0 and a large offset costs no digits.
   let shifted = rows - rows[1]
-  let means = _add_up(weigh(shifted), labels, len(totals)) / reshape(where(totals > 0, totals, 1), [len(totals), 1])
+  let means = _add_up(weigh(shifted), labels, len(totals)) / _column(where(totals > 0, totals, 1))
   {labels: labels, totals: totals, means: rows[1] + means, gaps: shifted - means[labels], weigh: weigh}
 }
 

@@ -19,7 +19,7 @@ algorithm kernel_ridge(kernel, S, l2 = 0.001) {
       "since it factorises their Gram matrix", len(S)))
   }
   let (X, Y) = (S.domain, S.labels)
-  let known = _targets("kernel_ridge", S)
+  let known = _numeric_labels("kernel_ridge", S)
   let targets = if size(Y) == inf { known } else {
     2 * (_column(known) == if size(Y) == 2 { [2] } else { vector(1..size(Y)) }) - 1
   }
@@ -30,7 +30,7 @@ algorithm kernel_ridge(kernel, S, l2 = 0.001) {
     error("kernel_ridge: the kernel is not positive definite on S, to within rounding" +
       "\nnote: if it is so in theory, take a larger l2 or standardize the features")
   }
-  _rounding(K, largest, found / max(max(abs(targets)), 1e-300))
+  _rounding_noise(K, largest, found / max(max(abs(targets)), 1e-300))
   let f = _expansion(K, rows, found)
   hypothesis KernelRidge : X -> Y {
     let coefficients = found
@@ -60,7 +60,7 @@ algorithm kernel_svm(kernel, S, l2 = 0.001, tolerance = 1e-6) {
   let pairs = [(a, b, all_rows[labels == a or labels == b]) for a in 1..n for b in 1..a - 1]
   let machines = repeat(pairs, fn(pair) {
     let (a, b, both) = pair
-    _separate(K, rows[both], 2 * (labels[both] == a) - 1, limits[both], tolerance)
+    _binary_svm(K, rows[both], 2 * (labels[both] == a) - 1, limits[both], tolerance)
   })
 
   # Entry [i, b] is the coefficient of example i in the lead of its own label over b.
@@ -90,7 +90,7 @@ algorithm kernel_svm(kernel, S, l2 = 0.001, tolerance = 1e-6) {
 
 # One machine for the signs ys, from its dual. Of many coefficients each round solves for a few,
 # so that only their Gram matrix is stored. The slope of the dual by a coefficient is y - f(x).
-fn _separate(K, rows, ys, limits, tolerance) {
+fn _binary_svm(K, rows, ys, limits, tolerance) {
   var c = zeros(len(ys))
   if all(ys == 1) or all(ys == -1) {
     return {coefficients: c, offset: sign(sum(ys)), converged: true, rounds: 0}
@@ -103,7 +103,7 @@ fn _separate(K, rows, ys, limits, tolerance) {
   while true {
     let (rising, falling) = (c < highs, c > lows)
     let (top, bottom) = (max(slopes[rising]), min(slopes[falling]))
-    let is_settled = top - bottom <= max(tolerance, 8 * _rounding(K, largest, c))
+    let is_settled = top - bottom <= max(tolerance, 8 * _rounding_noise(K, largest, c))
     if is_settled or rounds >= 2000 + len(ys) / 50 {
       let free = slopes[rising and falling]
       let offset = if len(free) > 0 { mean(free) } else { (top + bottom) / 2 }
@@ -190,7 +190,7 @@ fn _finite_kernel(K, values) {
 }
 
 # How far rounding moves a sum of kernel values, up to `largest`, that should come to about 1.
-fn _rounding(K, largest, coefficients) {
+fn _rounding_noise(K, largest, coefficients) {
   let noise = 2^-53 * largest * norm(flatten(coefficients))
   if not noise < 0.01 {
     error(format("{}: the kernel's values, up to {:.3g}, cancel so far that " +

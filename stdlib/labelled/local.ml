@@ -10,7 +10,7 @@ algorithm knn(k, S) {
   if _at_least_one("knn: k", k) > sum(weights) * (1 + 1e-9) {
     error(format("knn: k is {}, but the examples of S count for only {}", k, sum(weights)))
   }
-  let targets = _targets("knn", S)
+  let targets = _numeric_labels("knn", S)
   let search = _neighbour_tree(rows)
   let even = all(weights == 1)
   let enough = if even { k } else { min(sum(cumsum(sort(weights)) < k) + 1, len(rows)) }
@@ -41,7 +41,7 @@ algorithm tree(S, depth = inf, leaf = 0) {
   }
   let rows = double(_rows(S, labelled = true))
   let (X, Y, weights) = (S.domain, S.labels, S.weights)
-  let targets = _targets("tree", S)
+  let targets = _numeric_labels("tree", S)
   let labels = if size(Y) < inf { size(Y) } else { 0 }
   # A power of 2 keeps the squares of real labels in range, and changes no digit.
   let scaled = if labels > 0 { _column(targets) }
@@ -91,7 +91,7 @@ fn rules(h) {
 }
 
 # The position of each label in a finite set, or else a row of its numbers.
-fn _targets(name, S) {
+fn _numeric_labels(name, S) {
   if size(S.labels) < inf { return double(_label_positions(name, S)) }
   if any([coded for (_, _, coded) in _cell_sets(S.labels)]) {
     error(format("{} cannot average labels from {}", name, S.labels))

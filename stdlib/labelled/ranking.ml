@@ -34,13 +34,15 @@ algorithm rank(H, S, l2 = 0, iterations = 500) {
     let bends = slopes * sigmoid(now.leads)
     let firmness = 0.6 * at_both_ends(bends, bends) + 1e-9 * mean(bends) + 1e-300
     let targets = now.scores + at_both_ends(slopes, -slopes) / (2 * firmness)
-    let aim = params(erm(H, squared, weighted(_relabelled(T, targets), firmness), l2 = l2 / sum(firmness), start = now.w))
+    let aims = weighted(_relabelled(T, targets), firmness)
+    let aim = params(erm(H, squared, aims, l2 = l2 / sum(firmness), start = now.w))
     let next = towards(aim, now)
     let gain = now.objective - next.objective
     if gain > 0 { now = next }
     yield H[now.w]
     if gain <= 1e-12 or step == iterations {
-      return with(H[now.w], fit = {objective: now.objective, converged: gain <= 1e-12, iterations: step, pairs: pairs.share})
+      let fit = {objective: now.objective, converged: gain <= 1e-12, iterations: step, pairs: pairs.share}
+      return with(H[now.w], fit = fit)
     }
     progress("ranking", step, nil, now.objective)
   }
@@ -105,7 +107,8 @@ fn _auc_of(h, S, positive) {
   if size(h.labels) != 2 { error(format("auc needs two labels, not {}", h.labels)) }
   let favoured = if positive == nil { h.labels[2] } else { positive }
   fn score(x) {
-    if _defines(h, "score") { margin(h, x, favoured) } else if _defines(h, "distribution") { log_density(h.distribution(x), favoured) }
+    if _defines(h, "score") { margin(h, x, favoured) }
+    else if _defines(h, "distribution") { log_density(h.distribution(x), favoured) }
     else { same(h(x), favoured) + 0 }
   }
   auc(predict(_on_domain_of(h, score), S), S.y, favoured)
@@ -124,7 +127,8 @@ fn kendall_tau(a, b) {
   let runs = cumsum(concat([true], changes))
   let (pairs, in_a, in_b) = (n * (n - 1) / 2, tied(by_a), tied(by_b))
   if in_a == pairs or in_b == pairs { error("kendall_tau: one of the lists is constant, and so has no order") }
-  (pairs - in_a - in_b + tied({sizes: _tally(runs, runs[n])}) - 2 * _inversions(ranks)) / sqrt((pairs - in_a) * (pairs - in_b))
+  let in_both = tied({sizes: _tally(runs, runs[n])})
+  (pairs - in_a - in_b + in_both - 2 * _inversions(ranks)) / sqrt((pairs - in_a) * (pairs - in_b))
 }
 
 ## The sum of the relevances in the order of falling score, the i-th over log2(i + 1), as a share of

@@ -111,13 +111,6 @@ hypothesis Finite(X, Y, functions) : X -> Y {
   }
 }
 
-fn _at_least_one(name, n) {
-  if kind(n) != "number" or not (n >= 1 and n % 1 == 0) {
-    error(format("{} must be a whole number from 1, not {}", name, n))
-  }
-  n
-}
-
 ## The hypothesis that gives the label first seen in S for x, and else `default`, which unless given
 ## is the first of the labels, or 0.
 ##     memorize(examples([1, 2], [1, 0]), 0)(1)

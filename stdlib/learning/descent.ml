@@ -68,10 +68,12 @@ algorithm descend(H, L, S, rule, batches_of, rate, epochs, l2 = 0, start = nil, 
       step += 1
       var (value, g) = risk_and_gradient(H[w], L, B, strict = false)
       if not (value < ceiling) {
-        if not (value < inf) { _blame(H[w], L, S, if step == 1 { nil } else { _divergence(step - 1, rate_at) }) }
-        _diverged(step - 1, rate_at)
+        if not (value < inf) {
+          _blame(H[w], L, S, if step == 1 { nil } else { _divergence_message(step - 1, rate_at) })
+        }
+        _fail_diverged(step - 1, rate_at)
       }
-      if step == 1 { ceiling = _CEILING * (1 + abs(value)) }
+      if step == 1 { ceiling = _divergence_factor * (1 + abs(value)) }
       if usual_weight != nil { g *= mean(B.weights) / usual_weight }
       if l2 != 0 { g += decay * w }
       let (next, kept) = rule(w, memory, g, rate_at(step), step, B)
@@ -85,17 +87,17 @@ algorithm descend(H, L, S, rule, batches_of, rate, epochs, l2 = 0, start = nil, 
     if epoch - best.epoch >= patience { break }
   }
   if step > 0 and not (risk_and_gradient(H[best.w], L, S[1..min(len(S), 32)], strict = false)[1] < ceiling) {
-    _diverged(step, rate_at)
+    _fail_diverged(step, rate_at)
   }
   with(H[best.w], fit = {steps: step, epochs: best.epoch})
 }
 
 # A loss that has grown by this factor has diverged, though it is still finite.
-let _CEILING = 1e12
+let _divergence_factor = 1e12
 
-fn _divergence(step, rate_at) = format("descent diverged at step {} with the rate {}", step, rate_at(step))
+fn _divergence_message(step, rate_at) = format("descent diverged at step {} with the rate {}", step, rate_at(step))
 
-fn _diverged(step, rate_at) { error(_divergence(step, rate_at) + "\nnote: try a smaller `rate`") }
+fn _fail_diverged(step, rate_at) { error(_divergence_message(step, rate_at) + "\nnote: try a smaller `rate`") }
 
 fn _schedule(rate, h, L, S) {
   if kind(rate) == "function" { return rate }
@@ -111,7 +113,9 @@ fn _safe_rate(h, L, S) {
   let at_zero = attempt(fn() = _curvature(H, 0 * w, L, B))
   let at_start = attempt(fn() = _curvature(H, w, L, B))
   if not at_start.ok { _blame(h, L, S, nil) }    # which names a row of S, not of B
-  min(0.1, 0.5 / max(if at_start.ok { at_start.value } else { _curvature(H, w, L, B) }, if at_zero.ok and at_zero.value < inf { at_zero.value } else { 0 }))
+  let here = if at_start.ok { at_start.value } else { _curvature(H, w, L, B) }
+  let there = if at_zero.ok and at_zero.value < inf { at_zero.value } else { 0 }
+  min(0.1, 0.5 / max(here, there))
 }
 
 # The power method, on differences of gradients. Where dropout makes those random, it is the bend of
@@ -133,6 +137,8 @@ fn _curvature(H, w, L, B) {
 # A small sample needs many passes to make enough steps.
 fn _epochs(epochs, S, batch) = if epochs == nil { max(20, ceil(4000 / max(1, ceil(len(S) / batch)))) } else { epochs }
 
+fn _batches_of(S, batch) = fn(epoch) = batches(S, batch)
+
 fn _downhill(w, memory, g, rate, step, B) = (w - rate * g, nil)
 
 ## Steps against the gradient on all of S, and yields after each. Without a `rate` it takes one that
@@ -146,20 +152,22 @@ algorithm gradient_descent(H, L, S, rate = nil, steps = 1000, l2 = 0, start = ni
 ## epoch. Without a `rate` it takes one that is stable at the start, and without `epochs` 20, or as
 ## many as make 4000 steps. See `descend` for the rest.
 ##     sgd(Linear, cross_entropy, dataset("iris"), rate = 0.05, epochs = 100)
-algorithm sgd(H, L, S, rate = nil, epochs = nil, batch = 32, momentum = 0, l2 = 0, start = nil, validation = nil, patience = 5) {
+algorithm sgd(H, L, S, rate = nil, epochs = nil, batch = 32, momentum = 0, l2 = 0, start = nil,
+  validation = nil, patience = 5) {
   fn heavy_ball(w, velocity, g, rate, step, B) {
     let velocity = if step == 1 { g } else { momentum * velocity + g }
     (w - rate * velocity, velocity)
   }
   let rule = if momentum == 0 { _downhill } else { heavy_ball }
-  descend(H, L, S, rule, fn(epoch) = batches(S, batch), rate, _epochs(epochs, S, batch), l2, start, validation, patience)
+  descend(H, L, S, rule, _batches_of(S, batch), rate, _epochs(epochs, S, batch), l2, start, validation, patience)
 }
 
 ## Adam (Kingma and Ba 2015): each parameter steps by the running mean of its gradient over the root
 ## of the running mean of its square. It yields after each epoch, and has as many as `sgd`. See
 ## `descend` for the rest.
 ##     adam(Linear, cross_entropy, dataset("iris"), rate = 0.05, epochs = 100)
-algorithm adam(H, L, S, rate = 0.001, epochs = nil, batch = 32, l2 = 0, start = nil, validation = nil, patience = 5, beta1 = 0.9, beta2 = 0.999) {
+algorithm adam(H, L, S, rate = 0.001, epochs = nil, batch = 32, l2 = 0, start = nil, validation = nil,
+  patience = 5, beta1 = 0.9, beta2 = 0.999) {
   # It keeps decayed sums, which are cheaper than means, and divides the step by their weights.
   fn rule(w, sums, g, rate, step, B) {
     let (m, v) = if step == 1 { (0, 0) } else { sums }
@@ -168,7 +176,7 @@ algorithm adam(H, L, S, rate = 0.001, epochs = nil, batch = 32, l2 = 0, start = 
     let scale = sqrt((1 - beta2^step) / (1 - beta2))
     (w + rate * scale * (beta1 - 1) / (1 - beta1^step) * (m / (sqrt(v) + 1e-8 * scale)), (m, v))
   }
-  descend(H, L, S, rule, fn(epoch) = batches(S, batch), rate, _epochs(epochs, S, batch), l2, start, validation, patience)
+  descend(H, L, S, rule, _batches_of(S, batch), rate, _epochs(epochs, S, batch), l2, start, validation, patience)
 }
 
 ## Amari's natural gradient: the step is measured by the Fisher information, so it does not depend
@@ -177,7 +185,8 @@ algorithm adam(H, L, S, rate = 0.001, epochs = nil, batch = 32, l2 = 0, start = 
 ## takes 0.1, and damps each step until it lowers the batch's risk. See `descend` for the rest.
 ##     hypothesis Bell : real { param mu in real; param sd in positive; fn distribution() = normal(mu, sd) }
 ##     natural_gradient(Bell, neg_log_likelihood, examples([1, 2, 6]), rate = 0.5, epochs = 50)
-algorithm natural_gradient(H, L, S, rate = nil, epochs = 20, batch = 128, l2 = 0, start = nil, validation = nil, patience = 5, damping = 1e-8) {
+algorithm natural_gradient(H, L, S, rate = nil, epochs = 20, batch = 128, l2 = 0, start = nil,
+  validation = nil, patience = 5, damping = 1e-8) {
   let H = class_for(H, S)
   let Model = if _defines(H, "distribution") { H } else { _AsModel(H, len(initial(H))) }
   fn objective(w, B) = risk(H[project(H, w)], L, B) + l2 * dot(penalized(H), w^2)
@@ -193,7 +202,8 @@ algorithm natural_gradient(H, L, S, rate = nil, epochs = 20, batch = 128, l2 = 0
     }
     (w, nil)
   }
-  descend(H, L, S, rule, fn(epoch) = batches(S, batch), if guarded { 0.1 } else { rate }, epochs, l2, start, validation, patience)
+  let rate = if guarded { 0.1 } else { rate }
+  descend(H, L, S, rule, _batches_of(S, batch), rate, epochs, l2, start, validation, patience)
 }
 
 # The variance 1/2 makes the log loss the squared loss, up to a constant. A probability that has
@@ -201,7 +211,8 @@ algorithm natural_gradient(H, L, S, rate = nil, epochs = 20, batch = 128, l2 = 0
 hypothesis _AsModel(H, count) : H.domain -> H.labels {
   param w in real^count
   fn distribution(x) {
-    if size(H.labels) < inf { categorical(probabilities(H[w], x) + 1e-100, H.labels) } else { normal(H[w](x), sqrt(0.5)) }
+    if size(H.labels) < inf { categorical(probabilities(H[w], x) + 1e-100, H.labels) }
+    else { normal(H[w](x), sqrt(0.5)) }
   }
 }
 

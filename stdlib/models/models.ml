@@ -48,7 +48,9 @@ fn _loaded_distribution(formulas) {
     },
   }
   hypothesis Loaded : real {
-    fn density() = _distribution("saved distribution", law, {member: _this_member(), input: 0}, zip([_this_member()])[1])
+    fn density() {
+      _distribution("saved distribution", law, {member: _this_member(), input: 0}, zip([_this_member()])[1])
+    }
     fn conditional(x) = _distribution("saved distribution", law, {member: _this_member(), input: x})
   }
   Loaded

@@ -81,14 +81,14 @@ fn _tics(axis, few, room) {
       for x in _round_numbers(axis, few) if axis.low <= x <= axis.high
     ]
   }
-  if len(axis.texts) > 60 or room < min(_longest(axis.texts), 3) { return [] }
+  if len(axis.texts) > 60 or room < min(_longest_length(axis.texts), 3) { return [] }
   [
     {place: i, text: _cut_to(axis.texts[i], room)}
     for i in 1..len(axis.texts) if axis.low <= i <= axis.high
   ]
 }
 
-fn _longest(texts) = max([len(text(t)) for t in texts])
+fn _longest_length(texts) = max([len(text(t)) for t in texts])
 
 fn _tic_setting(which, tics, manner = "") {
   if len(tics) == 0 { return format("unset {}tics", which) }
@@ -130,7 +130,7 @@ fn _outline(plane, frame) {
   }
   let (rows, columns) = (shape(z)[1], shape(z)[2])
   let above = z[min(vector(1..rows) + 1, rows)]
-  let beside = _picked(z, vector(1..rows), min(vector(1..columns) + 1, columns))
+  let beside = _submatrix(z, vector(1..rows), min(vector(1..columns) + 1, columns))
   let at = vector(0..rows * columns - 1)[flatten(abs(z - above) > 0 or abs(z - beside) > 0)]
   _mark("dots", plane.name, frame.x.steps[at % columns + 1], frame.y.steps[floor(at / columns) + 1])
 }
@@ -208,7 +208,7 @@ fn _raster_cells(u, v, columns, rows) {
 }
 
 # The points of a mark that lie in the frame, with `cell`, the place of each in a raster.
-fn _visible(mark, frame, columns, rows) {
+fn _visible_points(mark, frame, columns, rows) {
   let cell = _raster_cells(_along(frame.x, mark.x), _along(frame.y, mark.y), columns, rows)
   let z = if mark.z == nil { ones(len(cell)) } else { mark.z }
   let inside = not (missing(cell) or missing(z))

@@ -14,7 +14,7 @@ let _plot_defaults = {
 }
 
 # Of the axes that sketches ask for, those with the strongest claim set the range.
-let _claims = {none: 0, default: 1, model: 2, data: 3, sample: 4}
+let _axis_claims = {none: 0, default: 1, model: 2, data: 3, sample: 4}
 
 fn _plot(arguments, given) {
   let options = _plot_options(given)
@@ -28,10 +28,10 @@ fn _plot(arguments, given) {
   var up = _frame_axis([s.y for s in sketches], "y", options, canvas.rows)
   let marks = concat([s.marks({x: across, y: up}) for s in sketches])
     |> _named_marks(options.names) |> _side_by_side()
-  if not any([s.y.claim == _claims.sample or s.y.plane for s in sketches]) {
+  if not any([s.y.claim == _axis_claims.sample or s.y.plane for s in sketches]) {
     let ground = [0 for mark in marks if mark.style == "bars"]
     let shown = [mark.y[0 <= _along(across, mark.x) <= 1] for mark in marks]
-    let wanted = [s.y.values for s in sketches if s.y.claim == _claims.none]
+    let wanted = [s.y.values for s in sketches if s.y.claim == _axis_claims.none]
     let heights = _axis("", concat(concat(shown), concat(wanted), ground), "sample")
     up = _frame_axis(push([s.y for s in sketches], heights), "y", options, canvas.rows)
   }
@@ -101,7 +101,7 @@ fn _sketch(thing, view, options) {
 # An axis that has room for the values. With `texts`, they are positions in that list. A `tight`
 # one has no margin, a `flipped` one runs downwards, and a `plane` is filled by its marks.
 fn _axis(name, values, claim, texts = nil, tight = false, flipped = false, plane = false) = {
-  name: name, values: values, claim: _claims[claim], texts: texts,
+  name: name, values: values, claim: _axis_claims[claim], texts: texts,
   tight: tight, flipped: flipped, plane: plane,
 }
 
@@ -124,7 +124,7 @@ fn _frame_axis(axes, which, options, count) {
   } else if texts != nil {
     (0.5, len(texts) + 0.5)
   } else if is_log {
-    let logs = if claim <= _claims.default { log([0.01, 100]) } else { log(values[values > 0]) }
+    let logs = if claim <= _axis_claims.default { log([0.01, 100]) } else { log(values[values > 0]) }
     let (a, b) = _range_around(logs, leading[1])
     (exp(max(a, -708)), exp(min(b, 709)))
   } else {
@@ -135,12 +135,12 @@ fn _frame_axis(axes, which, options, count) {
   let axis = {
     name: if kind(options[which]) == "text" { options[which] } else { push(names, "")[1] },
     texts: texts, low: low, high: high, log: is_log, flipped: leading[1].flipped,
-    whole: claim >= _claims.data and (leading[1].plane or all(values == floor(values))),
+    whole: claim >= _axis_claims.data and (leading[1].plane or all(values == floor(values))),
   }
-  with(axis, steps = _steps(axis, count))
+  with(axis, steps = _axis_steps(axis, count))
 }
 
-fn _steps(axis, count) {
+fn _axis_steps(axis, count) {
   let t = (vector(1..count) - 0.5) / count
   if axis.log { axis.low^(1 - t) * axis.high^t } else { axis.low + (axis.high - axis.low) * t }
 }
@@ -174,7 +174,7 @@ fn _along(axis, values) {
 # The two coordinates of each point of a grid, row by row.
 fn _mesh(xs, ys) = (flatten(outer(ones(len(ys)), xs)), flatten(outer(ys, ones(len(xs)))))
 
-fn _picked(matrix, rows, columns) = matrix[rows][:, columns]
+fn _submatrix(matrix, rows, columns) = matrix[rows][:, columns]
 
 fn _mark(style, name, x = [], y = [], z = nil, labels = nil, width = nil) = {
   style: style, name: name, x: double(x) + 0, y: double(y) + 0, z: z, labels: labels, width: width,

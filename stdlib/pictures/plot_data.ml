@@ -46,7 +46,7 @@ fn _sketch_sample(S, options, name = "sample") {
   let y = _plot_column(S, view.y)
   let (z, labels, quantity) = _sample_colours(S, view)
   fn marks(frame) {
-    let (across, up) = (_placed(x, frame.x), _placed(y, frame.y))
+    let (across, up) = (_places_on_axis(x, frame.x), _places_on_axis(y, frame.y))
     let mark = _mark("points", if labels == nil { name } else { "" }, across, up, z, labels)
     [with(mark, quantity = quantity)]
   }
@@ -58,7 +58,7 @@ fn _sketch_sample(S, options, name = "sample") {
 }
 
 # A column's places on an axis, whose texts may be another sample's, and in another order.
-fn _placed(column, axis) {
+fn _places_on_axis(column, axis) {
   if column.texts == nil or axis.texts == nil { return column.values }
   let places = push(_positions_in(set(axis.texts), column.texts), nan)
   places[where(missing(column.values), len(places), column.values)]
@@ -102,7 +102,7 @@ fn _sketch_histogram(column, weights, claim, name) {
   {
     x: _axis(column.name, ends, claim, column.texts),
     y: _axis(if each { "share" } else { "density" }, [], "none"),
-    marks: fn(frame) = [bars(_placed(middles, frame.x))],
+    marks: fn(frame) = [bars(_places_on_axis(middles, frame.x))],
   }
 }
 
@@ -133,7 +133,7 @@ fn _sketch_series(x, ys, y_name) {
   {
     x: _axis(x.name, x.values, "data", x.texts),
     y: _axis(y_name, concat([y.values for y in ys]), "data"),
-    marks: fn(frame) = [mark(i, _placed(x, frame.x)) for i in 1..len(ys)],
+    marks: fn(frame) = [mark(i, _places_on_axis(x, frame.x)) for i in 1..len(ys)],
   }
 }
 
@@ -193,7 +193,7 @@ fn _sketch_matrix(A) {
   fn marks(frame) {
     let (i, j) = (round(frame.y.steps), round(frame.x.steps))
     let inside = outer((1 <= i <= rows) + 0, (1 <= j <= columns) + 0) > 0
-    let z = double(_picked(A, clamp(i, 1, rows), clamp(j, 1, columns))) + 0
+    let z = double(_submatrix(A, clamp(i, 1, rows), clamp(j, 1, columns))) + 0
     [_mark("plane", "", z = where(inside, z, nan))]
   }
   {

@@ -10,13 +10,13 @@ let _file_terminals = {
 
 let _point_types = {full: [7, 9, 5, 13, 11, 15, 2, 1], hollow: [6, 8, 4, 12, 10, 14, 3, 1]}
 
-fn _ending(path) {
+fn _file_ending(path) {
   let parts = if kind(path) == "text" { words(lower(path), ".") } else { [] }
   if len(parts) < 2 { "" } else { parts[len(parts)] }
 }
 
 fn _picture_path(path) {
-  if not (_ending(path) in fields(_file_terminals)) {
+  if not (_file_ending(path) in fields(_file_terminals)) {
     error(format("plot: `to` must name a .png, .svg or .pdf file, not {}", path))
   }
   path
@@ -25,7 +25,7 @@ fn _picture_path(path) {
 fn _draw_in_file(marks, frame, page, path) {
   let height = if frame.aspect == nil { 1 } else { clamp(1.5 * frame.aspect, 0.3, 3) }
   let settings = [
-    format("set terminal {} noenhanced", _file_terminals[_ending(path)]),
+    format("set terminal {} noenhanced", _file_terminals[_file_ending(path)]),
     "set border 3 front\nset tics nomirror out scale 0.5\nset format cb '%.10g'\nset clip two",
     "set key outside right top Left reverse samplen 2.5 spacing 1.2",
     "set grid back lt 1 lc rgb '#ececec'",
@@ -44,7 +44,7 @@ fn _draw_in_file(marks, frame, page, path) {
 fn _axis_settings(which, axis, few) {
   let (from, to) = if axis.flipped { (axis.high, axis.low) } else { (axis.low, axis.high) }
   let n = if which == "x" and axis.texts != nil { len(axis.texts) } else { 0 }
-  let is_crowded = n > 0 and _longest(axis.texts) * n > 75
+  let is_crowded = n > 0 and _longest_length(axis.texts) * n > 75
   let manner = if is_crowded { format("rotate by {} right", if n > 20 { 90 } else { 40 }) }
     else { "" }
   join([
@@ -107,7 +107,7 @@ fn _file_layers(mark, frame) {
 
 fn _point_layers(mark, frame) {
   let (columns, rows) = (300, 210)
-  let points = _visible(mark, frame, columns, rows)
+  let points = _visible_points(mark, frame, columns, rows)
   let (x, y, z) = (points.x, points.y, points.z)
   if len(x) > _most_points { return [_cloud_layer(points, _is_shaded(mark), columns, rows)] }
   let size = clamp(3.2 / max(len(x), 1)^0.22, 0.4, 1.2)

@@ -5,7 +5,7 @@ fn _sketch_hypothesis(h, view) {
   let name = _short_name(_brief_text(h.class))
   if h.labels == nil {
     fn densities(T) = exp(-losses(h, neg_log_likelihood, T))
-    return _sketch_model(_model(h.domain, densities, name, "density"), view)
+    return _sketch_model(_plotted_model(h.domain, densities, name, "density"), view)
   }
   if _cell_count(h.labels) != 1 {
     error("plot: this hypothesis gives several numbers\nnote: draw the sample transform(h, S)")
@@ -13,7 +13,7 @@ fn _sketch_hypothesis(h, view) {
   let output = _cell_of(h.labels, 1).name
   let quantity = if output == "" { "y" } else { output }
   let labels = if size(h.labels) <= _most_labels { vector(h.labels) } else { nil }
-  let model = _model(h.domain, fn(T) = predict(h, T), name, quantity)
+  let model = _plotted_model(h.domain, fn(T) = predict(h, T), name, quantity)
   _sketch_model(with(model, labels = labels), view)
 }
 
@@ -25,7 +25,7 @@ fn _sketch_function(f, view) {
   let X = if view != nil and _cell_count(view.S.domain) > 1 { view.S.domain } else { real^2 }
   let is_planar = not attempt(fn() = f(1)).ok and
     attempt(fn() = predict(f, _members_among(X, [_resting_cells(X, view)])[1])).ok
-  _sketch_model(_model(if is_planar { X } else { real }, fn(T) = predict(f, T), name, "y"), view)
+  _sketch_model(_plotted_model(if is_planar { X } else { real }, fn(T) = predict(f, T), name, "y"), view)
 }
 
 # Its density or its masses where they are known, and else a sample of it.
@@ -38,8 +38,8 @@ fn _sketch_distribution(D, view, options) {
   if _is_continuous(D) and attempt(fn() = log_density(D, S[1])).ok {
     fn densities(T) = exp(predict(fn(x) = log_density(D, x), T))
     let X = if count == 1 { real } else { real^2 }
-    let sketch = _sketch_model(_model(X, densities, name, "density"), view)
-    fn fitted(axis, column) = with(axis, values = _bulk(column.values), claim = _claims.model)
+    let sketch = _sketch_model(_plotted_model(X, densities, name, "density"), view)
+    fn fitted(axis, column) = with(axis, values = _bulk_range(column.values), claim = _axis_claims.model)
     let y = if count == 1 { sketch.y } else { fitted(sketch.y, columns[2]) }
     return with(sketch, x = fitted(sketch.x, columns[1]), y = y)
   }
@@ -51,7 +51,7 @@ fn _sketch_distribution(D, view, options) {
   if masses == nil { return _sketch_histogram(columns[1], S.weights, "model", name) }
   let gap = if len(seen) == 1 { 1 } else { min(seen[2..len(seen)] - seen[1..len(seen) - 1]) }
   let column = with(columns[1], values = seen)
-  fn bars(frame) = _spaced_bars(name, _placed(column, frame.x), masses, gap)
+  fn bars(frame) = _spaced_bars(name, _places_on_axis(column, frame.x), masses, gap)
   {
     x: _axis("x", [min(seen) - gap, max(seen) + gap], "model", column.texts),
     y: _axis("probability", [], "none"),
@@ -60,14 +60,14 @@ fn _sketch_distribution(D, view, options) {
 }
 
 # A range that shows nearly all of the values, but not the far ends of heavy tails.
-fn _bulk(values) {
+fn _bulk_range(values) {
   let q = quantile(values, [0.001, 0.25, 0.75, 0.999])
   let (low, high) = (max(q[1], q[2] - 5 * (q[3] - q[2])), min(q[4], q[3] + 5 * (q[3] - q[2])))
   [low - (high - low) / 20, high + (high - low) / 20]
 }
 
 # `outputs` gives the value at each example of a sample on the domain.
-fn _model(domain, outputs, name, quantity) = {
+fn _plotted_model(domain, outputs, name, quantity) = {
   domain: domain, outputs: outputs, name: name, quantity: quantity, labels: nil,
 }
 
@@ -89,11 +89,11 @@ fn _sketch_model(model, view) {
 
 fn _model_curve(model, base, i, frame) {
   let xs = frame.x.steps
-  let cells = _varied(base, i, _cells_along(model.domain, i, frame.x, xs))
+  let cells = _with_cell_varied(base, i, _cells_along(model.domain, i, frame.x, xs))
   let (ys, labels) = _model_values(model, cells)
   let heights = if labels == nil { ys }
     else if _is_array(labels) { push(labels + 0, nan)[where(missing(ys), len(labels) + 1, ys)] }
-    else { _placed({values: ys, texts: labels}, frame.y) }
+    else { _places_on_axis({values: ys, texts: labels}, frame.y) }
   with(_mark("line", model.name, xs, heights), held = len(base) > 1)
 }
 
@@ -107,8 +107,8 @@ fn _model_plane(model, base, i, j, frame) {
   }
   let (xs, ys) = (cells(i, frame.x), cells(j, frame.y))
   let (across, up) = _mesh(xs, ys)
-  let (values, labels) = _model_values(model, _varied(_varied(base, i, across), j, up))
-  let z = _picked(reshape(values, [len(ys), len(xs)]), nearest(frame.y), nearest(frame.x))
+  let (values, labels) = _model_values(model, _with_cell_varied(_with_cell_varied(base, i, across), j, up))
+  let z = _submatrix(reshape(values, [len(ys), len(xs)]), nearest(frame.y), nearest(frame.x))
   let mark = _mark("plane", model.name, z = z, labels = labels)
   with(mark, quantity = model.quantity, held = len(base) > 2)
 }
@@ -178,7 +178,7 @@ fn _cells_along(X, i, axis, places) {
 }
 
 # A row of cells for each value, which takes the place of cell i.
-fn _varied(cells, i, values) {
+fn _with_cell_varied(cells, i, values) {
   let width = shape(cells)[len(shape(cells))]
   where(vector(1..width) == i, reshape(values, [len(values), 1]), cells)
 }

@@ -31,7 +31,7 @@ fn _draw_on_screen(marks, frame, page, screen) {
     "unset key\nunset border\nset tics nomirror out scale 0.01",
     _tic_setting("x", grid.x.tics), _tic_setting("y", grid.y.tics),
   ]
-  _show(_run_gnuplot(settings, layers, [], nil), page, marks, grid, screen)
+  _print_picture(_run_gnuplot(settings, layers, [], nil), page, marks, grid, screen)
 }
 
 # {x, y, columns, rows, margin, width, colour}. Its axes run rightwards and upwards, with a step for
@@ -45,7 +45,7 @@ fn _grid_for(frame, screen) {
   fn in_cells(axis, tics, count) {
     let turned = if axis.flipped { with(axis, low = axis.high, high = axis.low) } else { axis }
     fn cell(place) = clamp(floor(_along(turned, place) * count) + 1, 1, count)
-    with(turned, steps = _steps(turned, count),
+    with(turned, steps = _axis_steps(turned, count),
       tics = [with(tic, place = cell(tic.place)) for tic in tics])
   }
   {
@@ -108,7 +108,7 @@ fn _screen_layers(mark, frame, grid, page) {
   if _is_curve(mark) {
     return [_cell_layer(_on_curve(mark, grid, grid.columns, grid.rows), glyph, ink, grid)]
   }
-  let points = _visible(mark, grid, grid.columns, grid.rows)
+  let points = _visible_points(mark, grid, grid.columns, grid.rows)
   var z = nan * zeros(grid.columns * grid.rows)
   z[points.cell] = points.z
   let layers =
@@ -133,9 +133,9 @@ fn _shaded_layers(shade, glyphs, ink, grid) {
 fn _plane_layers(mark, frame, grid, scale) {
   fn nearest(axis, places) = clamp(ceil(_along(axis, places) * len(axis.steps)), 1, len(axis.steps))
   fn at(heights) =
-    flatten(_picked(mark.z, nearest(frame.y, heights), nearest(frame.x, grid.x.steps)))
+    flatten(_submatrix(mark.z, nearest(frame.y, heights), nearest(frame.x, grid.x.steps)))
   if not _is_shaded(mark) { return _labelled_layers(at(grid.y.steps), mark, grid) }
-  let halves = reshape(_steps(grid.y, 2 * grid.rows), [grid.rows, 2])
+  let halves = reshape(_axis_steps(grid.y, 2 * grid.rows), [grid.rows, 2])
   let (lower, upper) = (_shade_of(at(halves[:, 1]), mark, scale),
     _shade_of(at(halves[:, 2]), mark, scale))
   let n = len(_shades(mark))
@@ -182,7 +182,7 @@ fn _on_curve(mark, grid, columns, rows) {
   unique(cells[not missing(cells)])
 }
 
-fn _show(picture, page, marks, grid, screen) {
+fn _print_picture(picture, page, marks, grid, screen) {
   fn centred(v) {
     let line = _cut_to(v, screen.columns)
     let middle = min(grid.margin + 1 + grid.columns / 2, screen.columns - len(line) / 2)

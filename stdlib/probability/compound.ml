@@ -18,7 +18,8 @@ fn _uniform_on(X) {
     error(format("uniform: {} is {}", X, if size(X) == 0 { "empty" } else { "too large to be drawn from evenly" }))
   }
   let parts = if listed { [] } else { map(_uniform_on, about.parts) }
-  _distribution("uniform", _on_set_law, {set: about.set, form: about.form, count: about.count, radius: about.high, parts: parts}, (X,))
+  let parameters = {set: about.set, form: about.form, count: about.count, radius: about.high, parts: parts}
+  _distribution("uniform", _on_set_law, parameters, (X,))
 }
 
 fn _draw_from_set(D) {
@@ -58,7 +59,7 @@ let _on_set_law = {
   entropy: _log_extent,
 }
 
-fn _shares(name, weights, items) {
+fn _checked_shares(name, weights, items) {
   _require(name, "weights", "finite and 0 or more", weights, fn(v) = 0 <= v < inf)
   if len(shape(weights)) != 1 { error(name + ": the weights must be a list of numbers") }
   _require_positive(name, "the sum of the weights", sum(weights))
@@ -73,8 +74,9 @@ fn _shares(name, weights, items) {
 ##     draw(categorical([3, 1], ["common", "rare"]), 5)
 fn categorical(weights, values = nil) {
   let listed = if values == nil { nil } else { vector(values) }
-  let shares = _shares("categorical", weights, listed)
-  _distribution("categorical", _categorical_law, {weights: shares, values: if values == nil { vector(1..len(shares)) } else { listed }})
+  let shares = _checked_shares("categorical", weights, listed)
+  _distribution("categorical", _categorical_law,
+    {weights: shares, values: if values == nil { vector(1..len(shares)) } else { listed }})
 }
 
 # A position with these probabilities, by halving where they are many.
@@ -105,7 +107,7 @@ let _categorical_law = {
 fn mixture(weights, parts) {
   if not _is_list(parts) { error("mixture: parts must be a list of distributions, not a " + kind(parts)) }
   for part in parts { _law(part) }
-  _distribution("mixture", _mixture_law, {weights: _shares("mixture", weights, parts), parts: parts})
+  _distribution("mixture", _mixture_law, {weights: _checked_shares("mixture", weights, parts), parts: parts})
 }
 
 fn _draw_part(parts, k, first, last) {
@@ -114,7 +116,7 @@ fn _draw_part(parts, k, first, last) {
   if k <= middle { _draw_part(parts, k, first, middle) } else { _draw_part(parts, k, middle + 1, last) }
 }
 
-fn _mixed(D, f) = sum([D.weights[i] * f(D.parts[i]) for i in 1..len(D.parts)], axis = 1)
+fn _mean_over_parts(D, f) = sum([D.weights[i] * f(D.parts[i]) for i in 1..len(D.parts)], axis = 1)
 
 let _mixture_law = {
   draw: fn(D) = _draw_part(D.parts, _pick(D.weights), 1, len(D.parts)),
@@ -125,12 +127,12 @@ let _mixture_law = {
     }
     logsumexp([log(D.weights[i]) + log_density(D.parts[i], x) for i in 1..len(D.parts)], axis = 1)
   },
-  cdf: fn(D, x) = min(1, _mixed(D, fn(part) = cdf(part, x))),
+  cdf: fn(D, x) = min(1, _mean_over_parts(D, fn(part) = cdf(part, x))),
   quantile: fn(D, p) {
     let ends = [quantile(D.parts[i], [0, 1]) for i in 1..len(D.parts) if D.weights[i] > 0]
     where(p == 0, min(ends), where(p == 1, max(ends), _inverse_cdf(D, where(p == 1, 0.5, p))))
   },
-  mean: fn(D) = _mixed(D, _mean_of),
+  mean: fn(D) = _mean_over_parts(D, _mean_of),
 }
 
 # In a formula, the value of an `if` between two distributions that cannot be merged.
@@ -185,12 +187,12 @@ fn given(D, f) {
     error(format("given: the condition has no probability under {} that can be told from 0", D) +
       "\nnote: conditional(D, x) is the distribution of y at one x")
   }
-  let parameters = {base: D, f: f, chance: chance.value, known: chance.method != "monte-carlo" and chance.error <= 1e-9 * chance.value + 2e-15}
-  _distribution("given", _given_law, parameters, (D, f))
+  let known = chance.method != "monte-carlo" and chance.error <= 1e-9 * chance.value + 2e-15
+  _distribution("given", _given_law, {base: D, f: f, chance: chance.value, known: known}, (D, f))
 }
 
 # Rejection: m outcomes of the base that meet the condition.
-fn _accepted(D, m) {
+fn _rejection_draws(D, m) {
   if m / D.chance > 1e10 {
     error(format("the condition has the probability {:.3g}, too small to draw from by rejection", D.chance))
   }
@@ -204,12 +206,12 @@ fn _accepted(D, m) {
 
 let _given_law = {
   draw: fn(D) {
-    if not (_sweeping() and D.known) { return _accepted(D, 1)[1] }
+    if not (_sweeping() and D.known) { return _rejection_draws(D, 1)[1] }
     let z = _draw(D.base)
     _weigh(D.f(z) / D.chance)
     z
   },
-  draws: _accepted,
+  draws: _rejection_draws,
   continuous: fn(D) = _is_continuous(D.base),
   log_density: fn(D, x) = if D.f(x) { log_density(D.base, x) - log(D.chance) } else { -inf },
 }

@@ -67,10 +67,10 @@ fn _examples_of(outcomes) {
 fn outcomes(D) {
   let rows = _replay(fn() = _draw(D))
   if rows == nil { error(format("{} has too many outcomes to list, or a continuous draw", D)) }
-  _merged(rows)
+  _merged_outcomes(rows)
 }
 
-fn _merged(rows) {
+fn _merged_outcomes(rows) {
   let distinct = set([z for (z, _) in rows])
   var masses = zeros(size(distinct))
   for (z, mass) in rows { masses[index(distinct, z)] += mass }

@@ -81,7 +81,7 @@ fn entropy(D) {
 # The outcomes of D, where they are few and listing them once beats asking for each one's mass.
 fn _listed_for_density(D) {
   let rows = if _law(D, "log_density") == nil { _replay(fn() = _draw(D)) }
-  if rows != nil { _merged(rows) }
+  if rows != nil { _merged_outcomes(rows) }
 }
 
 ## The Kullback-Leibler divergence of Q from P: the expectation under P of log(p / q). It is inf

@@ -48,7 +48,7 @@ fn geometric(p) {
 }
 
 # -log of the chance that so many trials all fail.
-fn _failing(D, trials) = where(trials > 0, -trials * log1p(-D.p), 0)
+fn _minus_log_all_fail(D, trials) = where(trials > 0, -trials * log1p(-D.p), 0)
 
 let _geometric_law = {
   shape: fn(D) = shape(D.p),
@@ -56,11 +56,11 @@ let _geometric_law = {
   sweep: fn(D) {
     # Where p depends on another draw, outcomes that would need more terms are left to Monte Carlo.
     if _is_traced(D.p) { assert(all(D.p >= 0.15)) }
-    let count = if _is_traced(D.p) { 400 } else { ceil(750 / min(_failing(D, 1))) + 1 }
-    _sweep(count, shape(D.p), fn(k) = (k, D.p * exp(-_failing(D, k - 1))))
+    let count = if _is_traced(D.p) { 400 } else { ceil(750 / min(_minus_log_all_fail(D, 1))) + 1 }
+    _sweep(count, shape(D.p), fn(k) = (k, D.p * exp(-_minus_log_all_fail(D, k - 1))))
   },
-  log_density: fn(D, x) = where(_is_count(x) and x > 0, log(D.p) - _failing(D, x - 1), -inf),
-  cdf: fn(D, x) = _one_less_exp(_failing(D, floor(x))),
+  log_density: fn(D, x) = where(_is_count(x) and x > 0, log(D.p) - _minus_log_all_fail(D, x - 1), -inf),
+  cdf: fn(D, x) = _one_less_exp(_minus_log_all_fail(D, floor(x))),
   quantile: fn(D, p) = where(p == 1 and D.p < 1, inf, _inverse_cdf(D, p, 1)),
   mean: fn(D) = 1 / D.p,
   variance: fn(D) = (1 - D.p) / D.p^2,

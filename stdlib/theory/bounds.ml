@@ -52,7 +52,8 @@ fn _examples_by_size(H, epsilon, delta, realizable) {
 fn _examples_by_growth(H, L, epsilon, delta, realizable) {
   fn growth_at(m) = _needed_growth("sample_complexity", H, L, if realizable { 2 * m } else { m })
   fn excess(m) {
-    if realizable { _consistent_bound(growth_at(m).value, m, delta) } else { 2 * _by_growth(growth_at(m).value, m, delta) }
+    if realizable { _consistent_bound(growth_at(m).value, m, delta) }
+    else { 2 * _by_growth(growth_at(m).value, m, delta) }
   }
   let m = _least_size(fn(m) = excess(m) <= epsilon)
   {m: m, assumptions: growth_at(m).assumptions}
@@ -94,9 +95,11 @@ fn cucker_smale(H, epsilon, delta, bound, variance = nil, convex = false, notes 
   let residual = _loss_range(H, absolute)
   if notes {
     _print_assumptions(who, concat(
-      _unless(residual != nil and residual[2] <= M * (1 + 1e-12), format("|h(x) - y| <= {} for every member and example", M)),
-      _unless(variance == nil or variance >= M^4 / 4, format("(h(x) - y)^2 has a variance of at most {} for every member", variance)),
-      _unless(not convex or cover.convex, "the class is a convex set of functions"),
+      _assumed_unless(residual != nil and residual[2] <= M * (1 + 1e-12),
+        format("|h(x) - y| <= {} for every member and example", M)),
+      _assumed_unless(variance == nil or variance >= M^4 / 4,
+        format("(h(x) - y)^2 has a variance of at most {} for every member", variance)),
+      _assumed_unless(not convex or cover.convex, "the class is a convex set of functions"),
       _minimizer_assumptions(H),
     ))
   }
@@ -124,15 +127,19 @@ fn _growth_for(H, L, m) {
   if H.labels == nil or size(H.labels) == inf { return none("it has no finite set of labels") }
   if L != zero_one and not _sees_only_prediction(H, L) { return none("the loss looks at more of h than h(x)") }
   let growth = _log_growth(H, m)
-  if L != zero_one and growth.mistakes_only { return none("only its mistakes could be counted, which serves only zero_one") }
-  with(growth, assumptions = _unless(not growth.assumed, "the capacity that the class states for itself is right"))
+  if L != zero_one and growth.mistakes_only {
+    return none("only its mistakes could be counted, which serves only zero_one")
+  }
+  let claim = "the capacity that the class states for itself is right"
+  with(growth, assumptions = _assumed_unless(not growth.assumed, claim))
 }
 
 fn _needed_growth(who, H, L, m) {
   let growth = _growth_for(H, L, m)
   if growth.value == inf {
     error(format("{}: the class is infinite, and no VC bound applies to it: {}", who, growth.reason) +
-      "\nnote: validate(h, L, T) needs only held-out rows, and certify(h, L, S, method = \"bits\") counts the 64-bit parameters")
+      "\nnote: validate(h, L, T) needs only held-out rows, " +
+      "and certify(h, L, S, method = \"bits\") counts the 64-bit parameters")
   }
   growth
 }
@@ -146,7 +153,7 @@ fn _range_of(H, L) {
   let declared = _declared_range(L)
   let (low, high) = (max(proved[1], declared[1]), min(proved[2], declared[2]))
   let claim = format("the loss stays in its declared range, from {} to {}", declared[1], declared[2])
-  {low: low, high: high, assumptions: _unless(same(proved, [low, high]), claim)}
+  {low: low, high: high, assumptions: _assumed_unless(same(proved, [low, high]), claim)}
 }
 
 fn _bounded_range(who, H, L) {
@@ -154,12 +161,13 @@ fn _bounded_range(who, H, L) {
   if range.high < range.low { error(format("{}: {} never lies in its declared range", who, _name_of_loss(L))) }
   if not (range.high - range.low < inf) {
     error(format("{}: a bound needs a bounded loss, and no range is known for {}", who, _name_of_loss(L)) +
-      "\nnote: bound the domain, labels and parameters, or clip it: loss clipped(h, x, y) in interval(0, 1) = min(squared(h, x, y), 1)")
+      "\nnote: bound the domain, labels and parameters, or clip it: " +
+      "loss clipped(h, x, y) in interval(0, 1) = min(squared(h, x, y), 1)")
   }
   range
 }
 
-fn _minimizer_assumptions(H) = _unless(not _has_users_minimizer(H), "the class's own minimize is exact")
+fn _minimizer_assumptions(H) = _assumed_unless(not _has_users_minimizer(H), "the class's own minimize is exact")
 
 # The least m that passes, for a test that goes on passing once it has.
 fn _least_size(is_enough) {
@@ -176,7 +184,7 @@ fn _least_size(is_enough) {
   enough
 }
 
-fn _unless(proved, assumption) = if proved { [] } else { [assumption] }
+fn _assumed_unless(proved, assumption) = if proved { [] } else { [assumption] }
 
 fn _print_assumptions(who, assumptions) {
   for assumption in assumptions { print(format("note: {} assumes that {}", who, assumption)) }
@@ -186,7 +194,8 @@ fn _name_of_loss(L) = text(L)[len("loss ") + 1..len(text(L))]
 
 fn _check_problem(who, H, L, delta) {
   if kind(H) != "class" {
-    error(format("{}: H must be a class, not a {}", who, kind(H)) + if kind(H) == "family" { "\nnote: call the family to get a class" } else { "" })
+    let note = if kind(H) == "family" { "\nnote: call the family to get a class" } else { "" }
+    error(format("{}: H must be a class, not a {}", who, kind(H)) + note)
   }
   _check_confidence(who, L, delta)
 }
@@ -196,8 +205,4 @@ fn _check_confidence(who, L, delta) {
   if kind(delta) != "number" or not (0 < delta < 1) {
     error(format("{}: delta must be above 0 and below 1, not {}", who, delta))
   }
-}
-
-fn _above_zero(name, x) {
-  if kind(x) != "number" or not (0 < x < inf) { error(format("{} must be a number above 0, not {}", name, x)) }
 }

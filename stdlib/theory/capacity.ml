@@ -8,7 +8,7 @@ fn shatters(H, points, effort = 1) {
   let distinct = unique(listed)
   let found = _labellings(H, effort, distinct, "all")
   if len(distinct) < len(listed) { return false }
-  if found.all == nil { _undecided("shatters", found) }
+  if found.all == nil { _fail_undecided("shatters", found) }
   found.all
 }
 
@@ -17,7 +17,7 @@ fn shatters(H, points, effort = 1) {
 ##     growth(Linear(real^2, {0, 1}), [[0, 0], [0, 1], [1, 0], [1, 1]])
 fn growth(H, points, effort = 1) {
   let found = _labellings(H, effort, unique(_points_of(points)), "count")
-  if found.least < found.most { _undecided("growth", found) }
+  if found.least < found.most { _fail_undecided("growth", found) }
   found.least
 }
 
@@ -29,7 +29,7 @@ fn _points_of(points) {
   if points.labels == nil { [x for x in points] } else { [x for (x, _) in points] }
 }
 
-fn _undecided(name, found) = error(format(
+fn _fail_undecided(name, found) = error(format(
   "{}: this could not be decided: {} labellings were found, and there are at most {}\nnote: {}",
   name, found.least, found.most, "a larger `effort` searches longer"))
 
@@ -53,7 +53,7 @@ fn _log_growth(H, m) {
     best.value = log_size(H)
     best.reason = if log_size(H) < inf { "the class is finite" } else { "its predictions are real numbers, not labels" }
   }
-  let stated = _statements(H)
+  let stated = _stated_capacity(H)
   var claim = if stated.log_growth == nil { inf } else { stated.log_growth(m) }
   if kind(claim) != "number" or not (claim >= 0) {
     error(format("`log_growth` must give a number, 0 or more, not {}", claim))
@@ -65,7 +65,7 @@ fn _log_growth(H, m) {
   best
 }
 
-fn _statements(H) {
+fn _stated_capacity(H) {
   let stated = _stated(H)
   if stated.vc != nil and (kind(stated.vc) != "number" or not (stated.vc >= 0 and stated.vc % 1 == 0)) {
     error(format("`vc_dimension` must be a whole number, 0 or more, not {}", stated.vc))
@@ -81,7 +81,7 @@ fn _stated_reason(stated) =
 ## `assumed` is true where the bound is only the class's own `vc_dimension`.
 ##     vc_bounds(Boxes(2)).witness
 fn vc_bounds(H, effort = 1) {
-  let stated = _statements(H)
+  let stated = _stated_capacity(H)
   let claim = if stated.vc == nil { inf } else { stated.vc }
   let (witness, upper) = _witness(H, effort, claim + stated.assumed)
   if len(witness) > claim {
@@ -92,7 +92,8 @@ fn vc_bounds(H, effort = 1) {
   let reason = if claim < upper { _stated_reason(stated) }
     else if upper < proved.vc { "all labellings of the domain were listed" }
     else { proved.vc_reason }
-  {lower: len(witness), upper: min(upper, claim), witness: witness, reason: reason, assumed: claim < upper and stated.assumed}
+  let assumed = claim < upper and stated.assumed
+  {lower: len(witness), upper: min(upper, claim), witness: witness, reason: reason, assumed: assumed}
 }
 
 ## The VC dimension of H, where a shattered set meets a proved bound; else an error that gives both.
@@ -105,8 +106,8 @@ fn vc_dim(H, effort = 1) {
   }
   if bounds.lower < bounds.upper {
     let ceiling = if bounds.upper < inf { format("at most {}", bounds.upper) } else { "no upper bound is proved" }
-    error(format("vc_dim: it is at least {}, and {} ({})\nnote: vc_bounds gives both, and a larger `effort` searches longer",
-      bounds.lower, ceiling, bounds.reason))
+    error(format("vc_dim: it is at least {}, and {} ({})", bounds.lower, ceiling, bounds.reason) +
+      "\nnote: vc_bounds gives both, and a larger `effort` searches longer")
   }
   bounds.lower
 }
@@ -161,12 +162,12 @@ fn _best_real_correlation(H, xs) {
     error(format("rademacher: the labels must hold -1 and 1, and {} does not", H.labels))
   }
   fn(signs) {
-    let fit = erm(H, _against, examples(xs, signs, H.domain, H.labels)).fit
+    let fit = erm(H, _negative_correlation, examples(xs, signs, H.domain, H.labels)).fit
     (-fit.objective, fit.exact and not _has_users_minimizer(H))
   }
 }
 
-loss _against(h, x, y) = -y * h(x)
+loss _negative_correlation(h, x, y) = -y * h(x)
 
 ## A bound on how many members of H it takes to come within `radius` of every member, at all points.
 ## It needs a finite class, or bounded parameters in which the prediction has a bounded slope.

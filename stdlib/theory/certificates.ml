@@ -32,7 +32,8 @@ fn _rademacher_proof(empirical, H, L, S, delta) {
   let (m, draws) = (len(S), 200)
   let found = rademacher(H, S, draws)
   if not found.maximal {
-    error("certify: the best fit of the class to random labels could not be proved, so its Rademacher complexity has no upper bound" +
+    error("certify: the best fit of the class to random labels could not be proved, " +
+      "so its Rademacher complexity has no upper bound" +
       "\nnote: leave `method` out for a bound by size or VC dimension")
   }
   let complexity = found.value + _by_signs(draws, m, delta / 5)
@@ -40,7 +41,8 @@ fn _rademacher_proof(empirical, H, L, S, delta) {
     method: "rademacher",
     bound: _rademacher_bound(empirical, complexity, m, 4 * delta / 5),
     theorem: format("the bound by Rademacher complexity (Bartlett and Mendelson 2002), at 4 delta / 5. " +
-      "Random signs show, at delta / 5, that the complexity on this sample is at most {}.", _four_digits_up(complexity)),
+      "Random signs show, at delta / 5, that the complexity on this sample is at most {}.",
+      _four_digits_up(complexity)),
   }
 }
 
@@ -70,11 +72,11 @@ fn _vc_proof(empirical, H, L, growth, m, delta) {
   {method: "vc", bound: min(bounds), theorem: theorem + ". " + capacity}
 }
 
-fn _scaled(losses, range) {
+fn _in_unit_range(losses, range) {
   if range.high == range.low { 0 * losses + 1 } else { clamp((losses - range.low) / (range.high - range.low), 0, 1) }
 }
 
-fn _issue(proof, h, L, range, facts) {
+fn _issue_certificate(proof, h, L, range, facts) {
   let bound = min(range.high, _round_up(range.low + (range.high - range.low) * proof.bound))
   let shown = min(range.high, _four_digits_up(bound))
   let labels = if L == zero_one and kind(h) == "hypothesis" and h.labels != nil { size(h.labels) } else { inf }
@@ -85,19 +87,25 @@ fn _issue(proof, h, L, range, facts) {
   } else {
     ""
   }
-  let assumptions = concat(["the examples are independent draws from the distribution that it will be used on"], facts.assumptions)
+  let independence = "the examples are independent draws from the distribution that it will be used on"
+  let assumptions = concat([independence], facts.assumptions)
+  let clauses = [
+    format("With probability at least {}, the true risk of this hypothesis under {} is at most {};",
+      _confidence_text(facts.delta), _name_of_loss(L), shown),
+    format(" on its {} the risk is {:.4g}.{}", facts.examples, facts.empirical, verdict),
+    format("\nTheorem: {}\nAssumed: {}.", proof.theorem, join(assumptions, "; ")),
+  ]
   _certificate({
     empirical: facts.empirical, bound: bound, delta: facts.delta, method: proof.method,
     vacuous: shown == range.high, assumptions: assumptions,
-  }, format(
-    "With probability at least {}, the true risk of this hypothesis under {} is at most {}; on its {} the risk is {:.4g}.{}\nTheorem: {}\nAssumed: {}.",
-    _confidence_text(facts.delta), _name_of_loss(L), shown, facts.examples, facts.empirical, verdict, proof.theorem, join(assumptions, "; "),
-  ))
+  }, join(clauses, ""))
 }
 
 fn _four_digits_up(x) {
   let nearest = number(format("{:.3e}", x))
-  if nearest >= x { nearest } else { number(format("{:.3e}", x + 10^(floor(log(abs(x)) / log(10)) - 3) / 2 * (1 + 1e-9))) }
+  if nearest >= x { return nearest }
+  let last_digit = 10^(floor(log(abs(x)) / log(10)) - 3)
+  number(format("{:.3e}", x + last_digit / 2 * (1 + 1e-9)))
 }
 
 # 1 - delta as a number only where that does not round it.

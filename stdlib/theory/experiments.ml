@@ -100,7 +100,8 @@ fn no_free_lunch(A, X, m) {
     labellings[argmax(sum(mistakes, axis = 1))]
   }
   fn report(ys, risks, exact) = {
-    distribution: _Labelled(X, points, ys), failure_rate: mean(risks >= 1 / 8), expected_risk: mean(risks), exact: exact,
+    distribution: _Labelled(X, points, ys), failure_rate: mean(risks >= 1 / 8),
+    expected_risk: mean(risks), exact: exact,
   }
   if m <= 3 {
     let choices = vector((1..n)^m)
@@ -148,11 +149,12 @@ fn _class_learnt(h) {
 fn _can_list(H, L, D) = size(H) <= 100_000 and (size(H) <= 32 or estimate(member(H), L, D).method != "monte-carlo")
 
 fn _least_risk(H, L, D) {
-  if _can_list(H, L, D) { min(repeat(H, fn(h) = risk(h, L, D))) } else { risk(erm(H, L, _stand_in(D).sample), L, D) }
+  if _can_list(H, L, D) { return min(repeat(H, fn(h) = risk(h, L, D))) }
+  risk(erm(H, L, _stand_in_sample(D).sample), L, D)
 }
 
 # {sample, exact}: a sample whose risks are the true ones, or else close to them.
-fn _stand_in(D) {
+fn _stand_in_sample(D) {
   let rows = attempt(fn() = outcomes(D)).value
   if rows == nil { return {sample: sample(D, 200_000), exact: false} }
   {sample: weighted(_examples_of([z for (z, _) in rows]), [mass for (_, mass) in rows]), exact: true}
@@ -160,7 +162,7 @@ fn _stand_in(D) {
 
 # {members, exact}: those that come nearest to the least of each risk, and to the widest gap between them.
 fn _telling_members(H, L, S, D) {
-  let stand_in = _stand_in(D)
+  let stand_in = _stand_in_sample(D)
   let T = stand_in.sample
   let best = [erm(H, L, S), erm(H, L, T)]
   if L == zero_one and size(H.labels) == 2 {
@@ -179,7 +181,8 @@ fn _widest_gap(H, S, U) {
   let Y = H.labels
   let xs = concat([x for (x, _) in S], [x for (x, _) in U])
   let ys = concat(S.y, [Y[3 - index(Y, y)] for y in U.y])
-  erm(H, zero_one, weighted(examples(xs, ys, H.domain, Y), concat(S.weights / sum(S.weights), U.weights / sum(U.weights))))
+  let shares = concat(S.weights / sum(S.weights), U.weights / sum(U.weights))
+  erm(H, zero_one, weighted(examples(xs, ys, H.domain, Y), shares))
 }
 
 fn _has_bounded_parameters(H) {

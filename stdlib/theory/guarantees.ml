@@ -22,7 +22,7 @@ fn certify(h, L, S, delta = 0.05, method = nil) {
   let gap = if method == nil { _deviation("certify", H, L, m, own_delta) }
   let range = _bounded_range("certify", H, L)
   let empirical = risk(h, L, S)
-  let (q, bits) = (_scaled(empirical, range), 64 * len(params(h)))
+  let (q, bits) = (_in_unit_range(empirical, range), 64 * len(params(h)))
   let proof = if method == "rademacher" {
     _rademacher_proof(q, H, L, S, own_delta)
   } else if method == "bits" {
@@ -34,9 +34,10 @@ fn certify(h, L, S, delta = 0.05, method = nil) {
   }
   let by_srm = format(" It takes 1/{} of delta, the share that srm gave this class.", choices)
   let fixed = if choices > 1 { "srm's list of classes and the loss were" } else { "the class and the loss were" }
-  _issue(with(proof, theorem = proof.theorem + if choices > 1 { by_srm } else { "" }), h, L, range, {
+  _issue_certificate(with(proof, theorem = proof.theorem + if choices > 1 { by_srm } else { "" }), h, L, range, {
     empirical: empirical, delta: delta, examples: _counted(m, "training example"),
-    assumptions: concat([fixed + " fixed before the examples were seen"], (if gap == nil { range } else { gap }).assumptions),
+    assumptions: concat([fixed + " fixed before the examples were seen"],
+      (if gap == nil { range } else { gap }).assumptions),
   })
 }
 
@@ -62,18 +63,19 @@ fn validate(h, L, T, delta = 0.05, method = nil) {
   let empirical = risk(h, L, T)
   let range = _bounded_range("validate", if kind(h) == "hypothesis" { h.class }, L)
   let proof = if method == "bernstein" {
-    _bernstein_proof(_scaled(double(losses(h, L, T)), range), delta)
+    _bernstein_proof(_in_unit_range(double(losses(h, L, T)), range), delta)
   } else if L == zero_one {
     _binomial_proof(round(empirical * n), n, delta)
   } else {
-    _hoeffding_proof(_scaled(empirical, range), n, delta)
+    _hoeffding_proof(_in_unit_range(empirical, range), n, delta)
   }
   let unseen = if seen.count == 0 {
     "the hypothesis did not learn from them (its history is unknown, so overlap was not checked)"
   } else {
-    format("they are not copies of the {} that the hypothesis is known to have learned from", _counted(seen.count, "other row"))
+    format("they are not copies of the {} that the hypothesis is known to have learned from",
+      _counted(seen.count, "other row"))
   }
-  _issue(proof, h, L, range, {
+  _issue_certificate(proof, h, L, range, {
     empirical: empirical, delta: delta, examples: _counted(n, "held-out example"),
     assumptions: concat([unseen, "neither it nor the loss was chosen or tuned by results on them"], range.assumptions),
   })
@@ -122,7 +124,8 @@ fn _check_rows(who, L, S) {
   if _is_weighted(S) { error(needed + "the sample is weighted") }
   let distinct = _distinct_rows(S)
   if distinct < len(S) {
-    error(needed + format("the sample holds a row more than once: its {} examples are {}", len(S), _counted(distinct, "row")))
+    error(needed + format("the sample holds a row more than once: its {} examples are {}",
+      len(S), _counted(distinct, "row")))
   }
   if _rows_seen(S, S).shared > 0 {
     error(needed + "the sample was transformed by a map that learned from its rows")
@@ -147,7 +150,8 @@ fn _holds_copies(S, v) {
 
 fn _check_fixed(who, H, S) {
   if _rows_seen(H, S).shared > 0 or _holds_copies(S, H) {
-    error(who + ": the class must be fixed in advance, but it was made from these rows, or inside an algorithm that had them" +
+    error(who + ": the class must be fixed in advance, but it was made from these rows, " +
+      "or inside an algorithm that had them" +
       "\nnote: make the class first and pass it in, or use validate(h, L, T) on held-out rows")
   }
 }

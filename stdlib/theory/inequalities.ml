@@ -17,7 +17,9 @@ fn _relative_bound(empirical, log_growth, m, delta) {
 }
 
 # The risk by the Rademacher complexity on the sample (Bartlett and Mendelson 2002).
-fn _rademacher_bound(empirical, complexity, m, delta) = _round_up(empirical + complexity + 3 * sqrt(log(2 / delta) / (2 * m)))
+fn _rademacher_bound(empirical, complexity, m, delta) {
+  _round_up(empirical + complexity + 3 * sqrt(log(2 / delta) / (2 * m)))
+}
 
 # How far that complexity can lie above its mean over some draws of signs, by McDiarmid's inequality.
 fn _by_signs(draws, m, delta) = _round_up(sqrt(-2 * log(delta) / (m * draws)))
@@ -40,7 +42,8 @@ fn _upper_limit(low, allows) {
 # The largest p with kl(q, p) <= c.
 fn _kl_inverse(q, c) {
   if q == 1 { return 1 }
-  _upper_limit(q, fn(p) = (if q > 0 { q * log(q / p) } else { 0 }) + (1 - q) * (log1p(-q) - log1p(-p)) <= c * (1 + 1e-12) + 1e-15)
+  fn divergence(p) = (if q > 0 { q * log(q / p) } else { 0 }) + (1 - q) * (log1p(-q) - log1p(-p))
+  _upper_limit(q, fn(p) = divergence(p) <= c * (1 + 1e-12) + 1e-15)
 }
 
 # The p at which k or fewer of n have the chance delta. The slack is for the rounding of lgamma.

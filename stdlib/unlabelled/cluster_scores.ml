@@ -5,7 +5,7 @@
 ## sample or a matrix of dissimilarities.
 ##     silhouette(examples([0, 1, 10, 11]), [1, 1, 2, 2])
 fn silhouette(S, clusters) {
-  let items = _tabled(_items("silhouette", S), 0)
+  let items = _with_distances_kept(_compared_items("silhouette", S), 0)
   let (m, weights) = (len(items.rows), items.weights)
   let own = _number_values(_cluster_codes("silhouette", clusters))
   if len(own) != m {

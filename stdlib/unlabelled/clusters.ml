@@ -3,11 +3,11 @@
 ## The matrix of the Euclidean distances between the features of the rows of S.
 ##     distances(examples([[0, 0], [3, 4]]))
 fn distances(S) {
-  let rows = _doubles(S)
+  let rows = _double_rows(S)
   _distances(rows, rows)
 }
 
-fn _doubles(S) {
+fn _double_rows(S) {
   if kind(S) != "sample" {
     error(format("expected a sample, not a {}\nnote: examples(xs) makes one", kind(S)))
   }
@@ -15,9 +15,9 @@ fn _doubles(S) {
 }
 
 # The things to compare: the rows of a sample, or if `square` those of a dissimilarity matrix.
-fn _items(name, given) {
+fn _compared_items(name, given) {
   if kind(given) == "sample" {
-    return {rows: _doubles(given), weights: given.weights, square: false}
+    return {rows: _double_rows(given), weights: given.weights, square: false}
   }
   if not (_is_array(given) and len(given) > 0 and same(shape(given), [len(given), len(given)])) {
     error(name + " takes a sample or a square matrix of dissimilarities" +
@@ -30,7 +30,7 @@ fn _items(name, given) {
 
 # Long rows are slow to compare again and again. Their distances are kept if that takes no more
 # than eight times their own memory, or if they are at most `few`.
-fn _tabled(items, few) {
+fn _with_distances_kept(items, few) {
   let (m, d) = (len(items.rows), len(items.rows[1]))
   if items.square or d <= 40 or m > max(few, 8 * d) { return items }
   with(items, rows = _distances(items.rows, items.rows), square = true)
@@ -46,13 +46,13 @@ fn _gaps_from(items, positions) {
 ## item the number of its nearest. It takes a matrix of dissimilarities or a sample.
 ##     kmedoids(2, examples([0, 1, 2, 10, 11, 12]))
 algorithm kmedoids(k, distances, restarts = 5) {
-  let items = _tabled(_items("kmedoids", distances), 8192)
+  let items = _with_distances_kept(_compared_items("kmedoids", distances), 8192)
   let (m, weights) = (len(items.rows), items.weights)
   if _at_least_one("kmedoids: k", k) > m {
     error(format("kmedoids: k is {}, but there are only {} items", k, m))
   }
   let runs = repeat(_at_least_one("kmedoids: restarts", restarts), fn() {
-    let drawn = _seeds(k, weights, fn(some) = _gaps_from(items, some))
+    let drawn = _spread_seeds(k, weights, fn(some) = _gaps_from(items, some))
     let seeds = unique(concat(drawn, vector(1..k)))[1..k]
     let medoids = sort(_swap_medoids(items.rows, items.square, weights, seeds))
     let gaps = _gaps_from(items, medoids)
@@ -73,7 +73,7 @@ algorithm linkage(distances, method = "average") {
   if not method in methods {
     error(format("linkage: method must be in {}, not {}", methods, method))
   }
-  let items = _tabled(_items("linkage", distances), if method == "single" { 0 } else { 8192 })
+  let items = _with_distances_kept(_compared_items("linkage", distances), if method == "single" { 0 } else { 8192 })
   let (heights, merges) = _link(items.rows, items.square, items.weights, index(methods, method))
   {heights: heights, merges: merges}
 }

@@ -57,13 +57,13 @@ fn _energy_table(sets, factor) {
 fn _all_energies(model) {
   var energies = [0]
   for last in 1..len(model.sizes) {
-    energies = flatten(reshape(energies, [len(energies), 1]) + zeros(model.sizes[last]))
+    energies = flatten(_column(energies) + zeros(model.sizes[last]))
     for (positions, table) in model.tables {
       if max(positions) != last { continue }
       var cases = 0
       let states = vector(0..len(energies) - 1)
       for i in positions {
-        cases = cases * model.sizes[i] + _digit(model.sizes[1..last], i, states)
+        cases = cases * model.sizes[i] + _item_position(model.sizes[1..last], i, states)
       }
       energies += table[cases + 1]
     }
@@ -72,16 +72,16 @@ fn _all_energies(model) {
 }
 
 # The position from 0 of item i in the state with this number from 0.
-fn _digit(sizes, i, number) = floor(number / prod(sizes[i + 1..len(sizes)])) % sizes[i]
+fn _item_position(sizes, i, number) = floor(number / prod(sizes[i + 1..len(sizes)])) % sizes[i]
 
 fn _energy(D, x) = sum([energy(x[positions]) for (positions, energy) in D.factors])
 
 fn _items_of(D, state) = [D.sets[i][state[i]] for i in 1..len(D.sets)]
 
-fn _numbered(D, number) = _items_of(D, [_digit(D.sizes, i, number - 1) + 1 for i in 1..len(D.sets)])
+fn _numbered_state(D, number) = _items_of(D, [_item_position(D.sizes, i, number - 1) + 1 for i in 1..len(D.sets)])
 
 let _exact_gibbs_law = {
-  draw: fn(D) = _numbered(D, _pick(D.shares)),
+  draw: fn(D) = _numbered_state(D, _pick(D.shares)),
   log_density: fn(D, x) {
     if len(x) != len(D.sets) {
       error(format("log_density: an outcome has {} items, not {}", len(D.sets), len(x)))
@@ -92,14 +92,14 @@ let _exact_gibbs_law = {
 }
 
 # Eight chains, each a matrix of `kept` states that lie so many sweeps apart.
-fn _chains(model, kept, apart) {
+fn _run_chains(model, kept, apart) {
   let coldness = ones(model.sweeps + kept * apart)
   repeat(8, fn() = _gibbs_chain(model.sizes, model.tables, coldness, kept, apart))
 }
 
 fn _sampled_gibbs(model) {
   let kept = clamp(floor(2^19 / len(model.sets)), 25, 2500)
-  let chains = _chains(model, kept, ceil(model.sweeps / kept))
+  let chains = _run_chains(model, kept, ceil(model.sweeps / kept))
   let sampled = with(model, method = "sampled", chains = chains)
   _distribution("gibbs", _sampled_gibbs_law, sampled, ("sampled", len(model.sets)))
 }
@@ -107,7 +107,7 @@ fn _sampled_gibbs(model) {
 let _sampled_gibbs_law = {
   draw: fn(D) = _items_of(D, _gibbs_chain(D.sizes, D.tables, ones(D.sweeps + 1), 1, 1)[1]),
   draws: fn(D, m) {
-    let chains = _chains(D, ceil(m / 8), 10)
+    let chains = _run_chains(D, ceil(m / 8), 10)
     [_items_of(D, chains[i % 8 + 1, floor(i / 8) + 1]) for i in 0..m - 1]
   },
   estimate: fn(D, f) {
@@ -165,7 +165,7 @@ fn observe(D, positions, values) {
 ## D.method is "sampled" it is the best that simulated annealing finds.
 ##     most_likely(gibbs([{0, 1}, {0, 1}], [([1, 2], fn(s) = s[1] - s[2])]))
 fn most_likely(D) {
-  if _law(D) == _exact_gibbs_law { return _numbered(D, argmax(D.shares)) }
+  if _law(D) == _exact_gibbs_law { return _numbered_state(D, argmax(D.shares)) }
   if _law(D) != _sampled_gibbs_law {
     let rows = outcomes(D)
     return rows[argmax([mass for (_, mass) in rows])][1]

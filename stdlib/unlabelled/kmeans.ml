@@ -12,12 +12,12 @@ hypothesis NearestCentre(X, k) : X -> 1..k {
 ## step. h.fit.objective is the mean squared distance to the nearest centre.
 ##     kmeans(3, dataset("iris")).centres
 algorithm kmeans(k, S, start = nil, iterations = 300, restarts = 20) {
-  let (rows, weights) = (_doubles(S), S.weights)
+  let (rows, weights) = (_double_rows(S), S.weights)
   if _at_least_one("kmeans: k", k) > len(rows) + 1000 {
     error(format("kmeans: k is {}, far above the {} rows of the sample", k, len(rows)))
   }
   let (H, screen) = (NearestCentre(S.domain, k), _screen_of(rows))
-  let limit = _count_of("kmeans: iterations", iterations)
+  let limit = _at_least_zero("kmeans: iterations", iterations)
   if start != nil {
     return _lloyd(H, rows, screen, weights, _start_centres(k, dim(S.domain), start), limit)
   }
@@ -52,8 +52,6 @@ algorithm _lloyd(H, rows, screen, weights, start, limit) {
   with(member(H, centres = centres), fit = _local_fit("lloyd", objective, converged, steps))
 }
 
-fn _count_of(name, n) = if same(n, 0) { 0 } else { _at_least_one(name, n) }
-
 fn _local_fit(solver, objective, converged, steps) {
   {solver: solver, objective: objective, exact: false, converged: converged, iterations: steps}
 }
@@ -68,12 +66,12 @@ fn _start_centres(k, d, start) {
 }
 
 fn _seed_centres(k, rows, weights) {
-  rows[_seeds(k, weights, fn(some) = _distances(rows[some], rows, true))]
+  rows[_spread_seeds(k, weights, fn(some) = _distances(rows[some], rows, true))]
 }
 
 # The positions of k rows that lie apart (Arthur and Vassilvitskii 2007). A few are drawn in
 # proportion to their cost under the seeds so far, and the one that lowers the total most is kept.
-fn _seeds(k, weights, costs_from) {
+fn _spread_seeds(k, weights, costs_from) {
   var seeds = _weighted_draws(weights, 1)
   var costs = costs_from(seeds)[1]
   while len(seeds) < k {

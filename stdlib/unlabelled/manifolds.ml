@@ -4,10 +4,10 @@
 ## those are of points in real^k. It takes a matrix of dissimilarities or a sample.
 ##     mds(1, [[0, 1, 3], [1, 0, 2], [3, 2, 0]])
 algorithm mds(k, distances) {
-  let items = _items("mds", distances)
+  let items = _compared_items("mds", distances)
   let (m, width) = (len(items.rows), len(items.rows[1]))
   let found = min([_at_least_one("mds: k", k), m, width])
-  let places = if items.square { _scaling(found, items.rows^2, items.weights) } else {
+  let places = if items.square { _classical_scaling(found, items.rows^2, items.weights) } else {
     let axes = _principal_axes(found, items.rows, items.weights)
     axes.components @ transpose(items.rows - axes.mean)
   }
@@ -15,11 +15,12 @@ algorithm mds(k, distances) {
 }
 
 # A row of places for each coordinate becomes k columns, of which the spare ones are 0.
-fn _embedding(k,
-  places) = transpose(concat(_oriented(places), zeros([k - len(places), len(places[1])])))
+fn _embedding(k, places) {
+  transpose(concat(_oriented(places), zeros([k - len(places), len(places[1])])))
+}
 
 # The leading eigenvectors of the inner products about the mean, which the squared distances give.
-fn _scaling(k, squares, weights) {
+fn _classical_scaling(k, squares, weights) {
   let roots = sqrt(weights / sum(weights))
   fn centred(V) = V - outer(V @ roots, roots)
   fn times_inner(V) = centred(centred(V) * roots @ squares * roots) / -2
@@ -37,12 +38,12 @@ fn _scaling(k, squares, weights) {
 ## paths when each row is joined to its nearest `neighbours`.
 ##     isomap(1, examples([[cos(t), sin(t)] for t in linspace(0, 5, 6)]), neighbours = 2)
 algorithm isomap(k, S, neighbours = 10) {
-  let (rows, weights) = (_doubles(S), S.weights)
+  let (rows, weights) = (_double_rows(S), S.weights)
   let (near, lengths) = _neighbour_graph(rows, weights,
     _at_least_one("isomap: neighbours", neighbours))
   let paths = _shortest_paths(near, lengths)
   if max(paths[1]) == inf { _refuse_parts(rows, weights, neighbours, paths) }
-  _embedding(k, _scaling(min(_at_least_one("isomap: k", k), len(rows)), paths^2, weights))
+  _embedding(k, _classical_scaling(min(_at_least_one("isomap: k", k), len(rows)), paths^2, weights))
 }
 
 # For each row the positions of its neighbours, and the lengths of the edges to them; inf is no
@@ -88,7 +89,7 @@ algorithm intrinsic_dim(S, neighbours = 20) {
   if _at_least_one("intrinsic_dim: neighbours", neighbours) < 2 {
     error("intrinsic_dim needs at least 2 neighbours")
   }
-  let rows = unique(_doubles(S))
+  let rows = unique(_double_rows(S))
   if len(rows) == 1 { return 0 }
   if len(rows) == 2 { return 1 }
   let k = min(neighbours, len(rows) - 1)

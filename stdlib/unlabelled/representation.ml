@@ -24,7 +24,7 @@ hypothesis PrincipalComponents(X, k) : X -> real^k {
 ## with its largest entry positive; h.variances divide by m - 1, and h.decode(z) goes back.
 ##     pca(2, dataset("iris")).variances
 algorithm pca(k, S) {
-  let rows = _doubles(S)
+  let rows = _double_rows(S)
   let axes = _principal_axes(_component_count("pca", k, rows), rows, S.weights)
   let m = sum(S.weights)
   let variances = axes.variances * if m >= 2 { m / (m - 1) } else { 1 }
@@ -95,7 +95,7 @@ fn _axes_of_few_rows(k, rows, weights) {
 ## h.components, h.mixing and h.decode(z). The sources that add most variance come first.
 ##     ica(2, examples([[sin(t), t % 1] for t in linspace(0, 50, 999)] @ [[1, 2], [1, -1]])).mixing
 algorithm ica(k, S, iterations = 200, tolerance = 1e-8) {
-  let (rows, shares) = (_doubles(S), S.weights / sum(S.weights))
+  let (rows, shares) = (_double_rows(S), S.weights / sum(S.weights))
   let axes = _principal_axes(_component_count("ica", k, rows), rows, shares)
   let spreads = sqrt(axes.variances)
   let directions = sum(spreads > 1e-13 * (abs(axes.components) @ abs(axes.mean) + spreads[1]))
@@ -107,7 +107,7 @@ algorithm ica(k, S, iterations = 200, tolerance = 1e-8) {
   let weighted = transpose(white * shares)
   var W = _nearest_rotation(draw(normal(0, 1), [k, k]))
   var (steps, turn) = (0, inf)
-  while steps < _count_of("ica: iterations", iterations) and turn > tolerance {
+  while steps < _at_least_zero("ica: iterations", iterations) and turn > tolerance {
     let g = tanh(W @ white)
     let next = _nearest_rotation(g @ weighted - _column((1 - g^2) @ shares) * W)
     turn = max(1 - abs(sum(next * W, axis = 2)))
