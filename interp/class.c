@@ -311,6 +311,13 @@ static bool gather_history(Vm *vm, Class *class)
     return class->history && replace(&class->makers, running_histories(vm));
 }
 
+Space class_space(const Class *class)
+{
+    static const Block none; /* loops add the count to the pointer, which NULL does not allow */
+    return (Space){class->blocks.count ? class->blocks.items : &none, class->blocks.count,
+                   class->space.count};
+}
+
 bool class_seal(Vm *vm, Class *class)
 {
     class->takes_missing = identical(class_member(class, "takes_missing"), TRUE);
@@ -321,9 +328,7 @@ bool class_seal(Vm *vm, Class *class)
     if (!check_formulas(vm, class))
         return false;
     class->sealed = true;
-    static const Block none; /* loops add the count to the pointer, which NULL does not allow */
-    class->space.blocks = class->blocks.count ? class->blocks.items : &none;
-    class->space.block_count = class->blocks.count;
+    class->space = class_space(class);
     return gather_history(vm, class);
 }
 

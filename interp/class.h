@@ -81,6 +81,8 @@ Value class_begin(Vm *vm, Text *name, Tuple *arguments, Value domain, Value labe
 bool class_add_parameter(Vm *vm, Class *class, Text *name, Value set, Value start, bool penalized);
 bool class_add_member(Vm *vm, Class *class, Text *name, Value value);
 bool class_seal(Vm *vm, Class *class);
+/* Of the parameters so far. It borrows the blocks. */
+Space class_space(const Class *class);
 
 /* Borrowed; NULL or ABSENT if there is none. */
 const Parameter *class_parameter(const Class *class, const char *name);

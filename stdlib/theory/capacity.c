@@ -21,7 +21,7 @@ static Class *class_of_members(Vm *vm, const Class *class, Set *set, Space *spac
 {
     Class *members = as_class(class_begin(vm, class->name, NULL, boxed(set), NIL));
     if (members && class_add_parameter(vm, members, class->name, boxed(set), NIL, false)) {
-        *space = (Space){members->blocks.items, members->blocks.count, members->space.count};
+        *space = class_space(members);
         return members;
     }
     drop(members);
