@@ -24,9 +24,6 @@ Hypo *interpreter_new(const HypoOptions *options);
 locale_t api_enter(Hypo *hypo);
 HypoStatus api_leave(Hypo *hypo, locale_t hosts, bool ok);
 
-/* A tuple, or with `keys` a record, of the values that the host holds. */
-Tuple *tuple_of_handles(Vm *vm, Set *keys, HypoValue *const *items, size_t count);
-
 /* Whether a name may hold this byte. */
 bool is_name_byte(char byte);
 

@@ -72,7 +72,8 @@ HypoStatus hypo_new_array(Hypo *hypo, const double *data, size_t rank, const siz
     return give(hypo, hosts, copied_array(hypo->serving, data, rank, shape), value);
 }
 
-Tuple *tuple_of_handles(Vm *vm, Set *keys, HypoValue *const *items, size_t count)
+/* A tuple, or with `keys` a record, of the values that the host holds. */
+static Tuple *tuple_of_handles(Vm *vm, Set *keys, HypoValue *const *items, size_t count)
 {
     Tuple *tuple = tuple_blank(vm, keys, count);
     for (size_t i = 0; tuple && i < count; i++)

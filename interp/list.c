@@ -219,7 +219,8 @@ bool list_add(Vm *vm, List *list, Value item)
     return true;
 }
 
-void array_put(const Array *array, size_t start, Value v)
+/* Writes a number, or all of an array, from element `start`. */
+static void array_put(const Array *array, size_t start, Value v)
 {
     const Tensor *to = &array->tensor;
     if (is_scalar(v)) {

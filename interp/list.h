@@ -110,8 +110,6 @@ List *list_items(Vm *vm, Value v);
  * for `capacity` elements, which `item` can be put into. */
 bool list_make_writable(Vm *vm, Value *slot);
 bool array_make_writable(Vm *vm, Value *slot, Value item, size_t capacity);
-/* Writes a number, or all of an array, from element `start`. */
-void array_put(const Array *array, size_t start, Value v);
 
 /* Makes the list in `slot` one longer, in place if the slot is its only owner. */
 bool list_push(Vm *vm, Value *slot, Value item);

@@ -90,7 +90,7 @@ void print_text(Printer *printer, Value self)
         print_quoted(printer->out, as_text(self));
 }
 
-void print_field_name(Printer *printer, const Text *name)
+static void print_field_name(Printer *printer, const Text *name)
 {
     bool bare = name->length > 0 && !isdigit((unsigned char)name->chars[0]);
     for (const unsigned char *at = (const unsigned char *)name->chars; bare && *at; at++)

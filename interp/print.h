@@ -24,7 +24,6 @@ void value_print(Vm *vm, Buffer *out, Value v, bool brief);
 void print_inner(Printer *printer, Value v);
 /* Likewise, but a matrix takes a line for each row. */
 void print_block(Printer *printer, Value v);
-void print_field_name(Printer *printer, const Text *name);
 
 /* For messages: the value as it would be written, cut short. */
 Phrase value_phrase(Vm *vm, Value v);
