@@ -9,7 +9,7 @@
 #include "runtime/base/signals.h"
 #include "runtime/data/file.h"
 
-enum { WRITE_STEP = 2 << 20, FLUSHED_FROM = 64 << 10 };
+enum { WRITE_STEP = 4 << 20 };
 
 /* `old` is the file to be replaced, if there is one. Links to it and its permissions are kept. */
 static int open_temporary(OutputFile *output, const struct stat *old)
@@ -62,8 +62,6 @@ bool output_write(Context *cx, OutputFile *output, const void *bytes, size_t len
         drop_write_signals(&held);
         if (written <= 0)
             return fail_file_access(cx, "write", output->name);
-        if (output->target && step >= FLUSHED_FROM) /* so that less is left for fsync to wait for */
-            sync_file_range(output->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
         if (!keep_going(cx))
             return false;
     }
