@@ -1,4 +1,5 @@
-/* runtime/array/factor.c: factorisations by GSL when small, and by LAPACK when large.
+/* runtime/array/factor.c: factorisations by the kernels or GSL when small, and with LAPACK when
+ * large.
  *
  * LAPACK reads a matrix column by column, so it sees the transpose of ours. It is loaded only when
  * needed, because loading takes longer than most scripts do. */
@@ -6,7 +7,6 @@
 
 #include <dlfcn.h>
 #include <fenv.h>
-#include <float.h>
 #include <gsl/gsl_eigen.h>
 #include <gsl/gsl_linalg.h>
 #include <limits.h>
@@ -14,34 +14,32 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "runtime/array/kernels.h"
-#include "runtime/base/memory.h"
+#include "runtime/array/primitive.h"
+#include "runtime/array/tridiagonal.h"
 #include "runtime/base/pool.h"
 
-enum { LAPACK_FROM = 64, SMALL_SVD_WORK = 4096, LAPACK_BUFFER_BYTES = 128 << 20, PANEL = 256 };
+enum { LAPACK_FROM = 64, SMALL_SVD_WORK = 4096, LAPACK_BUFFER_BYTES = 128 << 20 };
 
 /* Fortran passes everything by address, and then the length of each text. */
 typedef void Getrf(int *m, int *n, double *a, int *lda, int *pivots, int *info);
 typedef void Getrs(char *trans, int *n, int *columns, double *a, int *lda, int *pivots, double *b,
                    int *ldb, int *info, size_t);
-typedef void Potrf(char *uplo, int *n, double *a, int *lda, int *info, size_t);
+typedef void Laswp(int *n, double *a, int *lda, int *first, int *last, int *pivots, int *step);
 typedef void Trsm(char *side, char *uplo, char *trans, char *unit, int *m, int *n, double *alpha,
                   double *a, int *lda, double *b, int *ldb, size_t, size_t, size_t, size_t);
 typedef void Gemm(char *trans_a, char *trans_b, int *m, int *n, int *k, double *alpha, double *a,
                   int *lda, double *b, int *ldb, double *beta, double *c, int *ldc, size_t, size_t);
-typedef void Syrk(char *uplo, char *trans, int *n, int *k, double *alpha, double *a, int *lda,
-                  double *beta, double *c, int *ldc, size_t, size_t);
-typedef void Syevd(char *job, char *uplo, int *n, double *a, int *lda, double *values, double *work,
-                   int *lwork, int *iwork, int *liwork, int *info, size_t, size_t);
-typedef void Sytrd(char *uplo, int *n, double *a, int *lda, double *diagonal, double *beside,
-                   double *tau, double *work, int *lwork, int *info, size_t);
+typedef void Stedc(char *job, int *n, double *diagonal, double *beside, double *vectors, int *ldz,
+                   double *work, int *lwork, int *iwork, int *liwork, int *info, size_t);
 typedef void Stemr(char *job, char *range, int *n, double *diagonal, double *beside, double *low,
                    double *high, int *first, int *last, int *found, double *values, double *vectors,
                    int *ldz, int *room, int *support, int *relative, double *work, int *lwork,
                    int *iwork, int *liwork, int *info, size_t, size_t);
-typedef void Ormtr(char *side, char *uplo, char *trans, int *m, int *n, double *a, int *lda,
-                   double *tau, double *c, int *ldc, double *work, int *lwork, int *info, size_t,
-                   size_t, size_t);
+typedef void Larft(char *direction, char *storage, int *n, int *k, double *v, int *ldv, double *tau,
+                   double *t, int *ldt, size_t, size_t);
+typedef void Gemqrt(char *side, char *trans, int *m, int *n, int *k, int *nb, double *v, int *ldv,
+                    double *t, int *ldt, double *c, int *ldc, double *work, int *info, size_t,
+                    size_t);
 typedef void Gesdd(char *job, int *m, int *n, double *a, int *lda, double *values, double *u,
                    int *ldu, double *vt, int *ldvt, double *work, int *lwork, int *iwork, int *info,
                    size_t);
@@ -83,188 +81,201 @@ static void flip(const Context *cx, double *out, const double *in, size_t rows, 
     kernels_for(cx, DOUBLE)->transpose(out, rows, in, columns, rows, columns);
 }
 
-/* A pivot is as good as zero if rounding in the terms that it was left from could explain it. That
- * test does not depend on the scale of rows or columns. */
-static bool pivots_are_sound(const double *lu, size_t n)
+size_t factor_lanes(const Context *cx, size_t n)
 {
-    for (size_t k = 0; k < n; k++) {
-        double terms = 0;
-        for (size_t j = 0; j < k; j++)
-            terms += fabs(lu[k * n + j] * lu[j * n + k]);
-        if (!(fabs(lu[k * n + k]) > (double)n * DBL_EPSILON * terms))
-            return false;
-    }
-    return true;
+    return n < LAPACK_FROM ? kernels_for(cx, DOUBLE)->lanes : 1;
 }
 
-static double diagonal_product(const double *lu, size_t n, int sign)
+static double diagonal_product(const Systems *lu, size_t lane, double sign)
 {
     double fraction = sign;
     int exponent = 0; /* kept apart, so that only the result can overflow */
-    for (size_t k = 0; k < n; k++) {
-        int more;
-        fraction = frexp(fraction * lu[k * n + k], &more);
-        exponent += more;
-        if (fraction == 0)
+    for (size_t k = 0; k < lu->n; k++) {
+        double pivot = lu->a[(k * lu->n + k) * lu->lanes + lane];
+        if (pivot == 0)
             return 0;
-    }
-    return ldexp(fraction, exponent);
-}
-
-/* Two at a time, which the compiler turns into vectors. */
-static inline void subtract_multiple(double *restrict row, double times,
-                                     const double *restrict other, size_t count)
-{
-    if (count % 2)
-        row[count - 1] -= times * other[count - 1];
-    for (size_t j = 0; j + 1 < count; j += 2) {
-        row[j] -= times * other[j];
-        row[j + 1] -= times * other[j + 1];
-    }
-}
-
-static void swap_rows(double *cells, size_t width, size_t first, size_t second)
-{
-    for (size_t j = 0; j < width; j++) {
-        double held = cells[first * width + j];
-        cells[first * width + j] = cells[second * width + j];
-        cells[second * width + j] = held;
-    }
-}
-
-/* Gaussian elimination with the largest pivot of each column. Unlike GSL's, it allocates nothing,
- * so a saved model may use it. */
-static bool small_solve(double *a, size_t n, double *b, size_t columns, int *sign)
-{
-    for (size_t k = 0; k < n; k++) {
-        size_t best = k;
-        for (size_t i = k + 1; i < n; i++)
-            best = fabs(a[i * n + k]) > fabs(a[best * n + k]) ? i : best;
-        if (best != k) {
-            swap_rows(a, n, k, best);
-            swap_rows(b, columns, k, best);
-            *sign = -*sign;
+        if (!isnormal(fraction * pivot)) {
+            int own, more;
+            fraction = frexp(fraction, &own);
+            pivot = frexp(pivot, &more);
+            exponent += own + more;
         }
-        for (size_t i = k + 1; i < n && a[k * n + k] != 0; i++) {
-            double times = a[i * n + k] /= a[k * n + k];
-            subtract_multiple(a + i * n + k + 1, times, a + k * n + k + 1, n - k - 1);
-            if (columns > 0)
-                subtract_multiple(b + i * columns, times, b + k * columns, columns);
-        }
+        fraction *= pivot;
     }
-    if (!pivots_are_sound(a, n))
-        return false;
-    for (size_t k = columns ? n : 0; k-- > 0;) {
-        for (size_t j = 0; j < columns; j++)
-            b[k * columns + j] /= a[k * n + k];
-        for (size_t i = 0; i < k; i++)
-            subtract_multiple(b + i * columns, a[i * n + k], b + k * columns, columns);
-    }
-    return true;
+    return exponent ? ldexp(fraction, exponent) : fraction;
 }
 
-static bool large_solve(Context *cx, double *a, size_t n, double *b, size_t columns, int *sign,
-                        bool *sound)
+/* An LU factorisation, in LAPACK's columns, of which the panel from `first` has just been done. */
+typedef struct {
+    Laswp *laswp;
+    Trsm *trsm;
+    Gemm *gemm;
+    double *a;
+    int *pivots;
+    int n, width, first, done; /* `done` is where the panel ends */
+} Panels;
+
+/* Later panels have more to do, so the first half of the tasks take every second one. */
+static bool update_panel_task(Context *cx, size_t number, void *data)
 {
+    Panels *p = data;
+    size_t count = pieces_of((size_t)p->n, (size_t)p->width), half = pieces_of(count, 2);
+    int start = p->width * (int)(number < half ? 2 * number : 2 * (number - half) + 1);
+    int width = p->n - start < p->width ? p->n - start : p->width, below = p->n - p->done;
+    double *columns = p->a + (size_t)start * (size_t)p->n, one = 1, minus_one = -1;
+    double *panel = p->a + (size_t)p->first * (size_t)p->n;
+    if (start != p->first)
+        p->laswp(&width, columns, &p->n, &(int){p->first + 1}, &p->done, p->pivots, &(int){1});
+    if (start > p->first) {
+        p->trsm("L", "L", "N", "U", &p->width, &width, &one, panel + p->first, &p->n,
+                columns + p->first, &p->n, 1, 1, 1, 1);
+        p->gemm("N", "N", &below, &width, &p->width, &minus_one, panel + p->done, &p->n,
+                columns + p->first, &p->n, &one, columns + p->done, &p->n, 1, 1);
+    }
+    return keep_going(cx);
+}
+
+/* A matrix that is not worth sharing is one panel. */
+static int panel_width(int n)
+{
+    return n < 256 ? n : n < 1024 ? 48 : n < 2048 ? 96 : 192;
+}
+
+static bool large_eliminate(Context *cx, double *a, size_t n, int *pivots)
+{
+    Panels p = {.a = a, .pivots = pivots, .n = (int)n, .width = panel_width((int)n)};
     Getrf *getrf = lapack(cx, "dgetrf_", n * n);
-    Getrs *getrs = getrf ? lapack(cx, "dgetrs_", n * columns) : NULL;
-    int *pivots = getrs ? NEW(cx, int, n) : NULL;
-    double *flipped = pivots ? NEW(cx, double, n *columns) : NULL;
-    if (flipped) {
-        int side = (int)n, count = (int)columns, info;
-        getrf(&side, &side, a, &side, pivots, &info);
-        for (int k = 0; k < side; k++)
-            *sign = pivots[k] == k + 1 ? *sign : -*sign;
-        *sound = pivots_are_sound(a, n);
-        if (*sound && columns > 0) {
-            flip(cx, flipped, b, n, columns);
-            getrs("T", &side, &count, a, &side, pivots, flipped, &side, &info, 1);
-            flip(cx, b, flipped, columns, n);
-        }
+    bool ok = getrf && (p.laswp = lapack(cx, "dlaswp_", 0)) && (p.trsm = lapack(cx, "dtrsm_", 0)) &&
+              (p.gemm = lapack(cx, "dgemm_", 0));
+    for (; ok && p.first < p.n; p.first = p.done) {
+        int height = p.n - p.first, width = height < p.width ? height : p.width, info;
+        getrf(&height, &width, a + (size_t)p.first * (n + 1), &p.n, pivots + p.first, &info);
+        for (; p.done < p.first + width; p.done++)
+            pivots[p.done] += p.first;
+        ok = parallel_for(cx, pieces_of(n, (size_t)p.width), update_panel_task, &p);
     }
-    bool ok = flipped != NULL;
+    return ok;
+}
+
+static bool large_solve(Context *cx, const Systems *s, double *sign)
+{
+    Getrs *getrs = lapack(cx, "dgetrs_", s->n * s->columns);
+    int *pivots = getrs ? NEW(cx, int, s->n) : NULL;
+    double *flipped = pivots ? NEW(cx, double, s->n * s->columns) : NULL;
+    int side = (int)s->n, count = (int)s->columns, info;
+    bool ok = flipped && large_eliminate(cx, s->a, s->n, pivots);
+    *sign = 1;
+    for (int k = 0; ok && k < side; k++)
+        *sign = pivots[k] == k + 1 ? *sign : -*sign;
+    if (ok && count > 0) {
+        flip(cx, flipped, s->b, s->n, s->columns);
+        getrs("T", &side, &count, s->a, &side, pivots, flipped, &side, &info, 1);
+        flip(cx, s->b, flipped, s->columns, s->n);
+    }
     mem_free(pivots);
     mem_free(flipped);
     return ok;
 }
 
-bool factor_solve(Context *cx, double *a, size_t n, double *b, size_t columns, double *det,
-                  bool *sound)
+/* A small matrix needs no memory, so a saved model may solve with it. */
+static bool eliminate(Context *cx, const Systems *systems, double *signs)
 {
-    int sign = 1;
-    if (n < LAPACK_FROM)
-        *sound = small_solve(a, n, b, columns, &sign);
-    else if (!large_solve(cx, a, n, b, columns, &sign, sound))
-        return false;
-    *det = diagonal_product(a, n, sign);
+    if (systems->n >= LAPACK_FROM)
+        return large_solve(cx, systems, signs);
+    kernels_for(cx, DOUBLE)->eliminate(systems, signs);
     return true;
 }
 
-/* A panel of columns of a Cholesky factor, whose square on the diagonal is done. */
-typedef struct {
-    Trsm *trsm;
-    Gemm *gemm;
-    Syrk *syrk;
-    double *corner; /* of that square */
-    int step;
-    size_t below; /* rows, of which a task takes PANEL */
-} Panel;
-
-static bool finish_panel_task(Context *cx, size_t number, void *data)
+bool factor_solve(Context *cx, const Systems *systems, bool *sound)
 {
-    Panel *p = data;
-    int width = PANEL, height = (int)least_of(PANEL, p->below - number * PANEL);
-    double *rows = p->corner + (number + 1) * PANEL * (size_t)p->step;
-    p->trsm("L", "U", "T", "N", &width, &height, &(double){1}, p->corner, &p->step, rows, &p->step,
-            1, 1, 1, 1);
-    return keep_going(cx);
+    double signs[MOST_SYSTEMS];
+    if (!eliminate(cx, systems, signs))
+        return false;
+    kernels_for(cx, DOUBLE)->judge_pivots(systems, sound);
+    return true;
 }
 
-/* The last rows have most to do, so they go first. */
-static bool subtract_panel_task(Context *cx, size_t number, void *data)
+bool factor_det(Context *cx, const Systems *systems, double *dets)
 {
-    Panel *p = data;
-    size_t first = (pieces_of(p->below, PANEL) - 1 - number) * PANEL;
-    int width = PANEL, height = (int)least_of(PANEL, p->below - first), before = (int)first;
-    double *top = p->corner + PANEL * (size_t)p->step, *rows = top + first * (size_t)p->step;
-    double one = 1, minus_one = -1;
-    p->gemm("T", "N", &before, &height, &width, &minus_one, top, &p->step, rows, &p->step, &one,
-            rows + PANEL, &p->step, 1, 1);
-    p->syrk("U", "T", &height, &width, &minus_one, rows, &p->step, &one, rows + PANEL + first,
-            &p->step, 1, 1);
-    return keep_going(cx);
+    if (!eliminate(cx, systems, dets))
+        return false;
+    for (size_t lane = 0; lane < systems->lanes; lane++)
+        dets[lane] = diagonal_product(systems, lane, dets[lane]);
+    return true;
 }
 
-static bool large_cholesky(Context *cx, double *a, size_t n, int *info)
+/* Moves the upper triangle of a square on the diagonal to the lower. */
+static void turn_down(const Systems *s, size_t first, size_t end)
 {
-    Panel p = {.step = (int)n};
-    Potrf *potrf = lapack(cx, "dpotrf_", n * n);
-    bool ok = potrf && (p.trsm = lapack(cx, "dtrsm_", 0)) && (p.gemm = lapack(cx, "dgemm_", 0)) &&
-              (p.syrk = lapack(cx, "dsyrk_", 0));
-    for (size_t k = 0; ok && *info == 0 && k < n; k += PANEL) {
-        int width = (int)least_of(PANEL, n - k);
-        p.corner = a + k * n + k;
-        p.below = n - k - (size_t)width;
-        potrf("U", &width, p.corner, &p.step, info, 1);
-        size_t tasks = pieces_of(p.below, PANEL);
-        ok = *info != 0 || (parallel_for(cx, tasks, finish_panel_task, &p) &&
-                            parallel_for(cx, tasks, subtract_panel_task, &p));
+    size_t n = s->n, lanes = s->lanes;
+    for (size_t i = first; i < end; i++)
+        for (size_t j = first; j < i; j++) {
+            double *below = s->a + (i * n + j) * lanes, *above = s->a + (j * n + i) * lanes;
+            for (size_t lane = 0; lane < lanes; lane++) {
+                below[lane] = above[lane];
+                above[lane] = 0;
+            }
+        }
+}
+
+/* Adds the products of the factor's rows from `first` to the rows from `middle` to `end`, and turns
+ * down the block that is above those. Rows that lie a large power of two apart evict one another
+ * from the cache, so there the product reads a copy of the block. */
+static bool pass_down(Context *cx, const Systems *s, size_t first, size_t middle, size_t end)
+{
+    enum { CLASHING_STEP = 256 };
+    const Kernels *kernels = kernels_for(cx, DOUBLE);
+    size_t n = s->n, done = middle - first, later = end - middle;
+    double *above = s->a + first * n + middle, *below = s->a + middle * n + first, *copy = NULL;
+    Product product = {.left = {below, later, n, 1},
+                       .right = {above, n - middle, 1, n},
+                       .inner = done,
+                       .out = s->a + middle * (n + 1),
+                       .out_step = n,
+                       .add = true};
+    kernels->transpose(below, n, above, n, done, later);
+    if (n % CLASHING_STEP == 0) {
+        product.left.step = done + CACHE_LINE_BYTES / sizeof *copy;
+        if (!(product.left.data = copy = NEW(cx, double, later *product.left.step)))
+            return false;
+        kernels->transpose(copy, product.left.step, above, n, done, later);
     }
+    bool ok = product_run(cx, kernels, &product);
+    mem_free(copy);
+    for (size_t i = 0; i < done; i++)
+        memset(above + i * n, 0, later * sizeof *above);
     return ok;
 }
 
-bool factor_cholesky(Context *cx, double *a, size_t n, bool *sound)
+/* Works out some rows of the upper factor, and turns their square on the diagonal down. They are
+ * split until they are few, so that nearly all the work is in products. These waste half of the
+ * later rows' square, which is why that is kept small. */
+static bool root_rows(Context *cx, const Systems *s, size_t first, size_t end)
 {
-    int info = 0;
-    if (n < LAPACK_FROM) {
-        gsl_matrix matrix = gsl_matrix_view_array(a, n, n).matrix;
-        info = gsl_linalg_cholesky_decomp1(&matrix);
-    } else if (!large_cholesky(cx, a, n, &info)) {
-        return false;
+    enum { FEW_ROWS = 16, MOST_LATER_ROWS = 192 };
+    const Kernels *kernels = kernels_for(cx, DOUBLE);
+    if (end - first <= FEW_ROWS || s->lanes > 1) {
+        kernels->root_rows(s, first, end);
+        turn_down(s, first, end);
+        return true;
     }
-    for (size_t i = 0; i < n; i++)
-        memset(a + i * n + i + 1, 0, (n - i - 1) * sizeof *a);
-    *sound = info == 0;
+    size_t n = s->n, later = least_of((end - first) / 2, least_of(MOST_LATER_ROWS, n / 6));
+    size_t middle = first + most_of((end - first - later) / FEW_ROWS, 1) * FEW_ROWS;
+    return root_rows(cx, s, first, middle) && pass_down(cx, s, first, middle, end) &&
+           root_rows(cx, s, middle, end);
+}
+
+bool factor_cholesky(Context *cx, const Systems *systems, bool *sound)
+{
+    double *a = systems->a;
+    size_t n = systems->n, lanes = systems->lanes;
+    kernels_for(cx, DOUBLE)
+        ->map[PRIM_NEG](&(Sweep){.rows = 1, .length = n * n * lanes, .out = a, .in = {a}});
+    if (!root_rows(cx, systems, 0, n))
+        return false;
+    /* A pivot that is not positive leaves NaN or minus infinity in all the later ones. */
+    for (size_t lane = 0; lane < lanes; lane++)
+        sound[lane] = a[(n * n - 1) * lanes + lane] > 0;
     return true;
 }
 
@@ -309,46 +320,107 @@ static bool small_eigen(Context *cx, double *a, size_t n, size_t count, double *
     return converged(cx, info);
 }
 
-/* Each gives the values rising, and their vectors as the rows of the matrix that it returns. */
-static const double *all_eigen(Context *cx, Arena *arena, double *a, size_t n, double *rising)
+/* Each gives the values rising, and the vectors of the tridiagonal form as the rows of the matrix
+ * that it returns. */
+static double *all_eigen(Context *cx, Arena *arena, const Tridiagonal *t, double *rising)
 {
-    Syevd *syevd = lapack(cx, "dsyevd_", n * n);
-    if (!syevd)
+    Stedc *stedc = lapack(cx, "dstedc_", 0);
+    if (!stedc)
         return NULL;
-    int side = (int)n, lwork = 1 + 70 * side + 2 * side * side, liwork = 3 + 5 * side, info = 0;
-    double *work = ARENA_NEW(cx, arena, double, (size_t)lwork);
+    int side = (int)t->n, lwork = 1 + 4 * side + side * side, liwork = 3 + 5 * side, info = 0;
+    double *rows = ARENA_NEW(cx, arena, double, t->n * t->n + (size_t)lwork);
     int *iwork = ARENA_NEW(cx, arena, int, (size_t)liwork);
-    if (!arena->failed)
-        syevd("V", "L", &side, a, &side, rising, work, &lwork, iwork, &liwork, &info, 1, 1);
-    return !arena->failed && converged(cx, info) ? a : NULL;
+    if (arena->failed)
+        return NULL;
+    memcpy(rising, t->diagonal, t->n * sizeof *rising);
+    stedc("I", &side, rising, t->beside, rows, &side, rows + t->n * t->n, &lwork, iwork, &liwork,
+          &info, 1);
+    return converged(cx, info) ? rows : NULL;
 }
 
-/* The steps of dsyevr, but without the slow bisection that it takes for a part of the values. It
- * keeps `a`, and also gives NULL, with no error, for the rare matrix that dstemr gives up on. */
-static const double *some_eigen(Context *cx, Arena *arena, const double *a, size_t n, size_t count,
-                                double *rising)
+/* It keeps `t`, and also gives NULL, with no error, for the rare matrix that dstemr gives up on. */
+static double *some_eigen(Context *cx, Arena *arena, const Tridiagonal *t, size_t count,
+                          double *rising)
 {
-    Sytrd *sytrd = lapack(cx, "dsytrd_", n * n);
-    Stemr *stemr = sytrd ? lapack(cx, "dstemr_", 0) : NULL;
-    Ormtr *ormtr = stemr ? lapack(cx, "dormtr_", 0) : NULL;
-    int side = (int)n, wanted = (int)count, first = side - wanted + 1, lwork = 140 * side,
+    Stemr *stemr = lapack(cx, "dstemr_", 0);
+    size_t n = t->n;
+    int side = (int)n, wanted = (int)count, first = side - wanted + 1, lwork = 18 * side,
         liwork = 10 * side, found = 0, info = 0;
-    double *reduced = ARENA_NEW(cx, arena, double, n *(n + 3) + (size_t)lwork);
-    double *rows = ARENA_NEW(cx, arena, double, count *n), unused = 0;
+    double *rows = ARENA_NEW(cx, arena, double, (count + 2) * n + (size_t)lwork), unused = 0;
     int *iwork = ARENA_NEW(cx, arena, int, (size_t)liwork + 2 * n);
-    arena->failed |= !ormtr;
-    if (!ormtr || arena->failed)
+    arena->failed |= !stemr;
+    if (!stemr || arena->failed)
         return NULL;
-    double *diagonal = reduced + n * n, *beside = diagonal + n, *tau = beside + n, *work = tau + n;
-    memcpy(reduced, a, n * n * sizeof *a);
-    sytrd("L", &side, reduced, &side, diagonal, beside, tau, work, &lwork, &info, 1);
+    double *diagonal = memcpy(rows + count * n, t->diagonal, n * sizeof *rows);
+    double *beside = memcpy(diagonal + n, t->beside, n * sizeof *rows);
     stemr("V", "I", &side, diagonal, beside, &unused, &unused, &first, &side, &found, rising, rows,
-          &side, &wanted, iwork + liwork, &(int){0}, work, &lwork, iwork, &liwork, &info, 1, 1);
-    if (info || found != wanted)
+          &side, &wanted, iwork + liwork, &(int){0}, beside + n, &lwork, iwork, &liwork, &info, 1,
+          1);
+    return info || found != wanted ? NULL : rows;
+}
+
+/* The reflections of a tridiagonal form are joined in groups, and then turn its vectors into those
+ * of the matrix. dormtr does both, but may write to the reflections, so tasks could not share it.
+ */
+enum { GROUP = 32, MOST_TURNED = 256 };
+typedef struct {
+    Larft *larft;
+    Gemqrt *gemqrt;
+    const Tridiagonal *t;
+    double *joined, *rows;
+    size_t count, piece;
+} Turn;
+
+static bool join_task(Context *cx, size_t number, void *data)
+{
+    const Turn *turn = data;
+    const Tridiagonal *t = turn->t;
+    size_t first = number * GROUP;
+    int length = (int)(t->n - 1 - first), count = length < GROUP ? length : GROUP;
+    turn->larft("F", "C", &length, &count, t->reflections + first * (t->step + 1) + 1,
+                &(int){(int)t->step}, t->scales + first, turn->joined + first * GROUP,
+                &(int){GROUP}, 1, 1);
+    return keep_going(cx);
+}
+
+static bool turn_task(Context *cx, size_t number, void *data)
+{
+    const Turn *turn = data;
+    const Tridiagonal *t = turn->t;
+    double work[GROUP * MOST_TURNED];
+    size_t first = number * turn->piece;
+    int length = (int)t->n - 1, count = (int)least_of(turn->piece, turn->count - first), info;
+    turn->gemqrt("L", "N", &length, &count, &length, &(int){length < GROUP ? length : GROUP},
+                 t->reflections + 1, &(int){(int)t->step}, turn->joined, &(int){GROUP},
+                 turn->rows + first * t->n + 1, &(int){(int)t->n}, work, &info, 1, 1);
+    return keep_going(cx);
+}
+
+static bool turn_back(Context *cx, Arena *arena, const Tridiagonal *t, double *rows, size_t count)
+{
+    Turn turn = {.t = t, .rows = rows, .count = count};
+    turn.piece = pieces_of(count, 2 * pieces_of(count, 2 * MOST_TURNED));
+    return (turn.larft = lapack(cx, "dlarft_", 0)) && (turn.gemqrt = lapack(cx, "dgemqrt_", 0)) &&
+           (turn.joined = ARENA_NEW(cx, arena, double, t->n *GROUP)) &&
+           parallel_for(cx, pieces_of(t->n - 1, GROUP), join_task, &turn) &&
+           parallel_for(cx, pieces_of(count, turn.piece), turn_task, &turn);
+}
+
+/* The last `count` values go to the start of `rising`, and their vectors are the result's rows. */
+static double *large_eigen(Context *cx, Arena *arena, const double *a, size_t n, size_t count,
+                           double *rising)
+{
+    Tridiagonal t;
+    Larfg *larfg = lapack(cx, "dlarfg_", n * n);
+    if (!larfg || !tridiagonal_of(cx, arena, larfg, a, n, &t))
         return NULL;
-    ormtr("L", "L", "N", &side, &wanted, reduced, &side, tau, rows, &side, work, &lwork, &info, 1,
-          1, 1);
-    return rows;
+    double *rows =
+        n >= LAPACK_FROM && count <= n / 4 ? some_eigen(cx, arena, &t, count, rising) : NULL;
+    if (!rows && !arena->failed && (rows = all_eigen(cx, arena, &t, rising))) {
+        rows += (n - count) * n;
+        memmove(rising, rising + n - count, count * sizeof *rising);
+    }
+    return rows && turn_back(cx, arena, &t, rows, count) ? rows : NULL;
 }
 
 bool factor_eigen(Context *cx, double *a, size_t n, size_t count, double *values, double *vectors)
@@ -357,16 +429,12 @@ bool factor_eigen(Context *cx, double *a, size_t n, size_t count, double *values
         return small_eigen(cx, a, n, count, values, vectors);
     Arena arena = {0};
     double *rising = ARENA_NEW(cx, &arena, double, n);
-    const double *rows =
-        n >= LAPACK_FROM && count <= n / 4 ? some_eigen(cx, &arena, a, n, count, rising) : NULL;
-    size_t found = rows ? count : n;
-    if (!rows && !arena.failed)
-        rows = all_eigen(cx, &arena, a, n, rising);
+    const double *rows = rising ? large_eigen(cx, &arena, a, n, count, rising) : NULL;
     for (size_t j = 0; rows && j < count; j++)
-        values[j] = rising[found - 1 - j];
+        values[j] = rising[count - 1 - j];
     for (size_t i = 0; rows && i < n; i++)
         for (size_t j = 0; j < count; j++)
-            vectors[i * count + j] = rows[(found - 1 - j) * n + i];
+            vectors[i * count + j] = rows[(count - 1 - j) * n + i];
     arena_free(&arena);
     return rows != NULL;
 }

@@ -5,14 +5,17 @@
 #ifndef HYPO_FACTOR_H
 #define HYPO_FACTOR_H
 
-#include "runtime/base/context.h"
+#include "runtime/array/kernels.h"
 
-/* Gives the determinant and, unless `a` is singular, solves for the columns of `b` in place. */
-bool factor_solve(Context *cx, double *a, size_t n, double *b, size_t columns, double *det,
-                  bool *sound);
+/* How many lanes Systems of this size may have, if not one. Each lane gets its own answer. */
+size_t factor_lanes(const Context *cx, size_t n);
+
+/* Unless `a` is singular, solves for the columns of `b` in place. */
+bool factor_solve(Context *cx, const Systems *systems, bool *sound);
+bool factor_det(Context *cx, const Systems *systems, double *dets);
 
 /* `a` is symmetric. Unless it is indefinite, it becomes its lower factor. */
-bool factor_cholesky(Context *cx, double *a, size_t n, bool *sound);
+bool factor_cholesky(Context *cx, const Systems *systems, bool *sound);
 
 /* As linalg_eigen, but for the signs. */
 bool factor_eigen(Context *cx, double *a, size_t n, size_t count, double *values, double *vectors);

@@ -24,62 +24,92 @@ static bool is_symmetric(const double *a, size_t n)
 
 /* Replaces a matrix by the mean of itself and its transpose, and returns the largest change,
  * relative to the largest entry. */
-static double symmetrize(double *a, size_t n)
+static double symmetrize(double *a, size_t n, size_t lanes)
 {
-    if (is_symmetric(a, n))
+    if (lanes == 1 && is_symmetric(a, n))
         return 0;
     double largest = 0;
     double change = 0;
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j <= i; j++) {
-            double step = a[j * n + i] / 2 - a[i * n + j] / 2;
-            a[j * n + i] = a[i * n + j] += step;
-            change = fabs(step) > change ? fabs(step) : change;
-            largest = fabs(a[i * n + j]) > largest ? fabs(a[i * n + j]) : largest;
+            double *below = a + (i * n + j) * lanes, *above = a + (j * n + i) * lanes;
+            for (size_t l = 0; l < lanes; l++) {
+                double step = above[l] / 2 - below[l] / 2;
+                above[l] = below[l] += step;
+                change = fabs(step) > change ? fabs(step) : change;
+                largest = fabs(below[l]) > largest ? fabs(below[l]) : largest;
+            }
         }
     return change > 0 ? change / largest : 0;
 }
 
-/* One example's matrix. If all examples share it, one factorisation serves all their columns. */
-static bool square_lane(const Call *call, size_t lane, double *a, double *b)
+/* Copies `width` lanes from `first` on. Any beyond the operand's last repeat that. */
+static void take_lanes(double *to, Operand from, size_t first, size_t width)
 {
-    const Operand *matrix = &call->in[0];
-    Prim prim = call->op->prim;
-    size_t n = matrix->shape->dims[0];
-    size_t lanes = call->out.lanes / matrix->lanes;
-    for (size_t i = 0; i < n * n; i++)
-        a[i] = operand_get(matrix, i, lane);
-    for (size_t i = 0; prim == PRIM_SOLVE && i < call->out.count; i++)
-        for (size_t l = 0; l < lanes; l++)
-            b[i * lanes + l] = operand_get(&call->in[1], i, lane + l);
-
-    double det = n ? NAN : 1;
-    bool sound = n > 0 && all_finite(call->cx, a, n * n);
-    if (sound && prim == PRIM_CHOLESKY) {
-        symmetrize(a, n);
-        if (!factor_cholesky(call->cx, a, n, &sound))
-            return false;
-    } else if (sound) {
-        size_t columns = prim == PRIM_SOLVE ? call->out.count / n * lanes : 0;
-        if (!factor_solve(call->cx, a, n, b, columns, &det, &sound))
-            return false;
+    for (size_t l = 0; l < width; l++) {
+        size_t lane = least_of(first + l, from.lanes - 1);
+        for (size_t i = 0; i < from.count; i++)
+            to[i * width + l] = operand_get(&from, i, lane);
     }
-    const double *result = prim == PRIM_SOLVE ? b : a;
-    for (size_t i = 0; i < call->out.count; i++)
-        for (size_t l = 0; l < lanes; l++)
-            operand_set(&call->out, i, lane + l,
-                        prim == PRIM_DET ? det : (sound ? result[i * lanes + l] : NAN));
+}
+
+/* Tells which of the matrices are finite, and fills the others with zeros. */
+static void clear_unless_finite(const Context *cx, const Systems *s, bool *finite)
+{
+    size_t count = s->n * s->n;
+    bool all = all_finite(cx, s->a, count * s->lanes);
+    for (size_t lane = 0; lane < s->lanes; lane++) {
+        finite[lane] = true;
+        for (size_t i = 0; !all && i < count; i++)
+            finite[lane] &= isfinite(s->a[i * s->lanes + lane]) != 0;
+        for (size_t i = 0; !finite[lane] && i < count; i++)
+            s->a[i * s->lanes + lane] = 0;
+    }
+}
+
+/* The matrices of some examples, from `first` on. If all examples share one, a single factorisation
+ * serves all their columns. `width` is how many examples that makes. */
+static bool square_lanes(const Call *call, const Systems *s, size_t first, size_t width)
+{
+    Prim prim = call->op->prim;
+    bool finite[MOST_SYSTEMS], sound[MOST_SYSTEMS];
+    double dets[MOST_SYSTEMS];
+    take_lanes(s->a, call->in[0], first, s->lanes);
+    clear_unless_finite(call->cx, s, finite);
+    if (prim == PRIM_SOLVE)
+        take_lanes(s->b, call->in[1], first, width);
+    if (prim == PRIM_CHOLESKY)
+        symmetrize(s->a, s->n, s->lanes);
+    if (!(prim == PRIM_DET     ? factor_det(call->cx, s, dets)
+          : prim == PRIM_SOLVE ? factor_solve(call->cx, s, sound)
+                               : factor_cholesky(call->cx, s, sound)))
+        return false;
+    const Operand out = call->out;
+    const double *result = prim == PRIM_DET ? dets : prim == PRIM_SOLVE ? s->b : s->a;
+    for (size_t l = 0; l < least_of(width, out.lanes - first); l++) {
+        size_t lane = least_of(l, s->lanes - 1);
+        bool answered = finite[lane] && (prim == PRIM_DET || sound[lane]);
+        for (size_t i = 0; i < out.count; i++)
+            operand_set(&out, i, first + l, answered ? result[i * width + l] : NAN);
+    }
     return true;
 }
 
 bool run_square(const Call *call)
 {
     const Operand *matrix = &call->in[0];
-    double *a = NEW(call->cx, double, matrix->count + call->out.count * call->out.lanes);
-    bool ok = a != NULL;
-    for (size_t lane = 0; ok && lane < matrix->lanes; lane++)
-        ok = square_lane(call, lane, a, a + matrix->count);
-    mem_free(a);
+    Systems s = {.n = matrix->shape->dims[0]};
+    s.lanes = matrix->lanes > 1 ? factor_lanes(call->cx, s.n) : 1;
+    size_t width = matrix->lanes > 1 ? s.lanes : call->out.lanes;
+    size_t sides = call->op->prim == PRIM_SOLVE ? call->out.count * width : 0;
+    s.columns = sides ? sides / (s.n * s.lanes) : 0;
+    if (!(s.a = NEW(call->cx, double, matrix->count *s.lanes + sides)))
+        return false;
+    s.b = s.a + matrix->count * s.lanes;
+    bool ok = true;
+    for (size_t first = 0; ok && first < call->out.lanes; first += width)
+        ok = square_lanes(call, &s, first, width);
+    mem_free(s.a);
     return ok;
 }
 
@@ -111,7 +141,7 @@ static double *square_copy(Context *cx, Arena *arena, const char *name, const Te
 static double *symmetric_copy(Context *cx, Arena *arena, const char *name, const Tensor *a)
 {
     double *cells = square_copy(cx, arena, name, a);
-    if (!cells || symmetrize(cells, a->shape.dims[0]) <= (a->precision == SINGLE ? 1e-4 : 1e-8))
+    if (!cells || symmetrize(cells, a->shape.dims[0], 1) <= (a->precision == SINGLE ? 1e-4 : 1e-8))
         return cells;
     fail(cx, "%s needs a symmetric matrix", name);
     return NULL;
@@ -131,9 +161,8 @@ static bool finish(Arena *arena, bool ok)
 
 static bool solve_into(Context *cx, double *a, size_t n, double *b, size_t columns, const Tensor *x)
 {
-    double det;
     bool sound;
-    if (!factor_solve(cx, a, n, b, columns, &det, &sound))
+    if (!factor_solve(cx, &(Systems){a, b, n, columns, 1}, &sound))
         return false;
     if (sound)
         deliver(x, b, n * columns);
@@ -166,10 +195,8 @@ bool linalg_inverse(Context *cx, const Tensor *a, const Tensor *inverse)
 bool linalg_det(Context *cx, const Tensor *a, double *det)
 {
     Arena arena = {0};
-    bool sound;
-    double *matrix = square_copy(cx, &arena, "det", a);
-    return finish(&arena,
-                  matrix && factor_solve(cx, matrix, a->shape.dims[0], NULL, 0, det, &sound));
+    Systems s = {.a = square_copy(cx, &arena, "det", a), .n = a->shape.dims[0], .lanes = 1};
+    return finish(&arena, s.a && factor_det(cx, &s, det));
 }
 
 bool linalg_cholesky(Context *cx, const Tensor *a, const Tensor *lower)
@@ -178,7 +205,7 @@ bool linalg_cholesky(Context *cx, const Tensor *a, const Tensor *lower)
     bool sound;
     size_t n = a->shape.dims[0];
     double *matrix = symmetric_copy(cx, &arena, "cholesky", a);
-    bool ok = matrix && factor_cholesky(cx, matrix, n, &sound) &&
+    bool ok = matrix && factor_cholesky(cx, &(Systems){.a = matrix, .n = n, .lanes = 1}, &sound) &&
               (sound || fail(cx, "cholesky needs a positive definite matrix"));
     if (ok)
         deliver(lower, matrix, n * n);
@@ -213,11 +240,12 @@ static void settle_signs(double *v, size_t v_rows, double *u, size_t u_rows, siz
 }
 
 /* Brings the largest entry near 1 by a power of two, so that squares cannot overflow. */
-static int normalize(double *cells, size_t count)
+static int normalize(const Context *cx, double *cells, size_t count)
 {
-    double largest = 0;
-    for (size_t i = 0; i < count; i++)
-        largest = fabs(cells[i]) > largest ? fabs(cells[i]) : largest;
+    double low, high;
+    kernels_for(cx, DOUBLE)->fold[PRIM_LEAST](&(Fold){&low, cells, 1, count, 1});
+    kernels_for(cx, DOUBLE)->fold[PRIM_GREATEST](&(Fold){&high, cells, 1, count, 1});
+    double largest = fmax(-low, high);
     int exponent = largest > 1e50 || (largest > 0 && largest < 1e-50) ? ilogb(largest) : 0;
     for (size_t i = 0; exponent && i < count; i++)
         cells[i] = ldexp(cells[i], -exponent);
@@ -244,7 +272,7 @@ bool linalg_leading(Context *cx, const Tensor *a, size_t count, const Tensor *va
     double *columns = matrix ? ARENA_NEW(cx, &arena, double, (n + 1) * count) : NULL;
     if (!columns)
         return finish(&arena, false);
-    int exponent = normalize(matrix, n * n);
+    int exponent = normalize(cx, matrix, n * n);
     if (!factor_eigen(cx, matrix, n, count, columns + n * count, columns))
         return finish(&arena, false);
     settle_signs(columns, n, NULL, 0, count);
@@ -269,7 +297,7 @@ bool linalg_svd(Context *cx, const Tensor *a, const Tensor *u, const Tensor *val
         return finish(&arena, false);
     if (m < n)
         kernels_for(cx, DOUBLE)->transpose(tall, m, matrix, n, m, n);
-    int exponent = normalize(tall, m * n);
+    int exponent = normalize(cx, tall, m * n);
     if (!factor_svd(cx, tall, most_of(m, n), k, square + k * k, square))
         return finish(&arena, false);
     double *left = m < n ? square : tall;

@@ -224,7 +224,7 @@ bool solve_ridge(Context *cx, double *gram, const double *ridge, size_t count, d
 {
     for (size_t i = 0; i < count; i++)
         gram[i * count + i] += ridge[i];
-    if (!factor_cholesky(cx, gram, count, sound))
+    if (!factor_cholesky(cx, &(Systems){.a = gram, .n = count, .lanes = 1}, sound))
         return false;
     int side = (int)count, step = (int)columns;
     for (size_t k = 0; *sound && k < columns; k++) {
