@@ -22,12 +22,12 @@ Distributions: distributions expectation families relatives compound conditional
 Capacity: capacity
 Guarantees: bounds guarantees
 Experiments: experiments
-Networks: layers networks
+Networks: layers networks linear_regions
 Descent: descent
 Learners with labels: generative local boosting kernels ranking
 Learners without labels: kmeans clusters cluster_scores mixtures kernel_density representation manifolds association gibbs
 Acting: acting reinforcement
-From a table to a model: preparing workflow pipelines judging coefficients models
+From a table to a model: preparing transform pipelines judging coefficients models
 Pictures: plot'
 
 names=$("$hypo" doc)
@@ -44,10 +44,12 @@ defined_in() {
     done | grep -xF -e "$names"
 }
 
+# A signature goes on after a line that ends in a comma.
 # Markdown must not take a product for emphasis, or a comparison for a tag.
 entry() {
     "$hypo" doc "$1" | awk -F '`' -v OFS='`' '
-        NR == 1 { printf "\n### `%s`\n\n", $0; next }
+        !titled { sub(/^ +/, " "); title = title $0 }
+        !titled { if (titled = !/,$/) printf "\n### `%s`\n\n", title; next }
         /^    / { printf "%s%s\n", in_example++ ? "" : "\n", $0; next }
                 { for (i = 1; i <= NF; i += 2) gsub(/[*<]/, "\\\\&", $i)
                   printf "%s%s\n", in_example ? "\n" : "", $0; in_example = 0 }'

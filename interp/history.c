@@ -17,7 +17,7 @@ static void history_destroy(Object *object)
     mem_free(history->prints);
 }
 
-const Type history_type = {.name = "a history", .destroy = history_destroy};
+static const Type history_type = {.name = "a history", .destroy = history_destroy};
 
 /* The source's bits, with room for at least `words`. */
 static uint64_t *bits_for(Vm *vm, History *history, uint64_t source, size_t words)

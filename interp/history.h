@@ -21,8 +21,6 @@ typedef struct {
     bool running;   /* it is that of a call of an algorithm, which has not yet returned */
 } History;
 
-extern const Type history_type;
-
 /* The rows of every sample, class and hypothesis that the values hold or refer to, also through
  * the functions among them. The caller drops it. */
 History *history_of(Vm *vm, const Value *values, size_t count);

@@ -18,7 +18,7 @@ static void cells_children(Object *object, Visitor *visitor)
     visit_values(visitor, &cells->owner, 1);
 }
 
-const Type cells_type = {.name = "the cells of a sample", .children = cells_children};
+static const Type cells_type = {.name = "the cells of a sample", .children = cells_children};
 
 Cells *cells_new(Vm *vm, Set *set, Rows rows, size_t count, bool complete, Value owner)
 {
@@ -63,7 +63,7 @@ Value cells_row(Vm *vm, const Cells *cells, size_t row)
     return boxed(vector);
 }
 
-Value cells_point(Vm *vm, const Cells *cells, size_t row)
+static Value cells_point(Vm *vm, const Cells *cells, size_t row)
 {
     if (cells->rows.storage == STORED_DOUBLE)
         return point_from_cells(vm, cells->set, dense_rows(cells, row, SCALAR).data);
@@ -137,7 +137,7 @@ Value points_of_cells(Vm *vm, Set *set, Array *cells, size_t count)
     return FAILED;
 }
 
-Value sample_points(Vm *vm, const Sample *sample, const Cells *cells)
+static Value sample_points(Vm *vm, const Sample *sample, const Cells *cells)
 {
     Value matrix = gather(vm, sample, cells, MATRIX_OF(sample->count, cells->rows.width));
     Value points = points_of_cells(vm, cells->set, as_array(matrix), sample->count);
@@ -160,7 +160,7 @@ static void store_destroy(Object *object)
     mem_free(((Store *)object)->lines.items);
 }
 
-const Type store_type = {
+static const Type store_type = {
     .name = "the rows of a sample", .children = store_children, .destroy = store_destroy};
 
 static void sample_children(Object *object, Visitor *visitor)

@@ -42,7 +42,7 @@ typedef struct {
     Array *weights; /* doubles by stored row, or NULL */
 } Sample;
 
-extern const Type cells_type, store_type, sample_type;
+extern const Type sample_type;
 
 static inline Sample *as_sample(Value v)
 {
@@ -63,9 +63,8 @@ static inline size_t sample_identity(const Sample *sample, size_t position)
 }
 
 Cells *cells_new(Vm *vm, Set *set, Rows rows, size_t count, bool complete, Value owner);
-/* A stored row as a vector of cells, and as a point. */
+/* A stored row as a vector of cells. */
 Value cells_row(Vm *vm, const Cells *cells, size_t row);
-Value cells_point(Vm *vm, const Cells *cells, size_t row);
 
 /* All the rows of a new store, whose optional fields the caller may still set. */
 Sample *sample_new(Vm *vm, Cells *x, Cells *y, uint64_t source);
@@ -74,9 +73,8 @@ Sample *sample_slice(Vm *vm, const Sample *sample, size_t start, size_t count);
 /* The given stored rows. It takes `rows`, a block from memory.h, even on failure. */
 Sample *sample_of_rows(Vm *vm, const Sample *sample, uint32_t *rows, size_t count);
 
-/* Examples' cells as values: a matrix of features, or else a list of points. */
+/* The features of the examples' cells, as a matrix. */
 Value sample_features(Vm *vm, const Sample *sample, const Cells *cells);
-Value sample_points(Vm *vm, const Sample *sample, const Cells *cells);
 /* The list of `count` points whose cells are the rows of `cells`, a matrix that it takes. */
 Value points_of_cells(Vm *vm, Set *set, Array *cells, size_t count);
 

@@ -29,7 +29,7 @@ bool cluster_means(Context *cx, const Points *points, const double *weights, con
 bool improve_medoids(Context *cx, const Items *items, const double *weights, size_t k,
                      double *medoids);
 
-typedef enum { LINK_SINGLE, LINK_COMPLETE, LINK_AVERAGE, LINK_WARD, LINK_COUNT } Link;
+typedef enum { LINK_SINGLE, LINK_COMPLETE, LINK_AVERAGE, LINK_WARD } Link;
 
 /* The count - 1 merges of agglomerative clustering, lowest first, as heights and as pairs: items
  * are 1 .. count, and merge i makes cluster count + i. */

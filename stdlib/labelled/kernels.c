@@ -339,7 +339,7 @@ static Value native_kernel_values(Vm *vm, const Value *args)
     return result;
 }
 
-const Native kernel_natives[] = {
+const Native kernels_natives[] = {
     /* nil if the function cannot be compiled for vectors of this length. */
     {"_trace_kernel(function, length)", native_trace_kernel, .kind = NATIVE_EFFECT},
     {"_kernel_width(traced)", native_kernel_width, .kind = NATIVE_PURE},

@@ -4,7 +4,7 @@ let _bits = {0, 1}
 
 ## 1 where x > t. Its VC dimension is 1.
 ##     erm(Thresholds, zero_one, examples([1, 2, 3, 4], [0, 0, 1, 1])).t
-hypothesis Thresholds : real -> _bits {
+hypothesis Thresholds : real -> {0, 1} {
   param t in real
   let vc_dimension = 1
   fn predict(x) = x > t
@@ -13,7 +13,7 @@ hypothesis Thresholds : real -> _bits {
 
 ## 1 where a < x < b. Its VC dimension is 2.
 ##     erm(Intervals, zero_one, examples([1, 2, 3, 4], [0, 1, 1, 0]))
-hypothesis Intervals : real -> _bits {
+hypothesis Intervals : real -> {0, 1} {
   param a in real
   param b in real
   let vc_dimension = 2
@@ -23,7 +23,7 @@ hypothesis Intervals : real -> _bits {
 
 ## 1 where ends[i, 1] < x < ends[i, 2] for some i of 1..k. Its VC dimension is 2 k.
 ##     erm(IntervalUnions(2), zero_one, examples([1, 2, 3, 4], [1, 0, 1, 0])).ends
-hypothesis IntervalUnions(k) : real -> _bits {
+hypothesis IntervalUnions(k) : real -> {0, 1} {
   param ends in real^(_at_least_one("IntervalUnions: k", k), 2)
   let vc_dimension = 2 * k
   fn predict(x) = any(ends[:, 1] < x and x < ends[:, 2])
@@ -33,7 +33,7 @@ hypothesis IntervalUnions(k) : real -> _bits {
 ## 1 where low <= x <= high in each of d coordinates. Its VC dimension is 2 d. The best box for
 ## noisy labels is NP-hard to find: after some seconds erm gives the best so far, with `exact` false.
 ##     erm(Boxes(2), zero_one, examples([[1, 1], [2, 3], [5, 2]], [1, 1, 0]))
-hypothesis Boxes(d) : real^_at_least_one("Boxes: d", d) -> _bits {
+hypothesis Boxes(d) : real^_at_least_one("Boxes: d", d) -> {0, 1} {
   param low in real^d
   param high in real^d
   let vc_dimension = 2 * d
@@ -66,7 +66,7 @@ fn _stump_dimension(d) {
 ## 1 where each of d bits is as its literal asks: 1 for set, -1 for clear, 0 for either. With
 ## `possible` at 0 it is always 0. As for Boxes, erm is exact on noisy labels only within a budget.
 ##     erm(Conjunctions(3), zero_one, examples([[1, 0, 1], [1, 0, 0], [0, 0, 1]], [1, 1, 0])).literals
-hypothesis Conjunctions(d) : _bits^_at_least_one("Conjunctions: d", d) -> _bits {
+hypothesis Conjunctions(d) : {0, 1}^_at_least_one("Conjunctions: d", d) -> {0, 1} {
   param literals in (-1..1)^d
   param possible in _bits = 1
   let vc_dimension = max(d, 2)

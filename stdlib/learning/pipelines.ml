@@ -1,4 +1,4 @@
-# Chaining learners. `pipeline` itself is in workflow.c.
+# Chaining learners.
 
 ## The stage of a pipeline that applies f to each point. It learns nothing from S. f sees a missing
 ## cell as nan or nil, and may leave it for `impute` to fill.
@@ -76,9 +76,9 @@ fn _checked_stage(stage, next) {
 }
 
 # The function f as a hypothesis that takes the points that h does.
-fn _on_domain_of(h, f) = _reading(h.domain, f, _takes_missing(h))
+fn _on_domain_of(h, f) = _as_hypothesis(h.domain, f, _takes_missing(h))
 
-fn _reading(X, f, gaps) {
+fn _as_hypothesis(X, f, gaps) {
   hypothesis Reading : X {
     let takes_missing = gaps
     fn predict(x) = f(x)

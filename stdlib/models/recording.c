@@ -20,7 +20,7 @@ static void recording_destroy(Object *object)
     formula_free(((Recording *)object)->formula);
 }
 
-const Type recording_type = {
+static const Type recording_type = {
     .name = "a formula", .children = recording_children, .destroy = recording_destroy};
 
 Recording *recording_new(Vm *vm, const Class *class, Rooted roots, Set *input, Set *output,

@@ -18,8 +18,6 @@ typedef struct Recording {
     struct Recording *in_training; /* what serves a gradient, if that differs, as with dropout */
 } Recording;
 
-extern const Type recording_type;
-
 static inline Rooted recording_roots(const Recording *recording)
 {
     const Formula *formula = recording->formula;

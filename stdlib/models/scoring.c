@@ -1,5 +1,4 @@
-/* stdlib/models/scoring.c: streams a table through a hypothesis, and prints the predictions as CSV.
- */
+/* stdlib/models/scoring.c: streams a table through a hypothesis, and prints CSV predictions. */
 #include "interp/point.h"
 #include "runtime/base/pool.h"
 #include "runtime/data/writer.h"

@@ -1,5 +1,4 @@
-/* stdlib/pictures/plot.c: what plot.ml needs of C: gnuplot, the screen, and the cells of a domain.
- */
+/* stdlib/pictures/plot.c: what plot.ml needs of C: gnuplot, the screen and cells. */
 #include <string.h>
 
 #include "interp/library.h"

@@ -1,5 +1,4 @@
-/* stdlib/probability/draws.c: making distributions, and the few draws that they are all built on.
- */
+/* stdlib/probability/draws.c: making distributions, and the few draws that they are built on. */
 #include "stdlib/probability/draws.h"
 
 #include "interp/class.h"
@@ -238,13 +237,13 @@ static double likely_combinations(const Sweep *sweep)
     return count;
 }
 
-static bool replay_once(Vm *vm, Sweep *sweep, Value f, const Value *args, size_t count, List *rows)
+static bool replay_once(Vm *vm, Sweep *sweep, Value f, List *rows)
 {
     Random before = vm->cx->random;
     sweep->used = 0;
     sweep->impossible = false;
     replace(&sweep->weight, number(1));
-    Value outcome = vm_call(vm, f, args, count);
+    Value outcome = vm_call(vm, f, NULL, 0);
     sweep->abandoned |= before.state[0] != vm->cx->random.state[0]; /* chance came in elsewhere */
     if (!sweep->impossible && !sweep->abandoned)
         return list_add(vm, rows, pair_of(vm, outcome, retain(sweep->weight)));
@@ -252,8 +251,11 @@ static bool replay_once(Vm *vm, Sweep *sweep, Value f, const Value *args, size_t
     return vm->trace ? !failed(outcome) : vm_recover(vm);
 }
 
-Value replay_all(Vm *vm, Value f, const Value *args, size_t count, size_t nodes)
+/* The list of (f(), its probability) for every combination of the draws that the call makes; or NIL
+ * if they are too many, or not all finite. */
+static Value native_replay(Vm *vm, const Value *args)
 {
+    size_t nodes = is_nil(args[1]) ? 0 : (size_t)args[1].number;
     Sweep sweep = {vm->trace, vm->trace ? vm->trace->guard : NO_NODE, true, .nodes = nodes};
     Sweep *outer = vm->sweep;
     List *rows = list_new(vm, 0);
@@ -261,7 +263,7 @@ Value replay_all(Vm *vm, Value f, const Value *args, size_t count, size_t nodes)
     bool ok = rows != NULL;
     vm->sweep = &sweep;
     do {
-        ok = ok && keep_going(vm->cx) && replay_once(vm, &sweep, f, args, count, rows);
+        ok = ok && keep_going(vm->cx) && replay_once(vm, &sweep, args[0], rows);
         sweep.abandoned |= ++runs > most || likely_combinations(&sweep) > 4 * (double)most;
     } while (ok && !sweep.abandoned && advance(&sweep));
     vm->sweep = outer;
@@ -271,11 +273,6 @@ Value replay_all(Vm *vm, Value f, const Value *args, size_t count, size_t nodes)
         return list_finish(vm, rows);
     drop(rows);
     return !ok ? FAILED : vm->trace ? abandon(vm, &sweep) : NIL;
-}
-
-static Value native_replay(Vm *vm, const Value *args)
-{
-    return replay_all(vm, args[0], NULL, 0, is_nil(args[1]) ? 0 : (size_t)args[1].number);
 }
 
 static Value native_distribution(Vm *vm, const Value *args)

@@ -29,10 +29,6 @@ typedef struct Sweep {
     bool impossible, abandoned;
 } Sweep;
 
-/* The list of (f(args...), its probability) for every combination of the draws that the call makes;
- * or NIL if they are too many, or not all finite. */
-Value replay_all(Vm *vm, Value f, const Value *args, size_t count, size_t nodes);
-
 /* Calls a function of the library. */
 Value call_library(Vm *vm, const char *name, const Value *args, size_t count);
 

@@ -1,5 +1,4 @@
-/* stdlib/samples/reading.h: how `read` asks for the columns of a set, which `hypo predict` shares.
- */
+/* stdlib/samples/reading.h: how `read` and `hypo predict` ask for the columns of a set. */
 #ifndef HYPO_READING_H
 #define HYPO_READING_H
 

@@ -291,7 +291,7 @@ static Value native_label_cells(Vm *vm, const Value *args)
     return boxed(array);
 }
 
-const Native sample_natives[] = {
+const Native samples_natives[] = {
     {"column(S, name)", native_column, NATIVE_PURE,
      "The values in one column of a sample: an input, the label, or a kept column. A position\n"
      "counts the inputs and then the label. A missing number is nan, and a missing text nil.\n"

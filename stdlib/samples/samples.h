@@ -23,6 +23,9 @@ bool cells_check(Vm *vm, Cells *cells, uint64_t *hash);
 /* The points of `shape` whose elements are reals or booleans. */
 Set *numeric_set(Vm *vm, Shape shape, bool boolean);
 
+/* The set of some points: numbers are real, and texts are their sorted values. */
+Set *infer_point_set(Vm *vm, const List *points);
+
 /* The set of labels that are single numbers: the two of them if there are two, else `real`. */
 Set *infer_label_set(Vm *vm, const Rows *rows, size_t count);
 

@@ -1,10 +1,8 @@
-/* stdlib/learning/workflow.c: a sample with other inputs, and the cells of points, for those who
- * work on whole columns. */
+/* stdlib/samples/transform.c: the rows of a sample, with other inputs or other labels. */
 #include <string.h>
 
 #include "interp/evaluation.h"
 #include "interp/library.h"
-#include "interp/point.h"
 #include "stdlib/samples/samples.h"
 
 /* The cells of the sample's examples, in their order. */
@@ -113,7 +111,7 @@ static Value native_transform(Vm *vm, const Value *args)
     Value parts[] = {boxed(old->store->x->set), args[0], TRUE};
     Value g = old->store->x->complete || as_hypothesis(args[0])
                   ? retain(args[0])
-                  : vm_call(vm, library_value(vm, "_reading"), parts, COUNT_OF(parts));
+                  : vm_call(vm, library_value(vm, "_as_hypothesis"), parts, COUNT_OF(parts));
     if (failed(g))
         return FAILED;
     Evaluation evaluation;
@@ -123,8 +121,7 @@ static Value native_transform(Vm *vm, const Value *args)
     return remade(vm, old, x, NULL, args[0]);
 }
 
-/* Copies `width` cells of each example, from cell `from` on, into the matrix from column `to` on.
- */
+/* Copies `width` cells of each example, starting at `from`, to the matrix at column `to`. */
 static bool copy_columns(Vm *vm, const Sample *sample, size_t from, size_t width, Array *matrix,
                          size_t to)
 {
@@ -206,12 +203,6 @@ static Value native_changed(Vm *vm, const Value *args)
     return remade(vm, old, x, labelled ? labelled->store->y : NULL, args[3]);
 }
 
-static Value native_field_names(Vm *vm, const Value *args)
-{
-    const Set *keys = as_set(args[0])->keys;
-    return keys ? list_of(vm, keys->items, keys->count) : NIL;
-}
-
 static Value native_relabelled(Vm *vm, const Value *args)
 {
     const Sample *old = as_sample(args[0]);
@@ -230,82 +221,7 @@ static Value native_relabelled(Vm *vm, const Value *args)
     return FAILED;
 }
 
-static Value native_rows(Vm *vm, const Value *args)
-{
-    const Sample *sample = arg_object(vm, args, 0, &sample_type);
-    if (!sample)
-        return FAILED;
-    if (sample->count == 0)
-        return vm_error(vm, "the sample is empty");
-    const Store *store = sample->store;
-    Fitted fitted;
-    Set *labels = identical(args[1], TRUE) ? (store->y ? store->y->set : store->x->set) : NULL;
-    Value features = sample_fit(vm, sample, store->x->set, labels, &fitted)
-                         ? sample_features(vm, sample, store->x)
-                         : FAILED;
-    fitted_release(&fitted);
-    Value rows = value_reshape(vm, features, MATRIX_OF(sample->count, store->x->set->dim));
-    release(features);
-    return rows;
-}
-
-static Value native_cells(Vm *vm, const Value *args)
-{
-    return point_encode(vm, as_set(args[0]), args[1]);
-}
-
-static Value native_point(Vm *vm, const Value *args)
-{
-    Value point = point_for_formula(vm, as_set(args[0]), args[1]);
-    if (!is_nil(args[2]) && (as_tuple(point) || as_record(point)))
-        replace(&((Tuple *)as_object(point))->features, retain(args[2]));
-    return point;
-}
-
-static Value native_cell_sets(Vm *vm, const Value *args)
-{
-    Set *set = arg_set(vm, args, 0);
-    List *parts = set ? list_new(vm, set->cells) : NULL;
-    bool ok = parts != NULL;
-    for (size_t cell = 0; ok && cell < set->cells; cell++) {
-        Buffer name = {.cx = vm->cx};
-        const Set *leaf = set_leaf(set, cell, &name);
-        if (leaf->cells > 1)
-            buffer_printf(&name, "%s[%zu]", name.length ? "" : "x", cell % leaf->cells + 1);
-        buffer_puts(&name, name.length ? "" : "x");
-        Value parts_of_cell[] = {text_from_buffer(vm, &name), boxed(leaf), boolean(leaf->coded)};
-        ok =
-            !failed(parts_of_cell[0]) && list_add(vm, parts, tuple_new(vm, NULL, parts_of_cell, 3));
-        release(parts_of_cell[0]);
-    }
-    drop(set);
-    if (ok)
-        return list_finish(vm, parts);
-    drop(parts);
-    return FAILED;
-}
-
-static Value native_add_up(Vm *vm, const Value *args)
-{
-    Operation scatter = {.prim = PRIM_SCATTER};
-    return arg_count(vm, args, 2, &scatter.length) ? value_apply(vm, &scatter, args, 2) : FAILED;
-}
-
-static Value native_defines(Vm *vm, const Value *args)
-{
-    (void)vm;
-    const Class *class = as_hypothesis(args[0]) ? as_hypothesis(args[0])->class : as_class(args[0]);
-    return boolean(class && !is_absent(class_member(class, as_text(args[1])->chars)));
-}
-
-static Value native_pipeline(Vm *vm, const Value *args)
-{
-    if (as_tuple(args[0])->count == 0)
-        return vm_error(vm, "pipeline needs at least one learner");
-    return vm_call(vm, library_value(vm, "_pipeline"), args, 1);
-}
-
-const Native workflow_natives[] = {
+const Native transform_natives[] = {
     {"transform(g, S)", native_transform, NATIVE_EFFECT,
      .help =
          "S with g applied to its inputs. Labels, weights and kept columns stay, and so does each "
@@ -313,27 +229,10 @@ const Native workflow_natives[] = {
          "identity; whatever learns from the result has also seen the rows that g was fitted on.\n"
          "A function sees a missing cell as nan or nil, and may give such cells.\n"
          "    transform(fn(x) = [x, x^2], examples([1, 2, 3], [2, 4, 9])).x"},
-    {"pipeline(learners...)", native_pipeline, NATIVE_PURE,
-     .help = "The learner that fits each stage on the output of the one before. Its hypothesis "
-             "runs them in\n"
-             "turn, and lists them as h.stages.\n"
-             "    pipeline(standardize, erm(Linear, cross_entropy, l2 = 0.01))(dataset(\"iris\"))"},
-    /* The m x dim matrix of features of a sample that has rows, and no missing input or label. */
-    {"_rows(S, labelled = false)", native_rows, .kind = NATIVE_PURE},
     /* The inputs of S with a vector of real labels, and no weights. */
     {"_relabelled(S, ys)", native_relabelled, .kind = NATIVE_PURE},
     /* S with the fields of its inputs changed, and with the labels of `labelled` unless that is
      * nil. Whatever learns from it has seen the rows that `makers` know. */
     {"_changed(S, changes, labelled, makers)", native_changed, .kind = NATIVE_PURE},
-    /* Of a record set; nil for any other. */
-    {"_field_names(X)", native_field_names, .kind = NATIVE_PURE},
-    /* A point as a vector of its cells, and back. The cells' names and sets, and if each is coded.
-     */
-    {"_cells(X, x)", native_cells, .kind = NATIVE_TRACES},
-    {"_point(X, cells, features = nil)", native_point, .kind = NATIVE_TRACES},
-    {"_cell_sets(X)", native_cell_sets, .kind = NATIVE_PURE},
-    /* For each of 1..n, the sum of the values whose position that is. */
-    {"_add_up(values, positions, n)", native_add_up, .kind = NATIVE_TRACES},
-    {"_defines(h, name)", native_defines, .kind = NATIVE_TRACES},
     {0},
 };
