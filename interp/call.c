@@ -78,6 +78,18 @@ static Frame *push_frame(Vm *vm, Value *wanted, size_t count)
     return vm->frame = frame;
 }
 
+bool leave_out(const Proto *proto, Value *arguments, size_t count)
+{
+    if (proto->direct_count == SIZE_MAX || count > proto->direct_count)
+        return false;
+    for (size_t i = count; i < proto->direct_count; i++) {
+        if (!proto->signature.formals[i].optional)
+            return false;
+        replace(&arguments[i], ABSENT);
+    }
+    return true;
+}
+
 Value enter(Vm *vm, const Call *call, const Closure *closure, const Value *bound, Finish *finish,
             Value subject)
 {
@@ -237,7 +249,12 @@ Value vm_call(Vm *vm, Value callee, const Value *args, size_t count)
     for (size_t i = 0; i < count; i++)
         replace(&slot[1 + i], retain(args[i]));
     vm->reentry++;
-    Value result = call_value(vm, &(Call){slot, count, NULL});
+    Frame *called = push_directly(frame, callee, slot, count);
+    if (called) {
+        called->pc = called->closure->proto->code.items;
+        vm->frame = called;
+    }
+    Value result = called ? ENTERED : call_value(vm, &(Call){slot, count, NULL});
     if (identical(result, ENTERED))
         result = vm_execute(vm, NULL) ? retain(*slot) : FAILED;
     vm->reentry--;

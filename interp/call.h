@@ -50,6 +50,27 @@ Value enter(Vm *vm, const Call *call, const Closure *closure, const Value *bound
 Value enter_formula(Vm *vm, const Call *call, const Closure *closure, const Value *bound,
                     Finish *finish, Value subject);
 
+/* Marks the arguments after the first `count` as left out, if they all have defaults. */
+bool leave_out(const Proto *proto, Value *arguments, size_t count);
+
+/* The frame for a call that needs no names matched and no memory; or NULL. */
+static inline Frame *push_directly(Frame *caller, Value callee, Value *slot, size_t count)
+{
+    const Closure *closure = as_closure(callee);
+    Frame *frame = caller->spare;
+    if (!closure || !frame ||
+        closure->proto->register_count >= (size_t)(caller->segment->end - slot))
+        return NULL;
+    if (closure->proto->direct_count != count && !leave_out(closure->proto, slot + 1, count))
+        return NULL;
+    frame->closure = closure;
+    frame->registers = slot + 1;
+    frame->result = slot;
+    frame->segment = caller->segment;
+    frame->finish = NULL;
+    return frame;
+}
+
 /* Pops the top frame. It takes the frame's result, which may be FAILED, and is false if the call's
  * value is. */
 bool leave(Vm *vm, Value result);

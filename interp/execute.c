@@ -138,38 +138,6 @@ static inline bool push_in_place(Value list, Value *reg, bool dies)
     return true;
 }
 
-/* Marks the arguments after the first `count` as left out, if they all have defaults. */
-static bool leave_out(const Proto *proto, Value *arguments, size_t count)
-{
-    if (proto->direct_count == SIZE_MAX || count > proto->direct_count)
-        return false;
-    for (size_t i = count; i < proto->direct_count; i++) {
-        if (!proto->signature.formals[i].optional)
-            return false;
-        put(&arguments[i], ABSENT);
-    }
-    return true;
-}
-
-/* The frame for a call that needs no names matched and no memory; or NULL. */
-static inline Frame *push_directly(Frame *caller, Value callee, Value *slot, size_t count)
-{
-    const Closure *closure = as_closure(callee);
-    Frame *frame = caller->spare;
-    if (!closure || !frame ||
-        closure->proto->register_count >= (size_t)(caller->segment->end - slot))
-        return NULL;
-    if (UNLIKELY(closure->proto->direct_count != count) &&
-        !leave_out(closure->proto, slot + 1, count))
-        return NULL;
-    frame->closure = closure;
-    frame->registers = slot + 1;
-    frame->result = slot;
-    frame->segment = caller->segment;
-    frame->finish = NULL;
-    return frame;
-}
-
 /* How many registers there are up to the last that holds an object. A loop with no call in it keeps
  * its variables in the processor's registers. */
 static inline size_t count_to_clear(const Value *registers, size_t count)
