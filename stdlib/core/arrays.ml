@@ -24,6 +24,14 @@ fn _aligned(reduced, numbers, axis) {
   reshape(reduced, lengths)
 }
 
+# A statistic that grows in proportion to the numbers, for when their sums or squares have left the
+# range of numbers and it has not. They are brought near 1 by a power of two, which rounds nothing.
+fn _rescaled(statistic, numbers, axis) {
+  let largest = max(abs(numbers), axis = axis)
+  let scale = 2^floor(0.99 * log2(_select(0 < largest < inf, largest, 1)))
+  scale * statistic(numbers / _aligned(scale, numbers, axis))
+}
+
 ## The mean: of all elements, or along `axis`, where 1 gives one value per column.
 ## The mean of booleans is the share that is true. Like `variance`, `std` and `median`, it also
 ## takes a distribution.
@@ -31,14 +39,21 @@ fn _aligned(reduced, numbers, axis) {
 fn mean(a, axis = nil) {
   if not _is_array(a) and kind(a) == "distribution" { return _first_moment(a) }
   let numbers = _numbers(a)
-  sum(numbers, axis) / _count_for("mean", numbers, axis)
+  let count = _count_for("mean", numbers, axis)
+  let average = sum(numbers, axis) / count
+  if _is_traced(numbers) or all(abs(average) < inf) { return average }
+  _rescaled(fn(scaled) = sum(scaled, axis) / count, numbers, axis)
 }
 
 ## The mean squared distance from the mean, so dividing by n; `axis` is as in `mean`.
 ##     variance([1, 2, 3])
 fn variance(a, axis = nil) {
   if not _is_array(a) and kind(a) == "distribution" { return _variance_of(a) }
-  let numbers = _numbers(a)
+  let plain = _plain_variance(_numbers(a), axis)
+  if _is_traced(plain) or all(plain < inf) { plain } else { std(a, axis)^2 }
+}
+
+fn _plain_variance(numbers, axis) {
   let count = _count_for("variance", numbers, axis)
   let gaps = numbers - _aligned(sum(numbers, axis) / count, numbers, axis)
   # Centring again takes out the rounding of the mean, so that equal numbers give exactly 0.
@@ -47,7 +62,13 @@ fn variance(a, axis = nil) {
 
 ## The standard deviation: the root of `variance`.
 ##     std([1, 5])
-fn std(a, axis = nil) = _root(variance(a, axis))
+fn std(a, axis = nil) {
+  if not _is_array(a) and kind(a) == "distribution" { return _root(_variance_of(a)) }
+  let numbers = _numbers(a)
+  let plain = _root(_plain_variance(numbers, axis))
+  if _is_traced(plain) or all(1e-15 < plain < inf) { return plain }
+  _rescaled(fn(scaled) = sqrt(_plain_variance(scaled, axis)), numbers, axis)
+}
 
 # The square root, with a slope of 0 at 0.
 fn _root(x) = _select(x > 0, sqrt(_select(x > 0, x, 1)), x)

@@ -1,7 +1,5 @@
 # The few largest eigenvalues of a large symmetric matrix, by block Lanczos.
 
-fn _column(v) = reshape(v, [len(v), 1])
-
 # The rows, each with its largest entry positive.
 fn _oriented(rows) = rows * _column([if row[argmax(abs(row))] < 0 { -1 } else { 1 }
   for row in rows])

@@ -18,18 +18,14 @@ fn norm(v, axis = nil) {
   let flat = _flatten(numbers)
   let length = sqrt(if axis == nil { flat @ flat } else { sum(numbers * numbers, axis) })
   if len(flat) == 0 or all(1e-15 < length < inf) { return length }
-  # The squares may have left the range of numbers, where the length itself does not.
-  let largest = max(abs(numbers), axis = axis)
-  let scale = _select(0 < largest < inf, largest, 1)
-  scale * sqrt(sum((numbers / _aligned(scale, numbers, axis))^2, axis))
+  _rescaled(fn(scaled) = sqrt(sum(scaled^2, axis)), numbers, axis)
 }
 
 ## The matrix of the products a[i] * b[j].
 ##     outer([1, 2], [1, 10, 100])
-fn outer(a, b) {
-  let column = _flatten(a)
-  reshape(column, [len(column), 1]) * _flatten(b)
-}
+fn outer(a, b) = _column(_flatten(a)) * _flatten(b)
+
+fn _column(v) = reshape(v, [len(v), 1])
 
 ## The diagonal of a matrix; or for a vector, the matrix with it on the diagonal.
 ##     diag([[1, 2], [3, 4]])
@@ -37,7 +33,9 @@ fn outer(a, b) {
 fn diag(a) {
   let numbers = _as_array(a)
   # In this form, erm can see that the matrix is linear in the vector.
-  if _is_traced(numbers) and len(shape(numbers)) == 1 { return _select(eye(len(numbers)) == 1, numbers, 0) }
+  if _is_traced(numbers) and len(shape(numbers)) == 1 {
+    return _select(eye(len(numbers)) == 1, numbers, 0)
+  }
   _diag(numbers)
 }
 
@@ -45,7 +43,9 @@ fn diag(a) {
 ##     trace([[1, 2], [3, 4]])
 fn trace(A) {
   let lengths = shape(A)
-  if len(lengths) != 2 or lengths[1] != lengths[2] { error(format("trace takes a square matrix, not the shape {}", lengths)) }
+  if len(lengths) != 2 or lengths[1] != lengths[2] {
+    error(format("trace takes a square matrix, not the shape {}", lengths))
+  }
   sum(diag(A))
 }
 
