@@ -14,7 +14,7 @@ Text: texts format dates
 Functions of numbers: elementwise counting derivative
 Arrays: arrays covariance linear_algebra
 Sets: sets
-Samples and files: examples reading files samples tables
+Samples and files: examples reading files writing samples tables
 Classes: classes classic
 Losses: losses
 Risk and its minimiser: risk erm

@@ -32,7 +32,8 @@ Value list_from(Vm *vm, Value v)
     return list_finish(vm, list_unpack(vm, v));
 }
 
-Value numbers_from(Vm *vm, Value v, Shape *shape)
+/* As value_numeric(), but a finite set counts as the list of its members. */
+static Value numbers_from(Vm *vm, Value v, Shape *shape)
 {
     Value items = as_set(v) && set_is_finite(as_set(v)) ? list_from(vm, v) : retain(v);
     Value numbers = value_numeric(vm, items);

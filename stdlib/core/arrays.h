@@ -15,10 +15,6 @@ static inline const Array *as_vector(Value v)
 /* A list as it is, and the items of a finite set, a tuple or a sample as one. */
 Value list_from(Vm *vm, Value v);
 
-/* As value_numeric(), but a finite set counts as the list of its members. `shape` gets its shape.
- */
-Value numbers_from(Vm *vm, Value v, Shape *shape);
-
 /* Checks an axis from 1, and gives it from 0. nil is ALL_AXES. */
 bool axis_from(Vm *vm, Value v, const Shape *shape, int *axis);
 

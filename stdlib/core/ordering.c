@@ -1,4 +1,5 @@
 /* stdlib/core/ordering.c: putting the items of a list in order. */
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,10 +74,9 @@ static int compare_positions(const void *first, const void *second, void *data)
 /* A number that orders as the first six bytes of a text do. */
 static double text_prefix(const Text *text)
 {
-    int64_t prefix = 0;
-    for (size_t i = 0; i < 6; i++)
-        prefix = prefix * 256 + (i < text->length ? (unsigned char)text->chars[i] : 0);
-    return (double)prefix;
+    uint64_t word;
+    memcpy(&word, text->chars, sizeof word);
+    return (double)(int64_t)(be64toh(word) >> 16);
 }
 
 /* A number that orders an item roughly: by its first part, if it is a tuple. `form` tells the kinds
