@@ -10,8 +10,7 @@
 #define HYPO_SCALARS_H
 
 #include "runtime/capacity/members.h"
-
-typedef int32_t Wire;
+#include "runtime/formula/unroll.h"
 
 /* What a scalar depends on: the example, and parameters from infinite and from finite sets. */
 enum { ON_EXAMPLE = 1, ON_CONTINUOUS = 2, ON_DISCRETE = 4, ON_PARAMETERS = 6 };

@@ -67,7 +67,7 @@ static bool scale_residual(Context *cx, Conjugate *cg, double *length)
     if (!scaling_apply(cx, &cg->objective, &cg->scaling, NULL, cg->scaled))
         return false;
     *length = dense_dot(cg->residual, cg->scaled, n);
-    if (cg->kept_count<cg->kept_room && * length> 0) {
+    if (*length > 0 && cg->kept_count < cg->kept_room) {
         double *kept = cg->kept + 2 * n * cg->kept_count++;
         for (size_t j = 0; j < n; j++) {
             kept[j] = cg->residual[j] / sqrt(*length);
@@ -77,8 +77,9 @@ static bool scale_residual(Context *cx, Conjugate *cg, double *length)
     return true;
 }
 
-/* Iterates from the point, which has been evaluated, until the residual has fallen enough. */
-static bool iterate(Context *cx, Conjugate *cg, size_t limit, Fit *fit)
+/* Iterates from the point, which has been evaluated, until the residual's squared length is within
+ * the tolerance of what it was, or of `size` if that is more. */
+static bool iterate(Context *cx, Conjugate *cg, size_t limit, double size, Fit *fit)
 {
     const Problem *problem = cg->objective.problem;
     size_t n = cg->objective.count;
@@ -88,7 +89,7 @@ static bool iterate(Context *cx, Conjugate *cg, size_t limit, Fit *fit)
     if (!scale_residual(cx, cg, &length))
         return false;
     dense_copy(cg->direction, cg->scaled, n);
-    double goal = tolerance * length, least = length, earlier = length;
+    double goal = tolerance * fmax(length, size), least = length, earlier = length;
     while (length > goal && fit->iterations < limit) {
         if (!multiply(cx, cg) || !report_progress(cx, (Progress){"erm", ++fit->iterations, 0, NAN}))
             return false;
@@ -141,13 +142,14 @@ static bool solve(Context *cx, Conjugate *cg, Fit *fit)
     cg->impatient = problem->batch.count > objective->count || problem->batch.count > limit;
     if (problem->l2 == 0 && isfinite(at_zero) &&
         (!scaling_find(cx, objective, SCALE_NONE, 2, &cg->scaling) ||
-         !iterate(cx, cg, (limit + 1) / 2, fit) ||
+         !iterate(cx, cg, (limit + 1) / 2, 0, fit) ||
          !check_convergence(cx, cg, &columns, at_zero, fit)))
         return false;
     cg->scaling = columns;
     cg->impatient = false;
     for (int attempt = 0; attempt < 2 && !fit->converged && isfinite(cg->point.value); attempt++)
-        if (!iterate(cx, cg, limit, fit) || !check_convergence(cx, cg, &columns, at_zero, fit))
+        if (!iterate(cx, cg, limit, fabs(at_zero), fit) ||
+            !check_convergence(cx, cg, &columns, at_zero, fit))
             return false;
     return true;
 }
