@@ -333,7 +333,9 @@ static bool descend(Context *cx, Dual *dual, const size_t *sprung, size_t spring
         fit->exact = fit->converged && full_gap <= TOLERANCE * unit;
         if (fit->converged || !isfinite(full_gap))
             break;
-        for (int pass = 0; pass < INNER_PASSES && dual->gap > gap / 30 && keep_going(cx); pass++) {
+        /* An example that is left out goes on dragging its anchors away, so that must pay. */
+        int passes = 8 * active > 7 * m ? 0 : INNER_PASSES;
+        while (passes-- > 0 && dual->gap > gap / 30 && keep_going(cx)) {
             active = visit_active(dual, &random, active, true, true);
             follow_with_anchors(dual, sprung, springs);
         }
