@@ -123,7 +123,8 @@ bool affine_row(Search *search, Wire test, const double *point, double *row)
     const Scalars *s = &search->unrolled.scalars;
     const Space *space = &search->subject->parameters;
     for (size_t i = 0; i < space->count; i++) {
-        search->parameters[i] = extent_of(block_is_finite(block_at(space, i)) ? search->w[i] : 0);
+        search->parameters[i] =
+            extent_of(block_is_finite(space_block(space, i)) ? search->w[i] : 0);
         row[i] = 0;
     }
     scalars_evaluate(s, test, search->parameters, point, search->values);

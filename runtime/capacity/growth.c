@@ -95,7 +95,7 @@ static bool find_stops(const Listing *l, bool *exact)
     }
     bool ok = add_cuts(l->search, l->points, l->stops, l->row, exact);
     for (size_t j = 0; ok && *exact && j < space->count; j++) {
-        const Block *block = block_at(space, j);
+        const Block *block = space_block(space, j);
         if (!block_is_finite(block))
             ok = finish_stops(l->search->cx, &l->stops[j], block_extent(block));
     }

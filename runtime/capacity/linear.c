@@ -229,7 +229,7 @@ static bool candidate_point(Search *search, size_t number, double *point)
 {
     const Space *domain = &search->subject->domain;
     for (size_t j = 0; j < domain->count; j++) {
-        const Block *block = block_at(domain, j);
+        const Block *block = space_block(domain, j);
         double turn = j ? random_uniform(&search->random) : (double)number * 0.3090169943749474;
         point[j] = number > domain->count ? block_across(block, cos(M_PI * turn), 1)
                    : number == j + 1      ? block_across(block, 1, 1)

@@ -4,16 +4,6 @@
 #include <float.h>
 #include <string.h>
 
-const Block *block_at(const Space *space, size_t entry)
-{
-    size_t low = 0, high = space->block_count;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        *(space->blocks[middle].start <= entry ? &low : &high) = middle;
-    }
-    return &space->blocks[low];
-}
-
 Extent block_extent(const Block *block)
 {
     switch (block->kind) {
@@ -83,7 +73,7 @@ double block_across(const Block *block, double place, double scale)
 
 void space_redraw(const Space *space, Random *random, double scale, size_t entry, double *w)
 {
-    const Block *block = block_at(space, entry);
+    const Block *block = space_block(space, entry);
     if (block_is_finite(block))
         choose(block, random_below(random, block->choices),
                w + entry - (entry - block->start) % block->width);

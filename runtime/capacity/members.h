@@ -3,14 +3,13 @@
 #define HYPO_MEMBERS_H
 
 #include "runtime/capacity/extent.h"
-#include "runtime/solve/problem.h"
+#include "runtime/solve/space.h"
 
 static inline bool block_is_finite(const Block *block)
 {
     return block->kind == BLOCK_GRID || block->kind == BLOCK_LISTED;
 }
 
-const Block *block_at(const Space *space, size_t entry);
 Extent block_extent(const Block *block);
 
 /* The logarithm of the number of ways to fill the finite blocks, and whether there are no others.

@@ -72,13 +72,13 @@ Wire scalar_parameter(Scalars *s, size_t entry, Extent extent)
 {
     if (s->fixed)
         return N(s->fixed[entry]);
-    int depends = block_is_finite(block_at(s->parameters, entry)) ? ON_DISCRETE : ON_CONTINUOUS;
+    int depends = block_is_finite(space_block(s->parameters, entry)) ? ON_DISCRETE : ON_CONTINUOUS;
     return shared(s, (Scalar){PRIM_PARAMETER, {(Wire)entry}, extent, .depends = (uint8_t)depends});
 }
 
 Wire scalar_input(Scalars *s, int input, size_t cell)
 {
-    Extent extent = s->inputs[input] ? block_extent(block_at(s->inputs[input], cell))
+    Extent extent = s->inputs[input] ? block_extent(space_block(s->inputs[input], cell))
                                      : (Extent){-INFINITY, INFINITY, true};
     return shared(s, (Scalar){PRIM_EXAMPLE, {(Wire)cell, input}, extent, .depends = ON_EXAMPLE});
 }
@@ -317,7 +317,7 @@ static const Block *ball_of(const Scalars *s, const Scalar *leaf)
     const Space *space = leaf->prim == PRIM_PARAMETER ? s->parameters
                          : leaf->prim == PRIM_EXAMPLE ? s->inputs[leaf->args[1]]
                                                       : NULL;
-    const Block *block = space ? block_at(space, (size_t)leaf->args[0]) : NULL;
+    const Block *block = space ? space_block(space, (size_t)leaf->args[0]) : NULL;
     return block && (block->kind == BLOCK_BALL || block->kind == BLOCK_SIMPLEX) ? block : NULL;
 }
 

@@ -97,7 +97,7 @@ static void mutate(Search *search, const Points *points)
     const Space *space = &search->subject->parameters;
     Random *random = &search->random;
     size_t entry = random_below(random, space->count);
-    uint64_t how = block_is_finite(block_at(space, entry)) ? 0 : random_below(random, 4);
+    uint64_t how = block_is_finite(space_block(space, entry)) ? 0 : random_below(random, 4);
     double *w = &search->w[entry], step = random_scale(random) * (2 * random_uniform(random) - 1);
     double cell = random_cell(random, points), span = cell - random_cell(random, points);
     if (how == 0)

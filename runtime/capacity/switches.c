@@ -90,7 +90,7 @@ static size_t only_change(const Board *b)
 static bool find_switch(Board *b, size_t entry, double limit)
 {
     Search *search = b->search;
-    const Block *block = block_at(&search->subject->parameters, entry);
+    const Block *block = space_block(&search->subject->parameters, entry);
     size_t tries = block_is_finite(block) ? MOST_CHOICES : b->cut_count, before = b->kept_count;
     bool ok = true, accepted;
     for (size_t i = 0; ok && i < tries && b->kept_count == before && search->spent < limit; i++) {

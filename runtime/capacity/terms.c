@@ -73,7 +73,7 @@ static const Block *counting_cell(const Scalars *s, Wire wire)
     const Scalar *cell = scalar_at(s, wire);
     if (cell->prim != PRIM_EXAMPLE || cell->args[1] != INPUT_X)
         return NULL;
-    const Block *block = block_at(s->inputs[INPUT_X], (size_t)cell->args[0]);
+    const Block *block = space_block(s->inputs[INPUT_X], (size_t)cell->args[0]);
     bool counts = block->kind == BLOCK_GRID && block->low == floor(block->low) &&
                   block->high - block->low + 1 == (double)block->choices;
     return counts ? block : NULL;

@@ -32,7 +32,7 @@ static Wire leaf(Unroller *u, const Node *node, size_t entry)
         return scalar_input(s, (int)node->op.start, entry);
     size_t place = node->op.start + entry;
     if (!s->fixed && (entry == 0 || place >= own->block->start + own->block->count))
-        own->extent = block_extent(own->block = block_at(s->parameters, place));
+        own->extent = block_extent(own->block = space_block(s->parameters, place));
     return scalar_parameter(s, place, own->extent);
 }
 

@@ -66,7 +66,7 @@ static bool arrange(Search *search, Points *points, Arrangement arrangement)
         double *point = point_cells(points, i);
         for (size_t j = 0; j < domain->count; j++)
             point[j] =
-                block_across(block_at(domain, j), place_in(arrangement, i, points->count, j), 1);
+                block_across(space_block(domain, j), place_in(arrangement, i, points->count, j), 1);
         if (whole)
             space_case(domain, i, point);
         ok = space_settle(search->cx, domain, point);

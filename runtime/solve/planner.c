@@ -7,22 +7,6 @@
 /* How far rounding the parameters to 32 bits may raise an objective that stays `exact`. */
 #define SINGLE_SLACK 1e-6
 
-static const Solver *const solvers[] = {
-    &finite_solver,          &mixed_solver,        &constant_solver,        &gap_solver,
-    &least_squares_solver,   &gauss_newton_solver, &dual_coordinate_solver, &interior_point_solver,
-    &newton_solver,          &lbfgs_solver,        &halfspace_solver,       &level_solver,
-    &derivative_free_solver,
-};
-
-static Retry *const retries[] = {
-    retry_in_basis,
-    retry_along_weak_columns,
-    retry_with_capped_weights,
-    retry_without_far_examples,
-    retry_as_ridges,
-    retry_in_units,
-};
-
 static const char *constant_obstacle(const Problem *problem, const Structure *structure)
 {
     if (!structure)
@@ -46,24 +30,33 @@ static bool run_constant(Context *cx, const Problem *problem, const Structure *s
     return space_project(cx, space, &all) && problem_objective(cx, problem, w, &fit->objective);
 }
 
-const Solver constant_solver = {
+static const Solver constant_solver = {
     .name = "constant",
     .method = "the loss ignores the parameters, so only a penalty moves them",
     .obstacle = constant_obstacle,
     .run = run_constant,
 };
 
+static const Solver *const solvers[] = {
+    &finite_solver,          &mixed_solver,        &constant_solver,        &gap_solver,
+    &least_squares_solver,   &gauss_newton_solver, &dual_coordinate_solver, &interior_point_solver,
+    &newton_solver,          &lbfgs_solver,        &halfspace_solver,       &level_solver,
+    &derivative_free_solver,
+};
+
+static Retry *const retries[] = {
+    retry_in_basis,
+    retry_along_weak_columns,
+    retry_with_capped_weights,
+    retry_without_far_examples,
+    retry_as_ridges,
+    retry_in_units,
+};
+
 static bool find_structure(Context *cx, const Problem *problem, const Structure **structure)
 {
     *structure = problem->loss ? structure_of(cx, problem->loss) : NULL;
     return *structure || !problem->loss;
-}
-
-bool solver_obstacle(Context *cx, const Solver *solver, const Problem *problem,
-                     const Structure *structure, const char **obstacle)
-{
-    *obstacle = solver->obstacle(problem, structure);
-    return *obstacle || !solver->inspect || solver->inspect(cx, problem, obstacle);
 }
 
 static bool round_to_single(Context *cx, const Problem *problem, double *w, Fit *fit)

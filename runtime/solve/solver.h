@@ -1,8 +1,12 @@
-/* runtime/solve/solver.h: the rows of erm's table of solvers, and what they share. */
+/* runtime/solve/solver.h: the rows of erm's table of solvers, and what they share.
+ *
+ * Includes point one way: planner.c, retries/, the folders of solvers, smooth/, this file,
+ * structure/, and last the other headers here. */
 #ifndef HYPO_SOLVER_H
 #define HYPO_SOLVER_H
 
-#include "runtime/solve/problem.h"
+#include "runtime/solve/batch.h"
+#include "runtime/solve/space.h"
 #include "runtime/solve/structure/structure.h"
 
 /* When a solver's result stands without a look at the columns: see retry_in_basis. */
@@ -29,10 +33,9 @@ typedef struct {
     bool descends; /* from the start that it is given, so that it can be resumed */
 } Solver;
 
-/* In the order in which they are tried. */
+/* planner.c tries them in this order. */
 extern const Solver finite_solver;
 extern const Solver mixed_solver;
-extern const Solver constant_solver;
 extern const Solver gap_solver;
 extern const Solver least_squares_solver;
 extern const Solver gauss_newton_solver;
@@ -50,25 +53,19 @@ bool solve_in_row_space(Context *cx, const Problem *problem, const Structure *st
                         Fit *fit);
 
 /* Both of a solver's tests. */
-bool solver_obstacle(Context *cx, const Solver *solver, const Problem *problem,
-                     const Structure *structure, const char **obstacle);
+static inline bool solver_obstacle(Context *cx, const Solver *solver, const Problem *problem,
+                                   const Structure *structure, const char **obstacle)
+{
+    *obstacle = solver->obstacle(problem, structure);
+    return *obstacle || !solver->inspect || solver->inspect(cx, problem, obstacle);
+}
+
 #define NOT_COMPILED "the loss is not compiled"
 
 /* If so, an objective of 0 is a proved minimum. */
 static inline bool loss_is_nonnegative(const Problem *problem, const Structure *structure)
 {
     return structure && structure->facts[problem->loss->output].nonnegative;
-}
-
-#define NULL_COLUMN 1.4e-14 /* the share that rounding leaves of a column that the others span */
-#define FAINT_COLUMN 1e-11
-
-/* Where a design keeps a column of which the others leave less than this share, one that counts as
- * their combination may just be fainter still. Nothing is exact or converged then. The square of a
- * timestamp is as much fainter than the timestamp as that is than 1. */
-static inline double faint_column(const Structure *structure)
-{
-    return structure->computes_features ? 1e-6 : FAINT_COLUMN;
 }
 
 /* How far the rounding of the scores may move the objective of a fit that is exact or converged,
@@ -105,66 +102,7 @@ bool objective_or_infinity(Context *cx, const Problem *problem, const double *w,
 /* Always false: names the first example that is rejected at `w`, or whose loss is not finite. */
 bool problem_blame(Context *cx, const Problem *problem, const double *w);
 
-bool space_is_free(const Space *space);       /* all of R^p */
-bool space_is_continuous(const Space *space); /* no block is a grid or a list */
-bool space_is_box(const Space *space);        /* every block is an interval, or positive */
-bool space_has(const Space *space, BlockKind kind);
-
-/* The bounds that a continuous block puts on each entry by itself. */
-typedef struct {
-    double low, high;
-} Range;
-Range block_range(const Block *block);
-
-static inline bool block_is_free(const Block *block)
-{
-    return space_is_free(&(Space){block, 1, block->count});
-}
-
-/* The block that holds a parameter. */
-static inline const Block *space_block(const Space *space, size_t place)
-{
-    const Block *block = space->blocks;
-    while (place >= block->start + block->count)
-        block++;
-    return block;
-}
-
-/* How many entries of the block make one member of its set. */
-static inline size_t block_run(const Block *block)
-{
-    if (block->kind == BLOCK_DEFINITE)
-        return block->width * block->width;
-    return block->kind < BLOCK_LISTED ? 1 : block->width;
-}
-
-/* Which choice of a grid or a list is nearest to one run of entries; the first among equals. */
-size_t block_nearest(const Block *block, const double *run);
-
-/* `count` examples of a batch, from position `start`. */
-static inline Batch batch_part(const Batch *batch, size_t start, size_t count)
-{
-    Batch part = *batch;
-    part.count = count;
-    if (part.picks)
-        part.picks += start;
-    else
-        part.first += start;
-    return part;
-}
-
-static inline double example_weight(const Batch *batch, size_t position)
-{
-    return batch->weights ? batch->weights[batch_row(batch, position)] : 1;
-}
-
 /* Puts records in the order of the double that each starts with. Equals keep their order. */
 bool sort_records(Context *cx, void *records, size_t count, size_t size);
-
-/* A view for the engine, which takes inputs and results alike as tensors. */
-static inline Tensor doubles(const double *numbers, size_t count)
-{
-    return (Tensor){(void *)numbers, DOUBLE, VECTOR_OF(count)};
-}
 
 #endif

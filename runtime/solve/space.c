@@ -5,8 +5,9 @@
 #include <math.h>
 
 #include "runtime/array/linalg.h"
+#include "runtime/solve/batch.h"
 #include "runtime/solve/dense.h"
-#include "runtime/solve/solver.h"
+#include "runtime/solve/space.h"
 
 #define START_SPREAD 0.1
 
@@ -309,4 +310,14 @@ Range block_range(const Block *block)
     default:
         return (Range){-INFINITY, INFINITY};
     }
+}
+
+const Block *space_block(const Space *space, size_t place)
+{
+    size_t low = 0, high = space->block_count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(space->blocks[middle].start <= place ? &low : &high) = middle;
+    }
+    return &space->blocks[low];
 }

@@ -10,6 +10,7 @@
 #include "runtime/solve/dense.h"
 #include "runtime/solve/retries/retries.h"
 #include "runtime/solve/retries/rotation.h"
+#include "runtime/solve/structure/columns.h"
 #include "runtime/solve/structure/rewrite.h"
 
 #define WEAK_COLUMN 1e-4 /* the share that the others leave of it */

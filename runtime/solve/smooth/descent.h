@@ -88,13 +88,4 @@ bool slide_along_walls(Context *cx, const Problem *problem, double *w, Fit *fit)
 /* For a solver's `obstacle`. */
 const char *gradient_obstacle(const Problem *problem, const Structure *structure);
 
-/* `count` examples spread evenly over the batch, with a fixed jitter so that no order of the rows
- * can mislead; or the batch, if it has no more. `picks` has room for `count`. */
-Batch batch_spread(const Batch *batch, size_t count, uint32_t *picks);
-
-static inline bool batch_is_sparse(const Batch *batch)
-{
-    return batch->inputs[INPUT_X].storage == STORED_SPARSE;
-}
-
 #endif

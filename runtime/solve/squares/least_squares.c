@@ -9,6 +9,7 @@
 
 #include "runtime/solve/squares/basis.h"
 #include "runtime/solve/squares/moments.h"
+#include "runtime/solve/structure/columns.h"
 
 #define WELL_CONDITIONED 200.0
 #define ILL_CONDITIONED 1e8

@@ -6,8 +6,20 @@
 #ifndef HYPO_COLUMNS_H
 #define HYPO_COLUMNS_H
 
-#include "runtime/solve/solver.h"
+#include "runtime/solve/batch.h"
+#include "runtime/solve/space.h"
 #include "runtime/solve/structure/design.h"
+
+#define NULL_COLUMN 1.4e-14 /* the share that rounding leaves of a column that the others span */
+#define FAINT_COLUMN 1e-11
+
+/* Where a design keeps a column of which the others leave less than this share, one that counts as
+ * their combination may just be fainter still. Nothing is exact or converged then. The square of a
+ * timestamp is as much fainter than the timestamp as that is than 1. */
+static inline double faint_column(const Structure *structure)
+{
+    return structure->computes_features ? 1e-6 : FAINT_COLUMN;
+}
 
 enum { MOST_REPLACED = 256 };
 

@@ -2,7 +2,7 @@
 #include "runtime/solve/structure/design.h"
 
 #include "runtime/formula/build.h"
-#include "runtime/solve/solver.h"
+#include "runtime/solve/batch.h"
 
 typedef enum { JOB_ROWS, JOB_FEATURES, JOB_SCORES, JOB_TIMES, JOB_TRANSPOSED, JOB_GRAM } Job;
 

@@ -1,11 +1,11 @@
-/* runtime/solve/structure/entries.c: see entries.h. */
+/* runtime/solve/structure/entries.c: reads the features as stored, one-hot and dense stretches. */
 #include "runtime/solve/structure/entries.h"
 
 #include <string.h>
 
 #include "runtime/array/primitive.h"
 #include "runtime/formula/build.h"
-#include "runtime/solve/solver.h"
+#include "runtime/solve/batch.h"
 #include "runtime/solve/structure/design.h"
 
 enum { CELLS_AT_ONCE = 1 << 18 };

@@ -4,7 +4,7 @@
 #include "runtime/solve/structure/origin.h"
 
 #include "runtime/formula/build.h"
-#include "runtime/solve/solver.h"
+#include "runtime/solve/batch.h"
 #include "runtime/solve/structure/design.h"
 
 typedef struct {

@@ -161,7 +161,7 @@ static bool analyse(Context *cx, Formula *formula, Analysis *analysis)
     };
     for (NodeId id = 0; id <= output; id++) {
         Prim prim = graph_node(formula->graph, id)->op.prim;
-        structure->draws |= reach[id] && (prim == PRIM_UNIFORM || prim == PRIM_NORMAL);
+        structure->draws |= reach[id] && prim == PRIM_UNIFORM;
         structure->periodic |=
             reach[id] && (prim == PRIM_SIN || prim == PRIM_COS) && facts[id].form != FORM_FREE;
     }
