@@ -7,6 +7,7 @@
 
 #include "runtime/array/tensor.h"
 
+/* The analyses test ranges of this list, so a new primitive goes between two of its kind. */
 // clang-format off
 typedef enum {
     /* Element by element, broadcast as NumPy does. Truth is 1 or 0, and NaN passes through min
@@ -47,7 +48,6 @@ typedef enum {
     PRIM_PARAMETER, /* `shape` entries of the flat parameters, from `start` */
     PRIM_EXAMPLE,   /* input `start` of the batch, seen as `shape` */
     PRIM_UNIFORM,   /* `shape` draws from (0, 1), fresh for each example; `start` is the stream */
-    PRIM_NORMAL,    /* likewise, standard normal */
     PRIM_TOTAL,     /* the weighted sum over the batch */
     PRIM_OUTER,     /* of two vectors; the TOTAL of one runs as a matrix product */
 

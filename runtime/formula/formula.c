@@ -25,8 +25,7 @@ Formula *formula_new(Context *cx, Graph *graph, NodeId output, NodeId fault, siz
     formula->fault = fault;
     formula->parameter_count = parameter_count;
     for (NodeId id = 0; (size_t)id < graph->nodes.count; id++)
-        formula->draws |=
-            graph_prim(graph, id) == PRIM_UNIFORM || graph_prim(graph, id) == PRIM_NORMAL;
+        formula->draws |= graph_prim(graph, id) == PRIM_UNIFORM;
     pthread_mutexattr_t attributes;
     pthread_mutexattr_init(&attributes);
     pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);

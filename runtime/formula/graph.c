@@ -201,7 +201,7 @@ static NodeId add_draft(const Draft *draft)
     Node node = {
         .op = draft->op,
         .shape = draft->shape,
-        .varying = prim == PRIM_EXAMPLE || prim == PRIM_UNIFORM || prim == PRIM_NORMAL,
+        .varying = prim == PRIM_EXAMPLE || prim == PRIM_UNIFORM,
         .parametric = prim == PRIM_PARAMETER,
         .arity = (int)draft->arity,
         .args = draft->args,

@@ -231,7 +231,7 @@ void recipe_for(const Graph *graph, const int *readers, NodeId id, Recipe *recip
         recipe->offset = node->op.start * view.inner;
     } else if (node->op.prim == PRIM_EXAMPLE) {
         recipe->kind = STEP_LOAD;
-    } else if (node->op.prim == PRIM_UNIFORM || node->op.prim == PRIM_NORMAL) {
+    } else if (node->op.prim == PRIM_UNIFORM) {
         recipe->kind = STEP_DRAW;
     } else if (node->op.prim == PRIM_TOTAL) {
         total_recipe(graph, node->args[0], recipe);

@@ -40,7 +40,7 @@ typedef enum {
     STEP_RUN,           /* an elementwise one, whose operands are like its result or one number */
     STEP_TWINS,         /* two of them; the second result is in `spare` */
     STEP_LOAD,          /* from rows to lanes */
-    STEP_DRAW,          /* UNIFORM or NORMAL */
+    STEP_DRAW,          /* UNIFORM */
     STEP_PRODUCT,       /* MATMUL of something shared and a vector, in lanes or in rows */
     STEP_WINDOWS,       /* MATMUL of windows and something shared */
     STEP_WINDOWS_BACK,  /* SCATTER of the rows of a MATMUL, as windows */

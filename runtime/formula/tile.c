@@ -106,17 +106,15 @@ static Call call_for(const Tile *tile, const Step *step)
 static void draw(const Tile *tile, const Step *step, const Operand *out)
 {
     uint64_t key = mix_bits(tile->run->key + step->op.start);
-    if (step->op.prim != PRIM_NORMAL && out->count == 1 && out->precision == DOUBLE &&
-        out->lanes >= tile->lanes) {
+    if (out->count == 1 && out->precision == DOUBLE && out->lanes >= tile->lanes) {
         tile->run->kernels->first_uniforms(key, tile->first, tile->lanes, out->data);
         return;
     }
     for (size_t lane = 0; lane < tile->lanes; lane++) {
         Random random = random_stream(key, tile->first + lane);
         for (size_t i = 0; i < out->count; i++) {
-            bool normal = step->op.prim == PRIM_NORMAL;
-            double x = normal ? random_normal(&random) : random_uniform(&random);
-            if (!normal && out->precision == SINGLE && (float)x == 1)
+            double x = random_uniform(&random);
+            if (out->precision == SINGLE && (float)x == 1)
                 x = 1 - 0x1p-24;
             operand_set(out, i, lane, x);
         }

@@ -48,8 +48,7 @@ static bool run_draw(const Call *call)
 {
     Random *random = &call->cx->random;
     for (size_t i = 0; i < call->out.count; i++)
-        operand_set(&call->out, i, 0,
-                    call->op->prim == PRIM_NORMAL ? random_normal(random) : random_uniform(random));
+        operand_set(&call->out, i, 0, random_uniform(random));
     return true;
 }
 
@@ -66,9 +65,9 @@ static bool bind_call(Predictor *predictor, const Node *node, const Operand *val
     for (int i = 0; in && i < node->arity; i++)
         in[i] = values[node->args[i]];
     Prim prim = node->op.prim;
-    Evaluator *evaluate = prim_is_elementwise(prim) && out.count == 1   ? run_on_numbers
-                          : prim == PRIM_UNIFORM || prim == PRIM_NORMAL ? run_draw
-                                                                        : prim_evaluator(prim);
+    Evaluator *evaluate = prim_is_elementwise(prim) && out.count == 1 ? run_on_numbers
+                          : prim == PRIM_UNIFORM                      ? run_draw
+                                                                      : prim_evaluator(prim);
     Call call = {cx, predictor->run.kernels, &node->op, in, (size_t)node->arity, out};
     return in && out.data && PUSH(cx, &predictor->nodes, (BoundNode){evaluate, call});
 }

@@ -157,14 +157,9 @@ static void spell_elements(Speller *s, NodeId id, const Node *node, const char *
     close_loops(s);
 }
 
-#define UNIFORM_DRAW "(rand() + 0.5) / (RAND_MAX + 1.0)"
-
 static void spell_draw(Speller *s, NodeId id, const Node *node)
 {
-    spell_elements(s, id, node,
-                   node->op.prim == PRIM_UNIFORM ? UNIFORM_DRAW
-                                                 : "sqrt(-2 * log(" UNIFORM_DRAW
-                                                   ")) * cos(2 * acos(-1) * " UNIFORM_DRAW ")");
+    spell_elements(s, id, node, "(rand() + 0.5) / (RAND_MAX + 1.0)");
 }
 
 static void spell_special(Speller *s, NodeId id, const Node *node)
@@ -370,7 +365,6 @@ static void (*const spellings[PRIM_COUNT])(Speller *s, NodeId id, const Node *no
     [PRIM_DESCEND] = spell_against_rows,
     [PRIM_SPECIAL] = spell_special,
     [PRIM_UNIFORM] = spell_draw,
-    [PRIM_NORMAL] = spell_draw,
 };
 
 bool prim_can_be_spelt(Prim prim)

@@ -143,7 +143,7 @@ static NodeId replay_node(Context *cx, Graph *target, const Node *node, const No
     if (prim == PRIM_PARAMETER && !is_nil(replay->flat))
         return node_of(vm, value_slice(vm, replay->flat, 0, start, shape_count(&node->shape)),
                        node->shape);
-    if (prim != PRIM_UNIFORM && prim != PRIM_NORMAL)
+    if (prim != PRIM_UNIFORM)
         return node_copy(cx, target, node, args);
     Operation fresh = {.prim = prim, .start = ++vm->trace->placeholders, .shape = node->shape};
     return graph_apply(cx, target, &fresh, NULL, 0);

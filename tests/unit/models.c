@@ -330,7 +330,7 @@ Test(models, a_wrong_description_with_a_right_checksum_does_no_harm)
     static const char *const paths[] = {FIXTURE("records"), FIXTURE("network"), FIXTURE("sets")};
     static const char *const numbers[] = {"0", "1", "3", "-1", "4000000000", "null"};
     static const char *const ops[] = {"scatter", "take",    "broadcast", "concat",    "solve",
-                                      "special", "total",   "example",   "parameter", "normal",
+                                      "special", "total",   "example",   "parameter", "uniform",
                                       "sum",     "nearest", "descend"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         Contents contents = contents_of(paths[i]);

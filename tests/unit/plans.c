@@ -391,18 +391,18 @@ Test(plans, an_input_may_go_by_position)
     formula_free(formula);
 }
 
-Test(plans, draws_are_fresh_and_standard)
+Test(plans, draws_are_fresh_and_independent)
 {
     enum { COUNT = 40000 };
     Graph *graph = graph_new(cx);
-    NodeId z = graph_apply(cx, graph, &(Operation){.prim = PRIM_NORMAL}, NULL, 0);
+    NodeId v = graph_apply(cx, graph, &(Operation){.prim = PRIM_UNIFORM}, NULL, 0);
     NodeId u = graph_apply(cx, graph, &(Operation){.prim = PRIM_UNIFORM, .start = 1}, NULL, 0);
-    Formula *formula = formula_new(cx, graph, G(MUL, G(MUL, z, z), u), NO_NODE, 0);
+    Formula *formula = formula_new(cx, graph, G(MUL, G(MUL, v, v), u), NO_NODE, 0);
     double means[2];
     for (int i = 0; i < 2; i++) {
         MUST(formula_mean(cx, formula, &(Tensor){.shape = VECTOR_OF(0)}, &(Batch){.count = COUNT},
                           &means[i], NULL));
-        EXPECT_NEAR(means[i], 0.5, 0.015, "E z^2 u");
+        EXPECT_NEAR(means[i], 1 / 6.0, 0.005, "E v^2 u");
     }
     cr_assert_neq(means[0], means[1]);
     formula_free(formula);

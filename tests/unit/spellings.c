@@ -226,13 +226,11 @@ Test(spellings, every_primitive_agrees_with_the_engine)
 
 Test(spellings, draws_have_the_right_moments)
 {
-    enum { DRAWS = 3000, KINDS = 5 };
+    enum { DRAWS = 3000, KINDS = 4 };
     static const char *const samplers[] = {"gamma_draw", "poisson_draw", "binomial_draw"};
-    static const double means[KINDS] = {0.5, 0, 6, 6, 1.5},
-                        variances[KINDS] = {1 / 12.0, 1, 6, 6, 1.125};
+    static const double means[KINDS] = {0.5, 6, 6, 1.5}, variances[KINDS] = {1 / 12.0, 6, 6, 1.125};
     graph = graph_new(cx);
     add((Operation){.prim = PRIM_UNIFORM, .start = 1, .shape = VECTOR_OF(1)}, 0, NULL);
-    add((Operation){.prim = PRIM_NORMAL, .start = 2}, 0, NULL);
     for (size_t i = 0; i < COUNT_OF(samplers); i++) {
         Operation op = {.prim = PRIM_SPECIAL};
         cr_assert(special_named(samplers[i], &op.start));
@@ -272,7 +270,7 @@ Test(spellings, saved_names_stay)
         "round sigmoid softplus relu not copy add sub mul scale div mod pow min max lt le "
         "eq ne and or polygamma select sum prod least greatest argmin argmax logsumexp "
         "cumsum reshape broadcast transpose slice concat take scatter matmul outer "
-        "cholesky solve det special constant parameter example uniform normal "
+        "cholesky solve det special constant parameter example uniform "
         "normal_cdf normal_quantile gamma_cdf gamma_tail beta_cdf student_t_cdf "
         "gamma_draw poisson_draw binomial_draw tanh_back squares nearest descend";
     for (char *rest = names, *name; (name = strsep(&rest, " "));) {
