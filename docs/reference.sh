@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints docs/library.md from the library's help. `make reference` writes it, and a test compares.
+# Prints docs/library.md from the library's help. `make reference` writes it.
 #
 # usage: docs/reference.sh HYPO
 set -euo pipefail
