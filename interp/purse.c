@@ -41,12 +41,13 @@ static Spare *spare_of(Object *object)
     return spare->object == object ? spare : NULL;
 }
 
-/* Where all other references are spare ones, it gives those up. */
+/* Where all other references are spare ones, it gives those up. The one that is left may be only
+ * borrowed, so another thread may be adding to the count meanwhile. */
 static bool settle(Object *object, Spare *spare)
 {
     if (atomic_load_explicit(&object->owners, memory_order_acquire) != spare->count + 1)
         return false;
-    atomic_store_explicit(&object->owners, 1, memory_order_relaxed);
+    atomic_fetch_sub_explicit(&object->owners, spare->count, memory_order_acq_rel);
     spare->count = 0;
     return true;
 }
