@@ -137,9 +137,9 @@ static inline bool list_push_in_place(Value v, Value item)
 /* Cuts it down to `length` items from `start`. False, with no error, if that would leave much
  * memory unused or might change the list's form, or if the value is no such list. */
 bool list_narrow(Value list, size_t start, size_t length);
-/* The list followed by the items of `more`, which is a list too. ABSENT if that would change its
+/* The list `v` followed by the items of the list `more`. ABSENT if that would change its
  * form, or if they are so many that a copy is as good. */
-Value list_lengthen(Vm *vm, Value list, Value more);
+Value list_lengthen(Vm *vm, Value v, Value more);
 
 /* False if a few probes show that a List cannot be packed, with item `changed` among them. */
 bool items_may_pack(const Value *items, size_t count, size_t changed, size_t misfit);
