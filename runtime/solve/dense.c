@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/array/kernels.h"
+#include "runtime/base/pool.h"
 
 typedef double Pair __attribute__((vector_size(16), aligned(8), may_alias));
 enum { STRIDE = 8, UNBLOCKED = 160, PANEL = 32 };
@@ -34,6 +35,22 @@ void dense_add(double *y, double factor, const double *x, size_t n)
     }
     for (; i < n; i++)
         y[i] += factor * x[i];
+}
+
+double long_dot(const Context *cx, const double *a, const double *b, size_t n)
+{
+    double sum = 0;
+    kernels_for(cx, DOUBLE)
+        ->multiply(&(Product){
+            .left = {a, 1, n, 1}, .right = {b, 1, n, 1}, .inner = n, .out = &sum, .out_step = 1});
+    return sum;
+}
+
+void long_add(const Context *cx, double *y, double factor, const double *x, size_t n)
+{
+    kernels_for(cx, DOUBLE)
+        ->map[PRIM_MUL_ADD](
+            &(Sweep){.rows = 1, .length = n, .out = y, .in = {&factor, x, y}, .spread = {true}});
 }
 
 void dense_copy(double *to, const double *from, size_t n)
@@ -138,14 +155,33 @@ void dense_drop(double *factor, size_t n, size_t dropped, double *room)
     }
 }
 
-void dense_invert(const double *factor, size_t n, double *inverse)
+typedef struct {
+    const double *factor;
+    size_t n;
+    double *inverse;
+} Inversion;
+
+/* Rows are dealt out in turn, since the first take longest. */
+static bool invert_rows(Context *cx, size_t first, void *data)
 {
-    for (size_t i = 0; i < n; i++) {
-        double *row = inverse + i * n;
+    (void)cx;
+    const Inversion *job = data;
+    size_t n = job->n;
+    for (size_t i = first; i < n; i += pieces_of(n, PANEL)) {
+        double *row = job->inverse + i * n;
         dense_clear(row, n);
         row[i] = 1;
-        solve_from(factor, n, i, row);
-        for (size_t j = 0; j < i; j++)
-            row[j] = inverse[j * n + i];
+        solve_from(job->factor, n, i, row);
     }
+    return true;
+}
+
+bool dense_invert(Context *cx, const double *factor, size_t n, double *inverse)
+{
+    if (!parallel_for(cx, pieces_of(n, PANEL), invert_rows, &(Inversion){factor, n, inverse}))
+        return false;
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < i; j++)
+            inverse[i * n + j] = inverse[j * n + i];
+    return true;
 }

@@ -10,6 +10,9 @@
 double dense_dot(const double *a, const double *b, size_t n);
 /* y += factor * x */
 void dense_add(double *y, double factor, const double *x, size_t n);
+/* The same by the engine's kernels, which pay from about a hundred numbers. */
+double long_dot(const Context *cx, const double *a, const double *b, size_t n);
+void long_add(const Context *cx, double *y, double factor, const double *x, size_t n);
 void dense_copy(double *to, const double *from, size_t n);
 void dense_clear(double *x, size_t n);
 bool dense_is_finite(const double *x, size_t n);
@@ -23,6 +26,6 @@ bool dense_factor(const Context *cx, double *a, size_t n, double least);
 void dense_solve(const double *factor, size_t n, double *x);
 /* Makes it the factor, n - 1 wide, of A without row and column `dropped`. `room` holds 2 n. */
 void dense_drop(double *factor, size_t n, size_t dropped, double *room);
-void dense_invert(const double *factor, size_t n, double *inverse);
+bool dense_invert(Context *cx, const double *factor, size_t n, double *inverse);
 
 #endif

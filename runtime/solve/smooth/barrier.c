@@ -79,7 +79,7 @@ static double barrier_at(Path *path, const double *step, double length)
     return barrier;
 }
 
-static void add_derivatives(Path *path, Run run)
+static bool add_derivatives(Context *cx, Path *path, Run run)
 {
     size_t n = path->q->count, width = run.block->width;
     double *slopes = path->q->slopes + run.start, *corner = path->matrix + run.start * (n + 1);
@@ -91,15 +91,17 @@ static void add_derivatives(Path *path, Run run)
             dense_add(corner + i * n, 2 * force * x[i] / slack, x, width);
             corner[i * n + i] += force;
         }
-        return;
+        return true;
     }
     run_barrier(path, run);
-    dense_invert(path->factor, width, path->inverse);
+    if (!dense_invert(cx, path->factor, width, path->inverse))
+        return false;
     dense_add(slopes, -path->weight, inverse, run.length);
     for (size_t i = 0; i < run.length; i++)
         for (size_t k = 0; k < width; k++)
             dense_add(corner + i * n + k * width, path->weight * inverse[i / width * width + k],
                       inverse + i % width * width, width);
+    return true;
 }
 
 static void find_model_slopes(Path *path, const double *step)
@@ -119,7 +121,8 @@ static bool approach_path(Context *cx, Path *path, double *step, bool *arrived)
     dense_copy(q->slopes, path->slopes, n);
     dense_copy(path->matrix, q->matrix, n * n);
     for (Run run = {0}; next_run(path, &run);)
-        add_derivatives(path, run);
+        if (!add_derivatives(cx, path, run))
+            return false;
     dense_copy(path->move, step, n);
     if (!active_set_solve(cx, q, path->matrix, path->move))
         return false;

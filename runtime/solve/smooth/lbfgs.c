@@ -95,13 +95,13 @@ static bool two_loops(Context *cx, Lbfgs *lbfgs)
     size_t pairs = lbfgs->stored < lbfgs->capacity ? lbfgs->stored : lbfgs->capacity;
     double products[MOST_PAIRS] = {0}, shares[MOST_PAIRS], *step = lbfgs->step, multiple;
     dense_clear(step, n);
-    dense_add(step, -1, lbfgs->steepest, n);
+    long_add(cx, step, -1, lbfgs->steepest, n);
     for (size_t age = 0; age < pairs; age++) {
         const double *move = pair_in(lbfgs, lbfgs->moves, age);
         const double *change = restricted(lbfgs, pair_in(lbfgs, lbfgs->changes, age));
-        products[age] = dense_dot(move, change, n);
-        shares[age] = products[age] > 0 ? dense_dot(move, step, n) / products[age] : 0;
-        dense_add(step, -shares[age], change, n);
+        products[age] = long_dot(cx, move, change, n);
+        shares[age] = products[age] > 0 ? long_dot(cx, move, step, n) / products[age] : 0;
+        long_add(cx, step, -shares[age], change, n);
     }
     if (!scaling_apply(cx, &lbfgs->objective, &lbfgs->scaling, lbfgs->movable, step) ||
         !find_multiple(cx, lbfgs, products[0], step, &multiple))
@@ -110,9 +110,10 @@ static bool two_loops(Context *cx, Lbfgs *lbfgs)
         step[j] *= multiple;
     for (size_t age = pairs; age-- > 0;)
         if (products[age] > 0) {
-            double share = dense_dot(pair_in(lbfgs, lbfgs->changes, age), step, n) / products[age];
-            dense_add(step, shares[age] - share,
-                      restricted(lbfgs, pair_in(lbfgs, lbfgs->moves, age)), n);
+            double share =
+                long_dot(cx, pair_in(lbfgs, lbfgs->changes, age), step, n) / products[age];
+            long_add(cx, step, shares[age] - share,
+                     restricted(lbfgs, pair_in(lbfgs, lbfgs->moves, age)), n);
         }
     return true;
 }

@@ -253,11 +253,10 @@ static bool whiten(Context *cx, Objective *objective, double curvature, Scaling 
         double ridge = 2 * objective->problem->l2 * objective->penalized[structure->places[f]];
         *entry = ridge + (*entry > 0 ? *entry * (1 + WHITENING_FLOOR) : curvature);
     }
-    if (dense_factor(cx, gram, width, 0)) {
-        dense_invert(gram, width, inverse);
-        scaling->inverse = inverse;
-    }
-    return true;
+    if (!dense_factor(cx, gram, width, 0))
+        return true;
+    scaling->inverse = inverse;
+    return dense_invert(cx, gram, width, inverse);
 }
 
 bool scaling_find(Context *cx, Objective *objective, ScalingKind kind, double curvature,
