@@ -21,8 +21,8 @@ INLINE void set_entry(Real *cells, size_t at, size_t lanes, Vec value)
     store_part(cells + at * lanes, value, lanes);
 }
 
-/* Only one lane can leave odd numbers. They go first, so that as a row shortens, each vector is read
- * just where it was written, which saves a wait. */
+/* Only one lane can leave odd numbers. They go first, so that as a row shortens, each vector is
+ * read just where it was written, which saves a wait. */
 INLINE void subtract_multiple(Real *row, Vec times, const Real *other, size_t count)
 {
     size_t j = 0;
