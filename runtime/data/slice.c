@@ -204,6 +204,10 @@ static bool add_spelling(Context *cx, Matcher *matcher, uint32_t group, Slice te
         return false;
     if (number == matcher->positions.count)
         return PUSH(cx, &matcher->positions, position);
+    if (!matcher->twins[1]) {
+        matcher->twins[0] = matcher->positions.items[number];
+        matcher->twins[1] = position;
+    }
     matcher->positions.items[number] = AMBIGUOUS;
     return true;
 }

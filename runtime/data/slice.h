@@ -68,6 +68,7 @@ typedef struct {
     Dictionary spellings;
     VECTOR(size_t) positions; /* by the number of a spelling */
     locale_t unicode;         /* loaded only if the list needs it */
+    size_t twins[2];          /* the first two texts that match each other; else both 0 */
 } Matcher;
 
 #define AMBIGUOUS (SIZE_MAX - 1)

@@ -6,7 +6,7 @@
 #include "runtime/data/reader.h"
 
 enum { PIECE_BYTES = 16 * CHUNK_BYTES, SLIPS_ONE_IN = 20, FEWEST_NUMBERS_BY_A_SLIP = 3 };
-enum { MOST_PLACEHOLDERS = 3, FEWEST_MEASURES = 30, MOST_TURNS = 6 };
+enum { MOST_PLACEHOLDERS = 3, FEWEST_MEASURES = 30, MOST_TURNS = 6, MOST_CATEGORIES = 256 };
 
 bool fail_no_rows(Context *cx, const char *name)
 {
@@ -110,6 +110,43 @@ static bool parse_until_settled(Context *cx, TableReader *reader, const DataFile
     }
 }
 
+/* "Yes" beside "yes" is a slip in one table and "Aa" beside "aa" is meant in another, so neither is
+ * guessed. A column of very many texts holds names or prose, where it does not matter. */
+static bool check_spellings(Context *cx, const char *file, const DataTable *table, ColumnRole role,
+                            size_t slot)
+{
+    const TablePart *part = &table->parts[role];
+    const TableColumn *column = &part->columns[slot];
+    if (column->text_count < 2 || column->text_count > MOST_CATEGORIES)
+        return true;
+    Matcher matcher = {0};
+    bool ok = matcher_init(cx, &matcher, column->texts, column->text_count);
+    size_t one = matcher.twins[0], other = matcher.twins[1], row = 0;
+    matcher_free(&matcher);
+    if (!ok || !other)
+        return ok;
+    for (bool seen_one = false, seen_other = false; row < table->rows && !(seen_one && seen_other);
+         row++) {
+        seen_one |= part->cells[row * part->width + slot] == (double)one + 1;
+        seen_other |= part->cells[row * part->width + slot] == (double)other + 1;
+    }
+    return fail(cx,
+                "%s:%zu: column %s has both %s and %s\nnote: declare its set, in `%s`, with one "
+                "of them if they are the same, or with both if they are not",
+                file, line_of_row(&table->lines, row - 1), slice_text(column->name).chars,
+                slice_text(column->texts[one]).chars, slice_text(column->texts[other]).chars,
+                role == ROLE_LABEL ? "labels" : "domain");
+}
+
+static bool check_all_spellings(Context *cx, const char *file, const DataTable *table)
+{
+    for (ColumnRole role = ROLE_FEATURE; role <= ROLE_LABEL; role++)
+        for (size_t slot = 0; slot < table->parts[role].width; slot++)
+            if (!check_spellings(cx, file, table, role, slot))
+                return false;
+    return true;
+}
+
 /* Shortens a borrowed copy of a file by the notes that follow its table. */
 static bool cut_footer(Context *cx, const TableReader *reader, DataFile *file)
 {
@@ -149,7 +186,8 @@ bool table_read(Context *cx, const DataFile *file, const TableRequest *request, 
               assign_columns(cx, &reader, file->name) && cut_footer(cx, &reader, &rows) &&
               cut_into_chunks(cx, &rows, reader.body, reader.separator, &cutting) &&
               parse_until_settled(cx, &reader, file, &cutting, table) &&
-              check_no_totals(cx, &reader, file, table, NULL);
+              check_no_totals(cx, &reader, file, table, NULL) &&
+              check_all_spellings(cx, file->name, table);
     table->hash = cutting.hash;
     mem_free(cutting.chunks.items);
     reader_free(&reader);

@@ -186,6 +186,8 @@ Test(tables, faults_are_named_with_their_place)
         {"a;b\n1.5;2,5\n1;1.250\n", "t.csv:3:3: \"1.250\" in column \"b\" can be read in two ways"},
         {"a,b\n1,(2.5)\n2,3\n3,4-\n", "t.csv:2:3: \"(2.5)\" in column \"b\" is not a number"},
         {"a,b\n1,2\n2,#DIV/0!\n", "t.csv:3:3: \"#DIV/0!\" in column \"b\" is not a number"},
+        {"a,b\nyes,1\nno,2\n\nYes,3\n", "t.csv:5: column \"a\" has both \"Yes\" and \"yes\""},
+        {"a,b\n1,KÖLN\n2,Köln\n", "t.csv:3: column \"b\" has both \"KÖLN\" and \"Köln\""},
         {"a,b\nx,1\ny,2\nTotal,3\n", "t.csv:4:1: the last row holds totals"},
         {"a;b\nx;1\ny;2\nGesamt;3\n\nAlle Angaben: EUR\n", "t.csv:4:1: the last row holds totals"},
         {"a,b\nx,1\ny,2\nz,2\n\"Average\",1.67\n", "t.csv:5:1: the last row holds means"},
