@@ -108,28 +108,45 @@ static void add_cell_help(Buffer *out, const Cell *cell)
     add_comment(out, text, start);
 }
 
+/* The first few of the names that a search finds. */
+typedef struct {
+    Buffer names;
+    size_t count;
+} Shortlist;
+
+static void shortlist_add(Shortlist *list, const NameSlot *slot)
+{
+    if (list->count++ < MOST_SIMILAR)
+        buffer_printf(&list->names, "%s`%.*s`", list->names.length ? ", " : "", (int)slot->length,
+                      slot->chars);
+}
+
+/* Frees the list. */
+static void shortlist_note(Vm *vm, Shortlist *list, const char *opening)
+{
+    if (list->names.length)
+        vm_note(vm, "%s %s%s", opening, buffer_text(&list->names),
+                list->count > MOST_SIMILAR ? ", ..." : "");
+    buffer_free(&list->names);
+}
+
 static void note_similar(Vm *vm, const char *name, const Names *own, const Names *library)
 {
     Suggestion suggestion = {.wanted = name};
-    Buffer similar = {.cx = vm->cx};
+    Shortlist similar = {.names = {.cx = vm->cx}};
     suggest_from(&suggestion, own);
     suggest_from(&suggestion, library);
-    size_t length = strlen(name), count = 0;
+    size_t length = strlen(name);
     for (const NameSlot *slot = library->slots;
          length >= 3 && slot && slot < library->slots + library->size; slot++)
         if (slot->chars && slot->chars[0] != '_' &&
             memmem(slot->chars, slot->length, name, length) &&
             !(slot->length == strlen(suggestion.best) &&
-              memcmp(slot->chars, suggestion.best, slot->length) == 0) &&
-            count++ < MOST_SIMILAR)
-            buffer_printf(&similar, "%s`%.*s`", similar.length ? ", " : "", (int)slot->length,
-                          slot->chars);
+              memcmp(slot->chars, suggestion.best, slot->length) == 0))
+            shortlist_add(&similar, slot);
     if (suggestion.best[0])
         vm_note(vm, "did you mean `%s`?", suggestion.best);
-    if (similar.length)
-        vm_note(vm, "it is part of %s%s", buffer_text(&similar),
-                count > MOST_SIMILAR ? ", ..." : "");
-    buffer_free(&similar);
+    shortlist_note(vm, &similar, "it is part of");
 }
 
 static bool has_word(const char *text, const char *word)
@@ -144,21 +161,17 @@ static bool has_word(const char *text, const char *word)
 /* A student asks for an idea, such as VC, before knowing what the library calls it. */
 static void note_mentions(Vm *vm, const char *word, const Names *library)
 {
-    Buffer names = {.cx = vm->cx}, help = {.cx = vm->cx};
-    size_t count = 0;
+    Shortlist mentions = {.names = {.cx = vm->cx}};
+    Buffer help = {.cx = vm->cx};
     for (const NameSlot *slot = library->slots; slot < library->slots + library->size; slot++) {
         if (!slot->chars || slot->chars[0] == '_')
             continue;
         help.length = 0;
         add_entry_help(&help, slot->value);
-        if (has_word(buffer_text(&help), word) && count++ < MOST_SIMILAR)
-            buffer_printf(&names, "%s`%.*s`", names.length ? ", " : "", (int)slot->length,
-                          slot->chars);
+        if (has_word(buffer_text(&help), word))
+            shortlist_add(&mentions, slot);
     }
-    if (count > 0)
-        vm_note(vm, "it is in the help of %s%s", buffer_text(&names),
-                count > MOST_SIMILAR ? ", ..." : "");
-    buffer_free(&names);
+    shortlist_note(vm, &mentions, "it is in the help of");
     buffer_free(&help);
 }
 
