@@ -34,10 +34,10 @@ typedef struct {
 /* In 64 bits, and from differences, so that no distance is lost to the points' own size. */
 typedef struct {
     double (*square)(const double *a, const double *b, size_t dim);
-    /* out[i * out_step + j] is the squared distance of row i to column j, or with `root` its root.
+    /* out[i * out_step + j] is the squared distance of row i to column j, or if `rooted` its root.
      */
     void (*squares)(double *out, size_t out_step, const double *rows, size_t count,
-                    const Columns *columns, bool root);
+                    const Columns *columns, bool rooted);
     /* sum += weight * (x - origin) */
     void (*add_gap)(double *sum, double weight, const double *x, const double *origin, size_t dim);
 
