@@ -58,18 +58,15 @@ static bool add_sample(Vm *vm, History *history, const Sample *sample)
 
 static uint64_t hash_row(const Rows *rows, size_t row, uint64_t seed)
 {
-    static const size_t sizes[] = {[STORED_DOUBLE] = sizeof(double),
-                                   [STORED_SINGLE] = sizeof(float),
-                                   [STORED_BYTE] = 1,
-                                   [STORED_SPARSE] = sizeof(double)};
-    size_t start = row * rows->width, count = rows->width, size = sizes[rows->storage];
-    if (rows->storage == STORED_SPARSE) {
-        start = rows->row_starts[row];
-        count = rows->row_starts[row + 1] - start;
-        seed =
-            count ? hash_bytes(rows->columns + start, count * sizeof *rows->columns, seed) : seed;
+    if (rows->storage != STORED_SPARSE) {
+        size_t bytes = input_row_bytes(rows);
+        return bytes ? hash_bytes((const char *)rows->data + row * bytes, bytes, seed) : seed;
     }
-    return count ? hash_bytes((const char *)rows->data + start * size, count * size, seed) : seed;
+    size_t start = rows->row_starts[row], count = rows->row_starts[row + 1] - start;
+    if (count == 0)
+        return seed;
+    seed = hash_bytes(rows->columns + start, count * sizeof *rows->columns, seed);
+    return hash_bytes((const double *)rows->data + start, count * sizeof(double), seed);
 }
 
 /* Experiments fit many tiny samples, in which a call for each short row would show. */
