@@ -91,8 +91,7 @@ static Value learner_new(Vm *vm, const Closure *algorithm, const Value *bound, s
         return FAILED;
     learner->algorithm = hold(algorithm);
     learner->awaited = awaited;
-    for (size_t i = 0; i < count; i++)
-        learner->bound[i] = retain(bound[i]);
+    copy_values(learner->bound, bound, count);
     return boxed(learner);
 }
 

@@ -385,8 +385,7 @@ Set *set_named(Vm *vm, const Set *set, Text *name)
     memcpy(&named->kind, &set->kind, sizeof(Set) - offsetof(Set, kind));
     named->name = hold(name);
     hold(named->keys);
-    for (size_t i = 0; i < set->item_count; i++)
-        named->items[i] = retain(set->items[i]);
+    copy_values(named->items, set->items, set->item_count);
     if (set->table &&
         !(named->table = mem_copy(vm->cx, set->table, set->table_size, sizeof(uint32_t)))) {
         drop(named);
