@@ -212,10 +212,7 @@ Value map_items(Vm *vm, ItemMap *map, int how, const Value *operands, size_t cou
         release_values(items, count);
     }
     vm->nesting--;
-    if (ok)
-        return list_finish(vm, results);
-    drop(results);
-    return FAILED;
+    return list_finish_if(vm, results, ok);
 }
 
 static Value apply_to_items(Vm *vm, int prim, const Value *items, size_t count)

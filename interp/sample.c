@@ -131,10 +131,7 @@ Value points_of_cells(Vm *vm, Set *set, Array *cells, size_t count)
         release(row);
     }
     drop(cells);
-    if (ok)
-        return list_finish(vm, points);
-    drop(points);
-    return FAILED;
+    return list_finish_if(vm, points, ok);
 }
 
 static Value sample_points(Vm *vm, const Sample *sample, const Cells *cells)
