@@ -2,16 +2,9 @@
 #include "interp/point.h"
 #include "stdlib/samples/samples.h"
 
-static Shape shape_of_row(const Array *array)
-{
-    Shape shape = {array->tensor.shape.rank - 1, {0}};
-    memcpy(shape.dims, array->tensor.shape.dims + 1, (size_t)shape.rank * sizeof *shape.dims);
-    return shape;
-}
-
 static Rows rows_of_array(const Array *array)
 {
-    Shape row = shape_of_row(array);
+    Shape row = shape_of_item(&array->tensor.shape);
     Storage storage = array->tensor.precision == SINGLE ? STORED_SINGLE : STORED_DOUBLE;
     return (Rows){.data = array->tensor.data, .storage = storage, .width = shape_count(&row)};
 }
@@ -19,7 +12,7 @@ static Rows rows_of_array(const Array *array)
 /* Whether the rows of the array are already the cells of points of the set. */
 static bool lies_as_cells(const Array *array, const Set *set)
 {
-    Shape row = shape_of_row(array);
+    Shape row = shape_of_item(&array->tensor.shape);
     if (set->numeric)
         return shape_equal(&row, &set->shape);
     return set->plain && row.rank == 1 && row.dims[0] == set->cells;
@@ -45,8 +38,9 @@ static Cells *encode_points(Vm *vm, const List *points, Set *set)
 static Cells *cells_of_points(Vm *vm, Value points, Set *declared)
 {
     const Array *array = as_array(points);
-    Set *set =
-        declared || !array ? hold(declared) : numeric_set(vm, shape_of_row(array), array->boolean);
+    Set *set = declared || !array
+                   ? hold(declared)
+                   : numeric_set(vm, shape_of_item(&array->tensor.shape), array->boolean);
     Cells *cells = NULL;
     if (array && set && lies_as_cells(array, set)) {
         cells = cells_new(vm, set, rows_of_array(array), array->tensor.shape.dims[0], true, points);
