@@ -1,4 +1,5 @@
-/* runtime/solve/batch.c: a part of a batch that stands for all of it. */
+/* runtime/solve/batch.c: a part of a batch that stands for all of it, and the rows that it spans.
+ */
 #include "runtime/solve/batch.h"
 
 Batch batch_spread(const Batch *batch, size_t count, uint32_t *picks)
@@ -13,4 +14,13 @@ Batch batch_spread(const Batch *batch, size_t count, uint32_t *picks)
     spread.count = count;
     spread.picks = picks;
     return spread;
+}
+
+size_t batch_stored_rows(const Batch *batch)
+{
+    size_t rows = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch_row(batch, i) >= rows)
+            rows = batch_row(batch, i) + 1;
+    return rows;
 }

@@ -25,6 +25,9 @@ static inline double example_weight(const Batch *batch, size_t position)
  * can mislead; or the batch, if it has no more. `picks` has room for `count`. */
 Batch batch_spread(const Batch *batch, size_t count, uint32_t *picks);
 
+/* How many stored rows there are up to the last that the batch has. */
+size_t batch_stored_rows(const Batch *batch);
+
 static inline bool batch_is_sparse(const Batch *batch)
 {
     return batch->inputs[INPUT_X].storage == STORED_SPARSE;

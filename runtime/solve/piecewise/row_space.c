@@ -52,8 +52,7 @@ static bool suits(Square *square)
         if (kept)
             square->kept[square->kept_count++] = f;
     }
-    for (size_t i = 0; i < m; i++)
-        square->stored = most_of(square->stored, batch_row(&problem->batch, i) + 1);
+    square->stored = batch_stored_rows(&problem->batch);
     return square->stored <= width;
 }
 

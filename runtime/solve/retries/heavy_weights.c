@@ -28,10 +28,7 @@ static double cap_of(const Batch *batch)
 
 static double *capped_weights(Context *cx, const Batch *batch, double cap)
 {
-    size_t last = 0;
-    for (size_t i = 0; i < batch->count; i++)
-        last = batch_row(batch, i) > last ? batch_row(batch, i) : last;
-    double *weights = NEW(cx, double, last + 1);
+    double *weights = NEW(cx, double, batch_stored_rows(batch));
     for (size_t i = 0; weights && i < batch->count; i++)
         weights[batch_row(batch, i)] = fmin(cap, example_weight(batch, i));
     return weights;
