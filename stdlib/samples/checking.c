@@ -1,5 +1,6 @@
 /* stdlib/samples/checking.c: whether each row of some cells is a member of their set. */
 #include "interp/point.h"
+#include "runtime/array/kernels.h"
 #include "runtime/base/pool.h"
 #include "stdlib/samples/samples.h"
 
@@ -17,20 +18,6 @@ static bool takes_all_reals(const Set *set)
     if (set->kind == SET_POWER)
         return takes_all_reals(set_part(set, 0));
     return set_is_real(set);
-}
-
-/* An infinity or a NaN is the only number whose exponent overflows when one is added to it. */
-static bool all_finite(const void *items, size_t count, bool single)
-{
-    uint64_t one = single ? 0x0080000000800000 : 0x0010000000000000, word, carries = 0;
-    uint64_t exponent = single ? 0x7f8000007f800000 : 0x7ff0000000000000;
-    size_t words = single ? count / 2 : count;
-    for (size_t i = 0; i < words; i++) {
-        memcpy(&word, (const char *)items + i * sizeof word, sizeof word);
-        carries |= (word & exponent) + one;
-    }
-    return !(carries & ~exponent) &&
-           (!single || !count || isfinite(((const float *)items)[count - 1]));
 }
 
 /* In a row with missing cells: the first other cell that is outside its part of the set. */
@@ -64,12 +51,12 @@ static bool check_rows(Context *cx, size_t number, void *data)
     size_t first = number * check->rows_per_task, left = check->cells->count - first;
     size_t count = left < check->rows_per_task ? left : check->rows_per_task;
     if (rows->storage != STORED_SPARSE) {
-        bool single = rows->storage == STORED_SINGLE;
-        size_t bytes = rows->width * (single ? sizeof(float) : sizeof(double));
+        const Kernels *kernels = kernels_for(cx, rows->storage == STORED_SINGLE ? SINGLE : DOUBLE);
+        size_t bytes = rows->width * kernels->size;
         const char *start = (const char *)rows->data + first * bytes;
         if (check->hashes)
             check->hashes[number] = hash_bytes(start, count * bytes, number);
-        if (takes_all_reals(check->cells->set) && all_finite(start, count * rows->width, single))
+        if (takes_all_reals(check->cells->set) && kernels->finite(start, count * rows->width))
             return keep_going(cx);
     }
     double *cells = mem_alloc(cx, rows->width, sizeof *cells);
